@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# These scripts install what they need and then call make, so they have no prerequisites here.
+.PHONY: test lint demo deps deps-test deps-lint
+
+test:
+	@O=$(O) selftests/run
+
+lint demo:
+	@O=$(O) selftests/$@
+
+deps:
+	@selftests/deps build
+
+deps-test deps-lint: deps-%:
+	@selftests/deps $*
+
+# How selftests/lint learns the compiler's flags.
+print-%:
+	$(info $($*))
+	@:
