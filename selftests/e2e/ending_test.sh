@@ -1,0 +1,243 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# How a recording ends: time, signals, and the death of perfgate or perf.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+expect_signals() { expect "signals seen by the command" "$(paste -sd' ' "$1")" "$2"; }
+
+# perf writes the size of the data into the header last of all.
+file_is_complete() { [ "$(od -An -j 48 -N 8 -t u8 perf.data)" -gt 0 ]; }
+
+schedule tool duration_with_a_target
+duration_with_a_target() {
+	local before
+
+	start_target 'thread{ loop{ a1 outer{ b1 } nap:1000 } } serve'
+	before=${EPOCHREALTIME/./}
+	record "${marks[@]}" -p "$target" --in outer --duration 0.3s
+	expect_that "the time taken" "${EPOCHREALTIME/./} - $before >= 300000"
+	act unprobed
+	end_target
+	samples addr
+	expect_kept
+	[[ $(tally) =~ ^b=[0-9]+$ ]] || fail "marks: $(tally)"
+	expect_that "marks in 300 ms" "$(wc -l <samples) <= 400"
+}
+
+schedule tool duration_leaves_the_command_running
+duration_leaves_the_command_running() {
+	open_stage
+	start "${marks[@]}" --duration 500ms -- actor 'b2 serve exit:3'
+	hear
+	eventually file_is_complete
+	act a1
+	tell end
+	finish 3
+	expect_marks b=2
+}
+
+# Typed at a terminal, which signals the whole foreground group.
+schedule engine ctrl_c
+ctrl_c() {
+	local keys
+
+	open_stage
+	mkfifo keys
+	exec {keys}<>keys
+	SHELL=/bin/sh env --default-signal script -qec "exec perfgate record --engine $engine \
+		--summary summary.json ${marks[*]} --in outer -- actor serve" /dev/null <keys >terminal.err &
+	recorder=$!
+	hear
+	act 'a1 outer{ b2 } a1 outer{ c3 serve }'
+	printf '\003' >&"$keys"
+	finish 130
+	expect_marks "b=2 c=3"
+	expect_windows 1 1
+}
+
+schedule tool ctrl_c_reaches_the_command_once
+ctrl_c_reaches_the_command_once() {
+	local keys
+
+	open_stage
+	mkfifo keys
+	exec {keys}<>keys
+	SHELL=/bin/sh env --default-signal script -qec "exec perfgate record --engine $engine \
+		-- actor 'catch:2 serve' >signals" /dev/null <keys >terminal.err &
+	recorder=$!
+	hear
+	printf '\003' >&"$keys"
+	eventually file_is_complete
+	end_actor
+	expect_signals signals 02
+}
+
+# passed_on NUMBER
+passed_on() {
+	start_actor --in outer
+	act "catch:$1 a1 outer{ b2 }"
+	kill "-$1" "$recorder"
+	eventually file_is_complete
+	eventually test -s record.out
+	act 'outer{ a1 }'
+	end_actor
+	expect_signals record.out "$(printf %02d "$1")"
+	expect_marks b=2
+}
+
+schedule tool sighup
+sighup() { passed_on 1; }
+schedule tool sigint
+sigint() { passed_on 2; }
+schedule tool sigquit
+sigquit() { passed_on 3; }
+schedule tool sigterm
+sigterm() { passed_on 15; }
+
+schedule tool sigusr1_goes_to_the_command
+sigusr1_goes_to_the_command() {
+	start_actor
+	act 'catch:10 b1'
+	kill -USR1 "$recorder"
+	eventually test -s record.out
+	act c2
+	end_actor
+	expect_signals record.out 10
+	expect_marks "b=1 c=2"
+}
+
+schedule tool sigint_spares_a_target
+sigint_spares_a_target() {
+	start_target serve
+	start "${marks[@]}" -p "$target" --in outer
+	eventually is_live
+	act 'a1 outer{ b2 }'
+	kill -INT "$recorder"
+	finish 0
+	act unprobed
+	end_target
+	expect_marks b=2
+}
+
+# bpf_objects PID...: lines such as "map 12", for what the processes hold.
+bpf_objects() {
+	local pid
+
+	for pid; do cat /proc/"$pid"/fdinfo/* 2>/dev/null || true; done |
+		sed -nE 's/^(prog|map|link)_id:\s+/\1 /p' | sort -u
+}
+
+no_bpf_object_left() {
+	local kind
+
+	for kind in prog map link; do
+		bpftool "$kind" show | sed -nE "s/^([0-9]+):.*/$kind \\1/p"
+	done >loaded
+	! grep -xFf objects loaded
+}
+
+# In a mount namespace of its own, so that the machine is left as it was.
+uprobe_events() {
+	mkdir -p tracefs
+	unshare -m sh -c 'mount -t tracefs tracefs tracefs && cat tracefs/uprobe_events'
+}
+
+no_uprobe_event_left() { ! uprobe_events | grep -xFf probes; }
+
+# Notes what the recording holds, for expect_nothing_left.
+take_stock() {
+	mapfile -t processes < <(family "$recorder" | grep -vx "$actor")
+	bpf_objects "${processes[@]}" >objects
+	expect_text objects map
+	uprobe_events | grep -E "$bin/|[^0-9]$recorder([^0-9]|\$)" >probes || true
+}
+
+expect_nothing_left() {
+	local pid
+
+	for pid in "${processes[@]}"; do eventually ended "$pid"; done
+	eventually no_bpf_object_left
+	no_uprobe_event_left
+	try status "$gate"
+	expect_refusal "$gate"
+}
+
+# A thread makes marks outside the gate all along, so an ungated tail would show.
+kill_recorder() {
+	act 'a1 outer{ b2 } thread{ loop{ a1 nap:100 } }'
+	take_stock
+	kill -KILL "$recorder"
+	finish 137
+	expect_nothing_left
+	act 'halt join unprobed outer{ a1 }'
+	file_is_complete
+	samples addr
+	expect marks "$(tally)" b=2
+}
+
+schedule engine sigkill_with_a_target
+sigkill_with_a_target() {
+	start_target serve
+	start "${marks[@]}" -p "$target" --in outer
+	eventually is_live
+	kill_recorder
+	end_target
+}
+
+schedule tool sigkill_with_a_command
+sigkill_with_a_command() {
+	start_actor --in outer
+	kill_recorder
+	tell end
+	record -- true
+}
+
+# Wherever the set-up is cut short, the target must not stay stopped.
+schedule tool sigkill_during_set_up
+sigkill_during_set_up() {
+	local delay
+
+	start_target 'relay{ a1 nap:100 } serve'
+	for delay in 0.02 0.05 0.1 0.15 0.2 0.3 0.5; do
+		start "${marks[@]}" -p "$target" --in outer
+		sleep "$delay"
+		kill -KILL "$recorder"
+		finish 137
+		eventually no_process_in_here
+		act 'unprobed outer{ nap:0 }'
+	done
+	act halt
+	end_target
+}
+
+# Orphans cannot be found by their parent, but perf and perfgate keep the working directory.
+no_process_in_here() {
+	local pid
+
+	for pid in $(pgrep '^perf'); do
+		[[ ! /proc/$pid/cwd -ef . ]] || return
+	done
+}
+
+schedule tool nothing_remains_of_a_normal_end
+nothing_remains_of_a_normal_end() {
+	start_actor --in outer --in syscall:uname
+	take_stock
+	end_actor
+	expect_nothing_left
+}
+
+schedule tool perf_dies
+perf_dies() {
+	start_target serve
+	start "${marks[@]}" -p "$target" --in outer
+	eventually is_live
+	take_stock
+	kill -KILL "$(perf_of "$recorder")"
+	finish 125
+	expect_text record.err 'perfgate: [^:]*perf'
+	expect_nothing_left
+	act unprobed
+	end_target
+}

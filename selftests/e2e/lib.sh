@@ -1,0 +1,244 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What a test can call. A test runs in an empty directory, and fails with its first failing command.
+set -Eeuo pipefail
+trap 'status=$?; [ "$BASH_SUBSHELL" -gt 0 ] || fail "status $status from: $BASH_COMMAND"' ERR
+
+# From the runner: the programs' directory, the engine, and a gate name that nobody else uses.
+bin=${bin-} engine=${engine-} gate=${gate-}
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
+# Words to put before perfgate, such as "without bpf".
+via=()
+# Options that record every mark of the actor. Build ids take a guest seconds.
+marks=(-e page-faults -c 1 -d -B -N)
+status=0
+
+# schedule SET TEST [CONDITION...]: the conditions are functions of the runner.
+scheduled=()
+schedule() { scheduled+=("$*"); }
+
+# Assertions
+
+fail() {
+	local i=0
+
+	echo "failed: $*" >&2
+	while caller "$i" >&2; do i=$((i + 1)); done
+	exit 1
+}
+
+# expect WHAT ACTUAL WANTED
+expect() { [ "$2" = "$3" ] || fail "$1: got '$2', want '$3'"; }
+
+# expect_that WHAT ARITHMETIC
+expect_that() { (($2)) || fail "$1: $2 is false"; }
+
+# expect_text FILE REGEX
+expect_text() { [[ $(<"$1") =~ $2 ]] || fail "no /$2/ in $1: $(head -c 2000 "$1")"; }
+expect_no_text() { [[ ! $(<"$1") =~ $2 ]] || fail "'${BASH_REMATCH[0]}' in $1"; }
+
+eventually() {
+	local deadline=$((SECONDS + 40))
+
+	until "$@"; do
+		[ "$SECONDS" -lt "$deadline" ] || fail "never true: $*"
+		sleep 0.05
+	done
+}
+
+# Processes
+
+state_of() {
+	local stat
+
+	{ read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 0
+	stat=${stat##*) }
+	echo "${stat%% *}"
+}
+
+ended() { [[ $(state_of "$1") =~ ^Z?$ ]]; }
+
+# family PID: it and its descendants.
+family() {
+	local child
+
+	echo "$1"
+	for child in $(pgrep -P "$1"); do family "$child"; done
+}
+
+# perf_of PID: the perf among its descendants.
+perf_of() {
+	local pid
+
+	for pid in $(family "$1"); do
+		[ "$(<"/proc/$pid/comm")" != perf ] || echo "$pid"
+	done
+}
+
+# as_user UID [CAPABILITY...]: perfgate runs as that user from here on.
+as_user() {
+	local caps=-all cap
+
+	for cap in "${@:2}"; do caps+=,+$cap; done
+	via=(setpriv --reuid "$1" --regid "$1" --clear-groups --inh-caps "$caps" --ambient-caps "$caps")
+}
+
+# Running perfgate. Its output goes to the files out and err, and its status to $status.
+
+try() {
+	status=0
+	"${via[@]}" perfgate "$@" >out 2>err || status=$?
+}
+
+try_record() { try record --engine "$engine" --name "$gate" --summary summary.json "$@"; }
+
+record() {
+	try_record "$@"
+	expect "perfgate's status" "$status" 0
+}
+
+# In the background, as $recorder, and with the signals that a shell ignores there restored.
+start() {
+	env --default-signal "${via[@]}" perfgate record --engine "$engine" --name "$gate" \
+		--summary summary.json "$@" >record.out 2>record.err &
+	recorder=$!
+}
+
+# finish STATUS
+finish() {
+	status=0
+	wait "$recorder" || status=$?
+	expect "perfgate's status" "$status" "$1"
+}
+
+control() {
+	try "$1" "$gate"
+	expect "the status of perfgate $1" "$status" 0
+}
+
+is_live() { perfgate status "$gate" >/dev/null 2>&1; }
+
+# expect_refusal REGEX: the last run failed with this cause, and an indented way out after it.
+expect_refusal() {
+	expect "perfgate's status" "$status" 125
+	expect_text err "$1"
+	expect_text err $'(^|\n)perfgate: [^\n]+\n(.*\n)?  +[^ ]'
+}
+
+# refused REGEX OPTION...: record is refused, starts no command and touches no recording.
+refused() {
+	echo new >perf.data
+	echo old >perf.data.old
+	try_record "${@:2}"
+	expect_refusal "$1"
+	expect_untouched
+}
+
+expect_untouched() {
+	[ ! -e started ] || fail "the command was started"
+	expect perf.data "$(<perf.data)" new
+	expect perf.data.old "$(<perf.data.old)" old
+}
+
+# Talking to an actor that plays "serve"
+
+open_stage() {
+	mkfifo -m 666 cue answer
+	exec {cue}<>cue {answer}<>answer
+}
+
+# Waits for the actor, and sets $actor to its thread id and $answered to its monotonic time.
+hear() {
+	# shellcheck disable=SC2034 # for the tests
+	read -r -t 60 -u "$answer" actor answered || fail "the actor does not answer"
+}
+
+tell() { echo "$1" >&"$cue"; }
+act() { tell "$1" && hear; }
+
+# start_actor OPTION...: record the marks of an actor that serves.
+start_actor() {
+	open_stage
+	start "${marks[@]}" "$@" -- actor serve
+	hear
+}
+
+end_actor() { tell end && finish 0; }
+
+# start_target SCRIPT: an actor that is already running, as $target.
+start_target() {
+	open_stage
+	actor "$1" 2>target.err &
+	target=$!
+	hear
+}
+
+end_target() {
+	tell end
+	wait "$target" || fail "the target ended with status $?"
+}
+
+# attach OPTION...: record marks until detach. The command's start says that the recording is on.
+attach() {
+	mkfifo attached detach
+	exec {attached}<>attached {detach}<>detach
+	start "${marks[@]}" "$@" -- sh -c 'echo >attached; read -r _ <detach'
+	read -r -t 60 -u "$attached" || fail "the recording does not start"
+}
+
+detach() {
+	echo >&"$detach"
+	finish 0
+	rm attached detach
+}
+
+# Reading the results
+
+# account GROUP KEY: a value of summary.json. jq takes a guest a second to start.
+account() {
+	[[ $(<summary.json) =~ \"$1\":\ *\{[^}]*\"$2\":\ *([a-z0-9]+) ]] || fail "no $1.$2 in the summary"
+	echo "${BASH_REMATCH[1]}"
+}
+
+# expect_windows CLOSED [ABANDONED]
+expect_windows() {
+	local closed=$1 abandoned=${2:-0}
+
+	expect "windows opened, closed and abandoned" \
+		"$(account windows opened) $(account windows closed) $(account windows abandoned)" \
+		"$((closed + abandoned)) $closed $abandoned"
+}
+
+# samples FIELDS [OPTION...]: perf script's lines, in the file samples.
+samples() {
+	perf script -F "$@" >samples 2>script.err || fail "perf cannot read the recording"
+	expect_no_text script.err "data size field is 0|[Ff]ailed to process"
+}
+
+# The marks in the file samples, as in "a=3 b=5".
+tally() {
+	awk '$NF ~ /^1[a-f]/ && length($NF) == 11 { n[substr($NF, 2, 1)]++ }
+	END {
+		for (i = 1; i <= 6; i++)
+			if ((label = substr("abcdef", i, 1)) in n)
+				out = out " " label "=" n[label]
+		print substr(out, 2)
+	}' samples
+}
+
+# The account and perf agree on the file samples.
+expect_kept() {
+	local lines
+
+	mapfile lines <samples
+	expect "samples.kept" "$(account samples kept)" "${#lines[@]}"
+}
+
+# expect_marks TALLY [OPTION...]: the recording has these marks and no other, and the account fits.
+expect_marks() {
+	samples addr "${@:2}"
+	expect marks "$(tally)" "$1"
+	expect_kept
+	expect_text summary.json "\"engine\": *\"$engine\""
+}

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Real programs, with the windows counted a second time by other means.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+# Each statement is slow to prepare and slow to run, so both sides of the gate get samples.
+write_sql() {
+	local i terms
+
+	terms=$(printf 'abs(x + %d) + ' {1..300})
+	echo "CREATE TABLE t(x);"
+	for ((i = 0; i < $1; i++)); do
+		echo "SELECT $terms 0 FROM t;"
+		echo "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 999)"
+		echo "  SELECT sum(i) FROM n;"
+	done
+}
+
+# stacks REGEX [EXCEPT]: how many call chains in the file samples match the one and not the other.
+stacks() {
+	awk -v RS= -v has="$1" -v except="${2:-^$}" '$0 ~ has && $0 !~ except { n++ }
+		END { print n + 0 }' samples
+}
+
+schedule engine sqlite_prepare
+sqlite_prepare() {
+	local statements=100 calls
+
+	# Emulation stretches the same work over many more samples.
+	[ -z "${PERFGATE_GUEST-}" ] || statements=8
+	write_sql "$statements" >big.sql
+	cp /usr/lib/x86_64-linux-gnu/libsqlite3.so.0 .
+	export LD_LIBRARY_PATH=$PWD
+	LD_PRELOAD=$bin/libcount_prepare.so sqlite3 :memory: '.read big.sql' >expected 2>calls
+	calls=$(<calls)
+	expect_that "calls counted" "$calls > 2 * $statements"
+
+	record --in sqlite3_prepare_v2 --call-graph dwarf -- sqlite3 :memory: '.read big.sql'
+	cmp out expected
+	expect_windows "$calls"
+	samples ip,sym --no-inline
+	expect samples.kept "$(account samples kept)" "$(stacks .)"
+	expect_that "samples dropped" "$(account samples dropped) > 0"
+	# A sample taken while the kernel steps over a probe cannot be unwound, so not all show it.
+	expect_that "samples inside" "$(stacks sqlite3_prepare_v2) * 4 > $(stacks .) * 3"
+	expect "whole stacks outside" "$(stacks 'sqlite3_step|__libc_start' sqlite3_prepare_v2)" 0
+}
+
+# dd_writes [OPTION...]
+dd_writes() {
+	strace -o writes -e trace=write dd if=/dev/zero of=/dev/null bs=1 count=1000 2>/dev/null
+
+	record --in syscall:write "$@" -g -- dd if=/dev/urandom of=copy bs=64k count=1000
+	expect "bytes copied" "$(stat -c %s copy)" 65536000
+	expect_windows "$(grep -c '^write(' writes)"
+	samples comm,ip,sym
+	expect samples.kept "$(account samples kept)" "$(stacks '^dd ')"
+	expect_that "samples dropped" "$(account samples dropped) > 0"
+	expect_that "samples inside" "$(stacks sys_write) * 2 > $(stacks .)"
+	expect "samples outside any system call" "$(stacks . 'do_syscall_64|entry_SYSCALL')" 0
+	expect "samples in read()" "$(stacks 'sys_read|urandom')" 0
+}
+
+schedule tool dd_alone
+dd_alone() { dd_writes; }
+
+schedule system dd_system_wide
+dd_system_wide() { dd_writes -a; }
+
+schedule tool report_shows_only_the_inside
+report_shows_only_the_inside() {
+	record --in outer -e page-faults:u -c 1 -g -- actor 'a1 inner{ a40 } outer{ b60 } inner{ a40 }'
+	perf report --stdio -n --children -g none -s sym >profile 2>report.err
+	expect_text profile $' 60 +\\[\\.\\] mark *\n'
+	expect_text profile $' 100\\.00% [^\n]* outer *\n'
+	expect_no_text profile inner
+}
