@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A dropped overflow counts towards throttling, and the driver hears the verdict. */
+#define _GNU_SOURCE
+#include "sample_gate.h"
+
+#define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
+
+/* Spin behind a shut gate until the event has been throttled @times. */
+static int spin_until_throttled(struct maps *maps, struct perf_event_attr attr, struct event *event,
+				int times)
+{
+	int gate;
+
+	attr.disabled = 1;
+	*event = event_open(attr);
+	gate = gate_new(event, &maps->arg);
+	event_ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+	while (event->records[PERF_RECORD_THROTTLE] < times)
+		event_drain(event);
+	event_ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+	event_drain(event);
+	return gate;
+}
+
+/*
+ * This tracepoint adds a task's nanoseconds to the count, so one hit is a burst
+ * of overflows. Only the verdict ends the burst at the limit for a tick.
+ */
+TEST_F(gate, burst_is_cut_short)
+{
+	long id = tracepoint_id("sched/sched_stat_runtime");
+	struct event event;
+	int gate;
+
+	if (id < 0)
+		SKIP(return, "no scheduler tracepoints in /sys/kernel/tracing");
+
+	gate = spin_until_throttled(&self->maps, sampling_attr(PERF_TYPE_TRACEPOINT, id), &event,
+				    1);
+	EXPECT_EQ(0, event.records[PERF_RECORD_SAMPLE]);
+	EXPECT_LE(event.records[PERF_RECORD_THROTTLE], event.records[PERF_RECORD_UNTHROTTLE] + 1);
+	EXPECT_GT(dropped(gate), 0);
+	/* HZ is 100 or more. */
+	EXPECT_LE(dropped(gate), (event.records[PERF_RECORD_THROTTLE] + 1) *
+					 (read_number(MAX_SAMPLE_RATE) / 100 + 2));
+}
+
+TEST_F(gate, timer_stops_until_the_tick)
+{
+	struct perf_event_attr attr = sampling_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	int gate, throttles, unthrottles;
+	struct event event;
+
+	if (read_number(MAX_SAMPLE_RATE) > 1000)
+		SKIP(return, "needs kernel.perf_event_max_sample_rate at 1000 or less");
+
+	attr.sample_period = 100000;
+	gate = spin_until_throttled(&self->maps, attr, &event, 20);
+	throttles = event.records[PERF_RECORD_THROTTLE];
+	unthrottles = event.records[PERF_RECORD_UNTHROTTLE];
+
+	EXPECT_EQ(0, event.records[PERF_RECORD_SAMPLE]);
+	EXPECT_GE(dropped(gate), throttles);
+	/* A timer that ran on would be throttled again while it was throttled. */
+	EXPECT_LE(throttles, unthrottles + 1);
+	EXPECT_GE(throttles, unthrottles);
+}
+
+TEST_HARNESS_MAIN
