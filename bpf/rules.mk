@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+BPF_SOURCES := $(wildcard bpf/*.bpf.c)
+BPF_OBJECTS := $(BPF_SOURCES:%.c=$(O)/%.o)
+BPF_CPPFLAGS = -target bpf -D__TARGET_ARCH_x86 -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+SKELETON := $(O)/generated/programs.skel.h
+
+$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h)
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CPPFLAGS) -mcpu=v3 -O2 -g -fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -c $< -o $@
+
+# One object, so that libbpf parses the kernel's BTF once.
+$(O)/bpf/programs.o: $(BPF_OBJECTS)
+	$(BPFTOOL) gen object $@ $^
+
+$(SKELETON): $(O)/bpf/programs.o
+	@mkdir -p $(@D)
+	$(BPFTOOL) gen skeleton $< name programs >$@

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The gate's maps. They are weak, so that the linker keeps one of each. */
+#ifndef PERFGATE_BPF_MAPS_H
+#define PERFGATE_BPF_MAPS_H
+
+#include <stdbool.h>
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_core_read.h>
+
+#include "kernel_types.h"
+#include "shared.h"
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __s32);
+} sample_disable SEC(".maps") __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct thread_state);
+} threads SEC(".maps") __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, NR_COUNTERS);
+	__type(key, __u32);
+	__type(value, __u64);
+} counters SEC(".maps") __weak;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_CGROUPS);
+	__type(key, __u64);
+	__type(value, __u8);
+} covered_cgroups SEC(".maps") __weak;
+
+extern const volatile struct settings settings;
+extern struct coverage coverage;
+
+static __always_inline __s32 *gate_word(void)
+{
+	__u32 index = 0;
+
+	return bpf_map_lookup_elem(&sample_disable, &index);
+}
+
+static __always_inline struct thread_state *thread_find(struct task_struct *task)
+{
+	return bpf_task_storage_get(&threads, task, NULL, 0);
+}
+
+static __always_inline void count(enum counter counter)
+{
+	__u32 index = counter;
+	__u64 *value = bpf_map_lookup_elem(&counters, &index);
+
+	/* Atomic although per CPU: uprobe programs can be preempted. */
+	if (value)
+		__sync_fetch_and_add(value, 1);
+}
+
+static __always_inline struct thread_state *thread_create(struct task_struct *task)
+{
+	struct thread_state *thread;
+
+	thread = bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	if (!thread)
+		count(COUNT_UNTRACKED);
+	return thread;
+}
+
+#endif

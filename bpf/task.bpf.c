@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who may open a window, and what fork, exec and exit do to one. */
+#include "window.h"
+
+char LICENSE[] SEC("license") = "GPL";
+
+const volatile struct settings settings;
+struct coverage coverage;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, MAX_TARGETS);
+	__type(key, struct target_key);
+	__type(value, __u8);
+} targets SEC(".maps");
+
+__u32 newly_marked;
+
+SEC("?tp_btf/sched_process_fork")
+int perfgate_fork(__u64 *args)
+{
+	struct task_struct *parent_task = (void *)args[0], *child_task = (void *)args[1];
+	struct thread_state *parent = thread_find(parent_task), *child;
+
+	if (!parent || (parent->role == ROLE_RECORDED && !settings.follow_children))
+		return 0;
+	child = thread_create(child_task);
+	if (!child)
+		return 0;
+	child->role = parent->role;
+	/* A new thread has a new stack, and will never return from the call. */
+	if ((parent->inside & SPAN_FUNCTION) && child_task->tgid != parent_task->tgid) {
+		child->inside = SPAN_FUNCTION;
+		child->inherited = true;
+		child->entry_sp = parent->entry_sp;
+		word_add(child, -1);
+	}
+	return 0;
+}
+
+SEC("?tp_btf/sched_process_exec")
+int perfgate_exec(__u64 *args)
+{
+	struct thread_state *thread = thread_find((void *)args[0]);
+
+	if (!thread)
+		return 0;
+	if (thread->role == ROLE_STARTING) {
+		thread->role = ROLE_RECORDED;
+		__sync_fetch_and_add(&thread->word, -SHUT_BIAS);
+	}
+	/* The call's number is rewritten by now, so its exit would not be recognised. */
+	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
+	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);
+	return 0;
+}
+
+SEC("?tp_btf/sched_process_exit")
+int perfgate_exit(__u64 *args)
+{
+	struct task_struct *task = (void *)args[0];
+	struct thread_state *thread = thread_find(task);
+	struct pt_regs *regs;
+
+	if (!thread)
+		return 0;
+	regs = (struct pt_regs *)bpf_task_pt_regs(task);
+	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, regs->sp))
+		window_overrun(thread);
+	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL, COUNT_ABANDONED);
+	return 0;
+}
+
+/* Is @task named in targets, by its id in the caller's pid namespace? */
+static __always_inline bool is_target(struct task_struct *task, bool whole_process)
+{
+	unsigned int level = bpf_get_current_task_btf()->thread_pid->level;
+	struct target_key key = { .whole_process = whole_process };
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	void *number = (void *)pid + bpf_core_field_offset(pid->numbers) +
+		       (__u64)level * bpf_core_type_size(struct upid);
+
+	key.id = BPF_CORE_READ((struct upid *)number, nr);
+	return bpf_map_lookup_elem(&targets, &key);
+}
+
+/* User space reaches a task's storage only by pidfd, which before 6.9 no thread has. */
+SEC("?iter/task")
+int perfgate_mark(struct bpf_iter__task *ctx)
+{
+	struct task_struct *task = ctx->task;
+	struct thread_state *thread;
+
+	if (!task || !(is_target(task, false) || is_target(task->group_leader, true)))
+		return 0;
+	thread = thread_create(task);
+	if (thread && thread->role == ROLE_NONE) {
+		thread->role = ROLE_RECORDED;
+		newly_marked++;
+	}
+	return 0;
+}
