@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+USER_SOURCES := $(wildcard user/*/*.c)
+USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
+USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
+	-Iuser -iquote . -Ikernel/include -isystem $(O)/generated
+USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd
+GENERATED := $(SKELETON) $(O)/generated/syscall_names.h
+
+$(O)/generated/syscall_names.h:
+	@mkdir -p $(@D)
+	echo '#include <asm/unistd_64.h>' | $(CC) -dM -E - | \
+		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' | sort >$@
+	test -s $@
+
+$(O)/user/%.o: user/%.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(SANITIZERS) -MD -MP -c $< -o $@
+
+$(O)/libperfgate.a: $(filter-out %/cli/main.o,$(USER_OBJECTS))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(O)/perfgate: $(O)/user/cli/main.o $(O)/libperfgate.a
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(USER_LIBS) -o $@
+
+-include $(USER_OBJECTS:.o=.d)

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The subcommands. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef PERFGATE_CLI_COMMANDS_H
+#define PERFGATE_CLI_COMMANDS_H
+
+#include <stdbool.h>
+#include <string.h>
+
+int record_main(char *const *argv);
+/* on, off, status and reset */
+int request_main(char *const *argv);
+int list_main(char *const *argv);
+
+static inline bool asks_for_help(const char *word)
+{
+	return word && (!strcmp(word, "--help") || !strcmp(word, "-h"));
+}
+
+#endif

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include <unistd.h>
+
+#include "gate/gate.h"
+#include "gate/kernel.h"
+#include "gate/programs.h"
+#include "util/diag.h"
+
+#define MAX_ADMIT_ROUNDS 16
+
+struct gate {
+	struct programs *programs;
+	struct gate_config config;
+	int32_t *sample_disable;
+	struct ints held;
+	bool on;
+	bool ever_on;
+};
+
+struct gate *gate_open(const struct gate_config *config, const struct target *target)
+{
+	struct programs *programs;
+	struct gate *gate;
+	bool running = target->pids.count || target->tids.count;
+
+	if (kernel_check_bpf())
+		return NULL;
+	programs = programs__open();
+	if (!programs) {
+		kernel_explain("open the BPF programs");
+		return NULL;
+	}
+	programs->rodata->settings.scope_all = config->scope_all;
+	programs->rodata->settings.system_wide = target->system_wide;
+	programs->rodata->settings.follow_children = target->follow_children;
+	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
+	bpf_program__set_autoload(programs->progs.perfgate_fork, config->triggered);
+	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
+	bpf_program__set_autoload(programs->progs.perfgate_mark, config->triggered && running);
+
+	gate = xzalloc(sizeof(*gate));
+	gate->programs = programs;
+	gate->config = *config;
+	gate->on = !config->off;
+	gate->ever_on = gate->on;
+	return gate;
+}
+
+int gate_load(struct gate *gate)
+{
+	struct programs *programs = gate->programs;
+	void *word;
+
+	if (programs__load(programs))
+		return kernel_explain("load the BPF programs");
+	word = mmap(NULL, sizeof(*gate->sample_disable), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    gate_word_map(gate), 0);
+	if (word == MAP_FAILED)
+		return kernel_explain("map the gate's word");
+	gate->sample_disable = word;
+	*gate->sample_disable = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS);
+
+	if (gate_attach(gate, programs->progs.perfgate_exec))
+		return -1;
+	if (!gate->config.triggered)
+		return 0;
+	if (gate_attach(gate, programs->progs.perfgate_exit) ||
+	    gate_attach(gate, programs->progs.perfgate_fork))
+		return -1;
+	return gate_set_role(gate, getpid(), ROLE_OWN);
+}
+
+void gate_free(struct gate *gate)
+{
+	if (!gate)
+		return;
+	ints_close(&gate->held);
+	if (gate->sample_disable)
+		munmap(gate->sample_disable, sizeof(*gate->sample_disable));
+	programs__destroy(gate->programs);
+	free(gate);
+}
+
+struct programs *gate_programs(const struct gate *gate)
+{
+	return gate->programs;
+}
+
+int gate_word_map(const struct gate *gate)
+{
+	return bpf_map__fd(gate->programs->maps.sample_disable);
+}
+
+int gate_thread_map(const struct gate *gate)
+{
+	return bpf_map__fd(gate->programs->maps.threads);
+}
+
+uint32_t gate_id(const struct gate *gate)
+{
+	struct bpf_map_info info = {};
+	__u32 size = sizeof(info);
+
+	bpf_obj_get_info_by_fd(gate_word_map(gate), &info, &size);
+	return info.id;
+}
+
+int gate_attach(struct gate *gate, struct bpf_program *program)
+{
+	int link = bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
+
+	if (link < 0)
+		return kernel_explain("attach to a tracepoint");
+	gate_hold(gate, link);
+	return 0;
+}
+
+void gate_hold(struct gate *gate, int fd)
+{
+	list_add(&gate->held, fd);
+}
+
+const struct ints *gate_held(const struct gate *gate)
+{
+	return &gate->held;
+}
+
+int gate_set_role(struct gate *gate, pid_t pid, enum role role)
+{
+	struct thread_state state = { .role = role, .word = role == ROLE_STARTING ? SHUT_BIAS : 0 };
+	int pidfd __close = pidfd_open(pid, 0);
+
+	if (pidfd < 0 || bpf_map_update_elem(gate_thread_map(gate), &pidfd, &state, BPF_ANY))
+		return kernel_explain("give a process its thread word");
+	return 0;
+}
+
+static int name_targets(struct gate *gate, const struct ints *ids, bool whole_process)
+{
+	int map = bpf_map__fd(gate->programs->maps.targets);
+
+	for (size_t i = 0; i < ids->count; i++) {
+		struct target_key key = { .id = ids->items[i], .whole_process = whole_process };
+
+		if (bpf_map_update_elem(map, &key, &(__u8){ 1 }, BPF_ANY))
+			return -1;
+	}
+	return 0;
+}
+
+static int run_iterator(int link)
+{
+	int iterator __close = bpf_iter_create(link);
+	char unused;
+
+	if (iterator < 0)
+		return -1;
+	/* The kernel takes a break after a million tasks. */
+	while (read(iterator, &unused, 1) < 0)
+		if (errno != EAGAIN)
+			return -1;
+	return 0;
+}
+
+int gate_admit(struct gate *gate, const struct target *target)
+{
+	struct programs *programs = gate->programs;
+	int link __close = -1;
+
+	if (!gate->config.triggered)
+		return 0;
+	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_mark), 0, BPF_TRACE_ITER,
+			       NULL);
+	if (link < 0 || name_targets(gate, &target->pids, true) ||
+	    name_targets(gate, &target->tids, false))
+		return kernel_explain("mark the target's threads");
+	/* A thread that is not yet marked may start another behind the iterator. */
+	for (int round = 0; round < MAX_ADMIT_ROUNDS; round++) {
+		programs->bss->newly_marked = 0;
+		if (run_iterator(link))
+			return kernel_explain("mark the target's threads");
+		if (!programs->bss->newly_marked)
+			break;
+	}
+	return 0;
+}
+
+int gate_cover(struct gate *gate, const struct event_facts *event)
+{
+	struct coverage *coverage = &gate->programs->bss->coverage;
+	int cgroups = bpf_map__fd(gate->programs->maps.covered_cgroups);
+
+	if (event->cpu < 0)
+		return 0;
+	coverage->cpus[event->cpu % MAX_CPUS] |= event->cgroup ? COVERS_CGROUPS : COVERS_ALL;
+	if (event->cgroup && bpf_map_update_elem(cgroups, &event->cgroup, &(__u8){ 1 }, BPF_ANY))
+		return fail("-G names more than %d cgroups\n  name their parent instead",
+			    MAX_CGROUPS);
+	return 0;
+}
+
+void gate_arm(struct gate *gate, bool armed)
+{
+	__atomic_store_n(&gate->programs->bss->coverage.armed, armed, __ATOMIC_SEQ_CST);
+}
+
+int gate_switch(struct gate *gate, bool on)
+{
+	if (on != gate->on)
+		__atomic_add_fetch(gate->sample_disable, on ? -SHUT_BIAS : SHUT_BIAS,
+				   __ATOMIC_SEQ_CST);
+	gate->on = on;
+	gate->ever_on |= on;
+	return on ? 0 : kernel_wait_for_overflows(gate_word_map(gate));
+}
+
+bool gate_is_on(const struct gate *gate)
+{
+	return gate->on;
+}
+
+bool gate_was_ever_on(const struct gate *gate)
+{
+	return gate->ever_on;
+}
+
+uint64_t gate_count(const struct gate *gate, enum counter counter)
+{
+	int cpus = libbpf_num_possible_cpus();
+	uint64_t *values __free = xzalloc(cpus * sizeof(*values));
+	__u32 index = counter;
+	uint64_t sum = 0;
+
+	bpf_map_lookup_elem(bpf_map__fd(gate->programs->maps.counters), &index, values);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		sum += values[cpu];
+	return sum;
+}
+
+struct window_counts gate_windows(const struct gate *gate)
+{
+	struct window_counts windows;
+
+	/* Openings last, so that they are never fewer than the endings. */
+	windows.closed = gate_count(gate, COUNT_CLOSED);
+	windows.abandoned = gate_count(gate, COUNT_ABANDONED);
+	windows.opened = gate_count(gate, COUNT_OPENED);
+	return windows;
+}
+
+uint64_t gate_missed_runs(const struct gate *gate)
+{
+	struct bpf_program *program;
+	uint64_t missed = 0;
+
+	bpf_object__for_each_program(program, gate->programs->obj) {
+		struct bpf_prog_info info = {};
+		__u32 size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			missed += info.recursion_misses;
+	}
+	return missed;
+}

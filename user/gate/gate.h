@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The gate: the words that toggles write and engines read, with the BPF
+ * programs around them. Functions that fail have told the user why.
+ */
+#ifndef PERFGATE_GATE_GATE_H
+#define PERFGATE_GATE_GATE_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "bpf/shared.h"
+#include "gate/target.h"
+
+struct bpf_program;
+struct gate;
+struct programs;
+
+struct gate_config {
+	/* With triggers, the gate is shut outside their windows. */
+	bool triggered;
+	bool scope_all;
+	bool off;
+};
+
+struct window_counts {
+	uint64_t opened;
+	uint64_t closed;
+	uint64_t abandoned;
+};
+
+/* Between opening and loading, triggers choose their programs and settings. */
+struct gate *gate_open(const struct gate_config *config, const struct target *target);
+int gate_load(struct gate *gate);
+void gate_free(struct gate *gate);
+
+struct programs *gate_programs(const struct gate *gate);
+int gate_word_map(const struct gate *gate);
+int gate_thread_map(const struct gate *gate);
+/* Unique on this machine for as long as the gate lives. */
+uint32_t gate_id(const struct gate *gate);
+
+/* Attach a tracepoint program for the gate's life. */
+int gate_attach(struct gate *gate, struct bpf_program *program);
+/* Take over @fd, without which the gate would be wrong, for the gate's life. */
+void gate_hold(struct gate *gate, int fd);
+const struct ints *gate_held(const struct gate *gate);
+
+/* For the main thread of @pid, before it has opened any window. */
+int gate_set_role(struct gate *gate, pid_t pid, enum role role);
+/* Let the running threads of @target open windows. */
+int gate_admit(struct gate *gate, const struct target *target);
+/* In a system-wide recording, let the tasks that @event samples open windows. */
+int gate_cover(struct gate *gate, const struct event_facts *event);
+/* Windows open only while the gate is armed. */
+void gate_arm(struct gate *gate, bool armed);
+
+/* Once it is off and this has returned, no sample is still being written. */
+int gate_switch(struct gate *gate, bool on);
+bool gate_is_on(const struct gate *gate);
+bool gate_was_ever_on(const struct gate *gate);
+
+uint64_t gate_count(const struct gate *gate, enum counter counter);
+struct window_counts gate_windows(const struct gate *gate);
+/* How often the kernel skipped one of the programs. */
+uint64_t gate_missed_runs(const struct gate *gate);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <linux/membarrier.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "gate/kernel.h"
+#include "util/diag.h"
+
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+#define NEEDS_PRIVILEGE "run perfgate as root (sudo), or with CAP_BPF and CAP_PERFMON"
+
+/* The end of libbpf's warnings, shown only if something fails. */
+static char libbpf_log[1024];
+
+static __printf(2, 0) int keep_log(enum libbpf_print_level level, const char *format, va_list args)
+{
+	char *message __free = NULL, *joined __free = NULL;
+	size_t length;
+
+	if (level != LIBBPF_WARN)
+		return 0;
+	message = xvformat(format, args);
+	joined = xformat("%s%s", libbpf_log, message);
+	length = strlen(joined);
+	snprintf(libbpf_log, sizeof(libbpf_log), "%s",
+		 length < sizeof(libbpf_log) ? joined : joined + length - sizeof(libbpf_log) + 1);
+	return 0;
+}
+
+bool kernel_grants(int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	syscall(SYS_capget, &header, sets);
+	return sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
+}
+
+int kernel_check_bpf(void)
+{
+	int map __close = -1;
+
+	libbpf_set_print(keep_log);
+	if (!kernel_grants(CAP_SYS_ADMIN) &&
+	    !(kernel_grants(CAP_BPF) && kernel_grants(CAP_PERFMON)))
+		return fail("too little privilege to load BPF programs\n  " NEEDS_PRIVILEGE);
+	map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(__u32), sizeof(__s32), 1, NULL);
+	if (map < 0 && errno == ENOSYS)
+		return fail("this kernel has no bpf() system call\n"
+			    "  boot one with CONFIG_BPF_SYSCALL, or let the container use bpf()");
+	if (map < 0)
+		return kernel_explain("create a BPF map");
+	if (access(KERNEL_BTF, R_OK))
+		return fail("this kernel has no BTF in " KERNEL_BTF "\n"
+			    "  boot one with CONFIG_DEBUG_INFO_BTF, and mount sysfs");
+	return 0;
+}
+
+int kernel_explain(const char *action)
+{
+	const char *way_out;
+	int error = errno;
+
+	if (error == EPERM || error == EACCES)
+		way_out =
+			NEEDS_PRIVILEGE ", outside any container or lockdown that forbids tracing";
+	else if (error == EMFILE || error == ENFILE)
+		way_out = "raise the limit on open files (ulimit -Hn)";
+	else if (error == ENOMEM)
+		way_out = "free some memory, or raise the cgroup's limit";
+	else
+		way_out =
+			"perfgate needs Linux 6.1 or later with CONFIG_PERF_EVENTS, CONFIG_BPF_EVENTS and CONFIG_BPF_JIT";
+	fputs(libbpf_log, stderr);
+	return fail("cannot %s: %s\n  %s", action, strerror(error), way_out);
+}
+
+/* Overflows run with interrupts off, so an RCU grace period outlasts them. */
+int kernel_wait_for_overflows(int word_map)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = word_map);
+	int outer __close = -1;
+	__u32 index = 0;
+
+	if (!syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0))
+		return 0;
+	/* nohz_full kernels refuse that, but updating a map of maps waits for one too. */
+	outer = bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, NULL, sizeof(index), sizeof(word_map), 1,
+			       &options);
+	if (outer < 0 || bpf_map_update_elem(outer, &index, &word_map, BPF_ANY))
+		return kernel_explain("wait for the samples under way");
+	return 0;
+}

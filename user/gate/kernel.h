@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the gate needs of the kernel, and what to tell the user when it is missing. */
+#ifndef PERFGATE_GATE_KERNEL_H
+#define PERFGATE_GATE_KERNEL_H
+
+#include <stdbool.h>
+
+/* Fail unless tracing programs can be loaded. Call it before using libbpf. */
+int kernel_check_bpf(void);
+
+bool kernel_grants(int capability);
+
+/* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
+int kernel_explain(const char *action);
+
+/* Wait until each overflow that has already read the gate's word is written. */
+int kernel_wait_for_overflows(int word_map);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The generated skeleton, after the types that it uses. */
+#ifndef PERFGATE_GATE_PROGRAMS_H
+#define PERFGATE_GATE_PROGRAMS_H
+
+#include "bpf/shared.h"
+#include "programs.skel.h"
+
+#endif

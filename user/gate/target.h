@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Who is recorded, and so who may open a window. */
+#ifndef PERFGATE_GATE_TARGET_H
+#define PERFGATE_GATE_TARGET_H
+
+#include "util/list.h"
+
+struct target {
+	/* -p, or the command once it has been forked. */
+	struct ints pids;
+	/* -t */
+	struct ints tids;
+	/* The command's file, if the command is what to look functions up in. */
+	const char *program;
+	bool system_wide;
+	bool follow_children;
+};
+
+/* Add the ids of the target's threads as they are now. */
+void target_list_threads(const struct target *target, struct ints *tids);
+
+#endif

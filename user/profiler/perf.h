@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A running perf record. Functions that fail have told the user why. */
+#ifndef PERFGATE_PROFILER_PERF_H
+#define PERFGATE_PROFILER_PERF_H
+
+#include "util/list.h"
+
+struct perf;
+
+/*
+ * Run @argv, and wait until its events are open, all disabled. Gives up in
+ * silence when @cancel_fd is readable. perf finishes its file if the caller dies.
+ */
+struct perf *perf_start(const struct strings *argv, int cancel_fd);
+/* Kill it if it still runs. */
+void perf_free(struct perf *perf);
+
+/* Add copies of its event descriptors, for the caller to close. */
+int perf_borrow_events(const struct perf *perf, struct ints *events);
+/* Keep @fds open until perf has exited, whatever becomes of the caller. */
+int perf_entrust(struct perf *perf, const struct ints *fds);
+int perf_enable(struct perf *perf);
+void perf_signal(const struct perf *perf, int signal);
+
+/* Readable when perf has exited, and when it has something to say. */
+int perf_exit_fd(const struct perf *perf);
+int perf_message_fd(const struct perf *perf);
+/* Pass its messages on to stderr, and add the files that it has finished and renamed. */
+void perf_relay(struct perf *perf, struct strings *finished_files);
+
+/* Have it finish its file, and wait for that. */
+int perf_stop(struct perf *perf, struct strings *finished_files);
+
+#endif

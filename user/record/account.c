@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "record/account.h"
+#include "record/output.h"
+#include "util/diag.h"
+
+#define SUMMARY_VERSION 1
+
+void account_give_up(struct account *account, const char *path, const char *reason)
+{
+	if (!account->uncounted)
+		diag_warn("cannot count the samples kept and lost in %s: %s", path, reason);
+	account->uncounted = true;
+}
+
+void account_add_file(struct account *account, const char *path)
+{
+	const char *problem = strcmp(path, "-") ? tally_add(&account->tally, path) : "it is stdout";
+
+	account->files++;
+	if (problem)
+		account_give_up(account, path, problem);
+}
+
+static void warn_if_empty(const struct account *account, const struct gate *gate,
+			  const struct triggers *triggers)
+{
+	if (!gate_was_ever_on(gate))
+		diag_warn("the gate never opened: the switch stayed off\n"
+			  "  run 'perfgate on' while recording, or leave out --off");
+	else if (triggers->kinds && !account->windows.opened)
+		triggers_warn_unopened(triggers);
+	else if (!account->uncounted && !account->tally.samples)
+		diag_warn(
+			"no sample fell while the gate was open\n"
+			"  raise the rate (-F), or record for longer; a sleeping thread is not sampled");
+}
+
+static void warn_of_doubts(const struct account *account, const struct gate *gate)
+{
+	const struct {
+		uint64_t count;
+		const char *before, *noun, *after;
+	} doubts[] = {
+		{ gate_count(gate, COUNT_OVERRUN),
+		  "the profile includes samples from outside:", "window",
+		  " stayed open after the call was over\n"
+		  "  it was left by longjmp, an exception or a switch of stacks; gate a function that returns" },
+		{ gate_count(gate, COUNT_UNTRACKED), "windows may be missing: the kernel refused",
+		  "request", " for a thread's storage" },
+		{ gate_missed_runs(gate), "windows may be missing or too long: the kernel skipped",
+		  "run", " of our probes" },
+		{ gate_count(gate, COUNT_COMPAT_SYSCALLS), "no window was opened for",
+		  "system call", " by 32-bit code" },
+		{ tally_lost(&account->tally), "perf's buffer was full, and it lost", "sample",
+		  "\n  enlarge it (-m), or lower the rate (-F)" },
+		{ account->tally.throttles, "samples are missing: the kernel throttled sampling",
+		  "time", "\n  lower the rate (-F), or raise kernel.perf_event_max_sample_rate" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++)
+		if (doubts[i].count)
+			diag_warn("%s %" PRIu64 " %s%s%s", doubts[i].before, doubts[i].count,
+				  doubts[i].noun, plural(doubts[i].count), doubts[i].after);
+}
+
+void account_close(struct account *account, const struct binding *binding,
+		   const struct triggers *triggers)
+{
+	account->engine = binding->engine->name;
+	account->dropped = binding_dropped(binding);
+	account->windows = gate_windows(binding->gate);
+	/* With those that are still open. */
+	account->windows.abandoned = account->windows.opened - account->windows.closed;
+	warn_if_empty(account, binding->gate, triggers);
+	warn_of_doubts(account, binding->gate);
+}
+
+void account_print(const struct account *account)
+{
+	const struct window_counts *windows = &account->windows;
+	const struct tally *tally = &account->tally;
+
+	diag_note("engine %s; windows: %" PRIu64 " opened, %" PRIu64 " closed, %" PRIu64
+		  " abandoned",
+		  account->engine, windows->opened, windows->closed, windows->abandoned);
+	if (account->uncounted)
+		diag_note("samples: %" PRIu64 " dropped; kept, lost and throttled are unknown",
+			  account->dropped);
+	else
+		diag_note("samples: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64
+			  " lost; throttled %" PRIu64 " time%s",
+			  tally->samples, account->dropped, tally_lost(tally), tally->throttles,
+			  plural(tally->throttles));
+}
+
+int account_check_summary(const char *path, const char *output)
+{
+	if (output_same_file(path, output))
+		return fail("--summary and perf would both write %s\n  choose another name", path);
+	return output_check_writable(path, false);
+}
+
+static json_t *tallied(const struct account *account, uint64_t count)
+{
+	return account->uncounted ? json_null() : json_integer((json_int_t)count);
+}
+
+static json_t *summary_of(const struct account *account)
+{
+	const struct window_counts *counts = &account->windows;
+	const struct strings *texts = diag_warnings();
+	json_t *warnings = json_array(), *windows, *samples;
+
+	for (size_t i = 0; i < texts->count; i++)
+		json_array_append_new(warnings, text_to_json(texts->items[i]));
+	windows = json_pack("{sI sI sI sI}", "opened", (json_int_t)counts->opened, "closed",
+			    (json_int_t)counts->closed, "abandoned", (json_int_t)counts->abandoned,
+			    "kept", (json_int_t)counts->opened);
+	samples = json_pack("{so sI so}", "kept", tallied(account, account->tally.samples),
+			    "dropped", (json_int_t)account->dropped, "lost",
+			    tallied(account, tally_lost(&account->tally)));
+	return json_pack("{si ss so so so so}", "version", SUMMARY_VERSION, "engine",
+			 account->engine, "windows", windows, "samples", samples, "throttled",
+			 tallied(account, account->tally.throttles), "warnings", warnings);
+}
+
+int account_write_summary(const struct account *account, const char *path)
+{
+	json_auto_t *summary = summary_of(account);
+	FILE *file = fopen(path, "we");
+
+	if (file) {
+		bool written =
+			!json_dumpf(summary, file, JSON_INDENT(2)) && fputc('\n', file) != EOF;
+
+		if (!fclose(file) && written)
+			return 0;
+	}
+	return fail("cannot write the summary to %s: %s\n  its figures are above", path,
+		    strerror(errno));
+}

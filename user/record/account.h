@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a recording came to. */
+#ifndef PERFGATE_RECORD_ACCOUNT_H
+#define PERFGATE_RECORD_ACCOUNT_H
+
+#include "engine/engine.h"
+#include "recording/tally.h"
+#include "trigger/trigger.h"
+
+struct account {
+	const char *engine;
+	struct window_counts windows;
+	uint64_t dropped;
+	struct tally tally;
+	size_t files;
+	/* Some of the output could not be read back, so the tally is unknown. */
+	bool uncounted;
+};
+
+/* Count a file that perf has finished. */
+void account_add_file(struct account *account, const char *path);
+/* Warn that the samples in @path cannot be counted. */
+void account_give_up(struct account *account, const char *path, const char *reason);
+/* Take the gate's counts once perf has ended, and warn of what makes the profile doubtful. */
+void account_close(struct account *account, const struct binding *binding,
+		   const struct triggers *triggers);
+void account_print(const struct account *account);
+
+/* These two tell the user why they fail. */
+int account_check_summary(const char *path, const char *output);
+int account_write_summary(const struct account *account, const char *path);
+
+#endif

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/command.h"
+#include "util/diag.h"
+#include "util/process.h"
+
+static int report_cannot_run(const char *name, int error)
+{
+	diag_note("cannot run '%s': %s\n  %s", name, strerror(error),
+		  error == ENOENT
+			  ? "check its name and any #! line; a program in this directory needs ./"
+			  : "check that it is a program, and executable");
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int command_find(const char *name, char **path)
+{
+	*path = process_find_program(name);
+	return *path ? 0 : report_cannot_run(name, errno);
+}
+
+static _Noreturn void await_release(int channel, char *const *argv, const struct signals *signals)
+{
+	char go;
+
+	if (read(channel, &go, 1) == 1) {
+		int error;
+
+		signals_restore(signals);
+		execvp(argv[0], argv);
+		error = errno;
+		send(channel, &error, sizeof(error), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_FAILED);
+}
+
+int command_fork(struct command *command, char *const *argv, const struct signals *signals)
+{
+	int ends[2] = { -1, -1 };
+	pid_t pid = -1;
+
+	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		pid = fork();
+	if (!pid) {
+		close(ends[0]);
+		await_release(ends[1], argv, signals);
+	}
+	close_fd(&ends[1]);
+	command->channel = ends[0];
+	command->name = argv[0];
+	if (pid > 0) {
+		command->pid = pid;
+		command->pidfd = pidfd_open(pid, 0);
+	}
+	if (command->pidfd >= 0)
+		return 0;
+	diag_note("cannot start '%s': %s\n  check the limits on processes and open files", argv[0],
+		  strerror(errno));
+	return EXIT_FAILED;
+}
+
+int command_release(struct command *command)
+{
+	int error;
+
+	if (!command->pid)
+		return 0;
+	send(command->channel, "", 1, MSG_NOSIGNAL);
+	/* A successful exec closes the channel. */
+	if (read(command->channel, &error, sizeof(error)) == sizeof(error))
+		return report_cannot_run(command->name, error);
+	close_fd(&command->channel);
+	return 0;
+}
+
+void command_forward(const struct command *command, const struct signalfd_siginfo *signal)
+{
+	/* The terminal signals the whole group, except that a hang-up may reach only its leader. */
+	bool from_terminal = signal->ssi_code == SI_KERNEL &&
+			     !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
+
+	if (command->pid && !from_terminal)
+		kill(command->pid, (int)signal->ssi_signo);
+}
+
+int command_wait(struct command *command, const struct signals *signals)
+{
+	struct pollfd fds[] = { { command->pidfd, POLLIN, 0 }, { signals->fd, POLLIN, 0 } };
+	struct signalfd_siginfo signal;
+	int status = 0;
+
+	if (!command->pid)
+		return 0;
+	while (!fds[0].revents) {
+		poll(fds, ARRAY_SIZE(fds), -1);
+		while (signals_next(signals, &signal))
+			command_forward(command, &signal);
+	}
+	waitpid(command->pid, &status, 0);
+	command->pid = 0;
+	return status;
+}
+
+void command_free(struct command *command)
+{
+	if (command->pid && command->channel >= 0) {
+		kill(command->pid, SIGKILL);
+		waitpid(command->pid, NULL, 0);
+	}
+	close_fd(&command->channel);
+	close_fd(&command->pidfd);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * By ptrace and not SIGSTOP: the target's parent and shell see nothing, and the
+ * kernel lets the target go if perfgate dies.
+ */
+#include <errno.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/hold.h"
+#include "util/diag.h"
+#include "util/process.h"
+
+#define STOP_TIMEOUT_NS 10000000000ULL
+#define ERESTARTNOHAND 514
+#define USER_CS_64 0x33
+#define WAY_OUT "the bpf engine must hold it still for a moment; a patched kernel need not"
+
+/* The calls that any stop ends with EINTR (see signal(7)), having done nothing. */
+static const long interruptible[] = {
+	SYS_epoll_wait, SYS_epoll_pwait,  SYS_epoll_pwait2,   SYS_rt_sigtimedwait, SYS_semop,
+	SYS_semtimedop, SYS_io_getevents, SYS_io_uring_enter, SYS_accept,	   SYS_accept4,
+	SYS_read,	SYS_readv,	  SYS_recvfrom,	      SYS_recvmsg,	   SYS_recvmmsg,
+	SYS_write,	SYS_writev,	  SYS_sendto,	      SYS_sendmsg,	   SYS_sendmmsg,
+};
+
+/* Have the kernel restart such a call, unless a signal handler gives a real reason for EINTR. */
+static void hide_interruption(pid_t tid)
+{
+	struct user_regs_struct regs;
+
+	if (ptrace(PTRACE_GETREGS, tid, NULL, &regs) || regs.cs != USER_CS_64 ||
+	    (long)regs.rax != -EINTR)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(interruptible); i++)
+		if ((long)regs.orig_rax == interruptible[i])
+			ptrace(PTRACE_POKEUSER, tid, offsetof(struct user_regs_struct, rax),
+			       (long)-ERESTARTNOHAND);
+}
+
+static bool is_held(const struct hold *hold, pid_t tid)
+{
+	for (size_t i = 0; i < hold->count; i++)
+		if (hold->items[i].tid == tid)
+			return true;
+	return false;
+}
+
+static int seize(struct hold *hold, pid_t tid)
+{
+	char *tracer __free = NULL;
+	int error;
+
+	if (!ptrace(PTRACE_SEIZE, tid, NULL, NULL)) {
+		list_add(hold, (struct held_thread){ .tid = tid });
+		ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
+		return 0;
+	}
+	error = errno;
+	tracer = process_status(tid, "TracerPid");
+	if (!tracer || process_has_ended(tid))
+		return 0;
+	if (strcmp(tracer, "0") != 0)
+		return fail(
+			"thread %d is being traced by process %s\n  detach that first: " WAY_OUT,
+			tid, tracer);
+	return fail("cannot pause thread %d: %s\n  run perfgate as root (sudo): " WAY_OUT, tid,
+		    strerror(error));
+}
+
+/* Has it stopped, or ended? */
+static bool settle(struct held_thread *thread)
+{
+	int status;
+	pid_t got = waitpid(thread->tid, &status, __WALL | WNOHANG);
+
+	/* A main thread's end is not reported while the others live. */
+	if (!got)
+		return process_has_ended(thread->tid);
+	if (got > 0 && WIFSTOPPED(status)) {
+		thread->stopped = true;
+		thread->signal = status >> 16 == PTRACE_EVENT_STOP ? 0 : WSTOPSIG(status);
+		hide_interruption(thread->tid);
+	}
+	return true;
+}
+
+int hold_target(struct hold *hold, const struct target *target)
+{
+	uint64_t deadline = monotonic_ns() + STOP_TIMEOUT_NS;
+	size_t settled = 0;
+
+	/* A thread may finish starting another before it stops. */
+	for (;;) {
+		struct ints tids __cleanup(ints_free) = {};
+		bool vanished = false;
+
+		target_list_threads(target, &tids);
+		for (size_t i = 0; i < tids.count; i++) {
+			size_t before = hold->count;
+
+			if (is_held(hold, tids.items[i]))
+				continue;
+			if (seize(hold, tids.items[i]))
+				return -1;
+			/* It may have left a successor that the list missed. */
+			vanished |= hold->count == before &&
+				    !ints_contain(&target->pids, tids.items[i]) &&
+				    !ints_contain(&target->tids, tids.items[i]);
+		}
+		if (settled == hold->count && (!vanished || monotonic_ns() > deadline))
+			return 0;
+		while (settled < hold->count) {
+			if (settle(&hold->items[settled]))
+				settled++;
+			else if (monotonic_ns() > deadline)
+				return fail("thread %d is stuck in the kernel, and does not pause\n"
+					    "  try again later: " WAY_OUT,
+					    hold->items[settled].tid);
+			else
+				usleep(100);
+		}
+	}
+}
+
+void hold_release(struct hold *hold)
+{
+	for (size_t i = 0; i < hold->count; i++) {
+		struct held_thread *thread = &hold->items[i];
+
+		/* One that has still not stopped goes free when perfgate exits. */
+		if (!thread->stopped)
+			settle(thread);
+		/* One that was killed meanwhile must be waited for, or its parent never hears. */
+		if (thread->stopped &&
+		    ptrace(PTRACE_DETACH, thread->tid, NULL, (long)thread->signal))
+			waitpid(thread->tid, NULL, __WALL | WNOHANG);
+	}
+	free(hold->items);
+	*hold = (struct hold){};
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Care for the files that a recording replaces. */
+#ifndef PERFGATE_RECORD_OUTPUT_H
+#define PERFGATE_RECORD_OUTPUT_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Fail, telling the user why, unless @path can be created or replaced. Touches nothing. */
+int output_check_writable(const char *path, bool may_be_directory);
+
+/* Whether or not they exist yet. */
+bool output_same_file(const char *a, const char *b);
+
+/* An output file as it was before perf started. */
+struct output_state {
+	bool existed;
+	/* perf moves such a file to NAME.old, and writes into any other. */
+	bool had_data;
+	dev_t device;
+	ino_t inode;
+};
+
+struct output_state output_state(const char *path);
+
+/* Undo the start of a perf that recorded nothing. */
+void output_restore(const char *path, const struct output_state *before);
+
+#endif

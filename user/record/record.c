@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording from its start to its account. */
+#include <limits.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "gate/control.h"
+#include "record/requests.h"
+#include "record/session.h"
+#include "util/diag.h"
+#include "util/process.h"
+
+#define NS_PER_MS 1000000ULL
+#define NEVER UINT64_MAX
+
+static int ms_until(uint64_t deadline)
+{
+	uint64_t now = monotonic_ns();
+
+	if (deadline == NEVER)
+		return -1;
+	return deadline <= now ? 0 : (int)MIN((deadline - now) / NS_PER_MS + 1, INT_MAX);
+}
+
+/* Count each file at once, as --switch-max-files deletes them later. */
+static void count_finished(struct session *session, struct strings *files)
+{
+	for (size_t i = 0; i < files->count; i++)
+		account_add_file(&session->account, files->items[i]);
+	strings_free(files);
+}
+
+/* Returns whether one of them ends the recording. */
+static bool take_signals(struct session *session)
+{
+	struct signalfd_siginfo signal;
+	bool ends = false;
+
+	while (signals_next(&session->signals, &signal)) {
+		if (signal.ssi_signo == SIGUSR2 && session->config->perf.takes_usr2) {
+			perf_signal(session->perf, SIGUSR2);
+			continue;
+		}
+		command_forward(&session->command, &signal);
+		ends |= signal.ssi_signo != SIGUSR1 && signal.ssi_signo != SIGUSR2;
+	}
+	return ends;
+}
+
+/* Serve until something ends the recording. */
+static int supervise(struct session *session)
+{
+	const struct record_config *config = session->config;
+	uint64_t enable_at = monotonic_ns() + config->perf.delay_ms * NS_PER_MS;
+	uint64_t end_at = config->duration_ns ? enable_at + config->duration_ns : NEVER;
+	struct request_context context = {
+		.name = session->name,
+		.output = config->perf.output,
+		.scope_all = config->scope_all,
+		.binding = &session->binding,
+	};
+	struct strings files = {};
+
+	if (!config->perf.delay_ms)
+		enable_at = NEVER;
+	for (;;) {
+		enum {
+			SIGNALS,
+			REQUESTS,
+			PERF_SPOKE,
+			PERF_ENDED,
+			COMMAND_ENDED
+		};
+		struct pollfd fds[] = {
+			[SIGNALS] = { session->signals.fd, POLLIN, 0 },
+			[REQUESTS] = { session->listener, POLLIN, 0 },
+			[PERF_SPOKE] = { perf_message_fd(session->perf), POLLIN, 0 },
+			[PERF_ENDED] = { perf_exit_fd(session->perf), POLLIN, 0 },
+			[COMMAND_ENDED] = { session->command.pidfd, POLLIN, 0 },
+		};
+
+		perf_relay(session->perf, &files);
+		count_finished(session, &files);
+		poll(fds, ARRAY_SIZE(fds), ms_until(MIN(enable_at, end_at)));
+		if (take_signals(session) || fds[PERF_ENDED].revents ||
+		    fds[COMMAND_ENDED].revents || !ms_until(end_at))
+			return 0;
+		if (!ms_until(enable_at)) {
+			if (session_enable(session))
+				return -1;
+			enable_at = NEVER;
+		}
+		if (fds[REQUESTS].revents)
+			control_serve(session->listener, requests_answer, &context);
+	}
+}
+
+static int finish(struct session *session)
+{
+	const struct record_config *config = session->config;
+	struct strings files = {};
+	int error;
+
+	close_fd(&session->listener);
+	gate_arm(session->gate, false);
+	error = perf_stop(session->perf, &files);
+	if (!config->perf.renames_output)
+		strings_add(&files, config->perf.output);
+	count_finished(session, &files);
+	/* An unfinished file looks empty, and -q hides the names of renamed ones. */
+	if (error || !session->account.files)
+		account_give_up(&session->account, config->perf.output,
+				"perf named no finished file");
+	account_close(&session->account, &session->binding, &session->triggers);
+	account_print(&session->account);
+	if (config->summary && account_write_summary(&session->account, config->summary))
+		return -1;
+	return error;
+}
+
+int record_run(const struct record_config *config)
+{
+	struct session session __cleanup(session_free);
+	struct signalfd_siginfo signal;
+	int status = session_plan(&session, config);
+	bool failed;
+
+	if (status)
+		return W_EXITCODE(status, 0);
+	if (config->dry_run) {
+		triggers_describe(&session.triggers, stdout);
+		return 0;
+	}
+	status = session_start(&session);
+	if (status) {
+		if (!signals_next(&session.signals, &signal))
+			return W_EXITCODE(status, 0);
+		diag_note("interrupted before the recording began");
+		return W_EXITCODE(0, (int)signal.ssi_signo);
+	}
+	if (config->off)
+		diag_note("the switch is off; 'perfgate on %s' turns it on", session.name);
+
+	failed = supervise(&session);
+	failed |= finish(&session) != 0;
+	session_dismantle(&session);
+	if (session.command.pid &&
+	    !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0))
+		diag_note("the recording has ended; waiting for %s (process %d)",
+			  session.command.name, session.command.pid);
+	status = command_wait(&session.command, &session.signals);
+	return failed ? W_EXITCODE(EXIT_FAILED, 0) : status;
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "engine/event.h"
+#include "gate/control.h"
+#include "record/hold.h"
+#include "record/output.h"
+#include "record/session.h"
+#include "util/diag.h"
+#include "util/process.h"
+
+static bool has_running_target(const struct record_config *config)
+{
+	return config->perf.pids.count || config->perf.tids.count;
+}
+
+static int check_ids(const struct ints *ids, bool whole_process)
+{
+	const char *noun = whole_process ? "process" : "thread";
+
+	for (size_t i = 0; i < ids->count; i++) {
+		char *group __free = process_status(ids->items[i], "Tgid");
+
+		if (!group)
+			return fail(
+				"there is no %s %d\n  ps shows the ids of those that are running",
+				noun, ids->items[i]);
+		if (strtol(group, NULL, 10) == getpid())
+			return fail("%s %d is perfgate itself\n  give the id of another", noun,
+				    ids->items[i]);
+		if (whole_process && strtol(group, NULL, 10) != ids->items[i])
+			return fail("%d is a thread of process %s\n  use -p %s, or -t %d",
+				    ids->items[i], group, group, ids->items[i]);
+	}
+	return 0;
+}
+
+static int check_request(const struct record_config *config, const struct target *target)
+{
+	const char *output = config->perf.output;
+
+	if (!config->command && !has_running_target(config) && !target->system_wide)
+		return fail("nothing to record\n  give a command after --, or -p PID, or -a");
+	if (target->pids.count && target->tids.count)
+		return fail("perf cannot take both -p and -t\n  give one of them");
+	if (check_ids(&target->pids, true) || check_ids(&target->tids, false))
+		return -1;
+	if (!strcmp(output, "-") && config->command)
+		return fail("-o - would mix perf's data with the command's output\n  name a file");
+	if (config->dry_run)
+		return 0;
+	if (strcmp(output, "-") != 0 && output_check_writable(output, true))
+		return -1;
+	return config->summary ? account_check_summary(config->summary, output) : 0;
+}
+
+int session_plan(struct session *session, const struct record_config *config)
+{
+	*session = (struct session){
+		.config = config,
+		.name = config->name ? xstrdup(config->name) : NULL,
+		.signals.fd = -1,
+		.command = { .pidfd = -1, .channel = -1 },
+		.listener = -1,
+	};
+	perf_args_target(&config->perf, &session->target);
+	if (check_request(config, &session->target))
+		return EXIT_FAILED;
+	if (config->command) {
+		int status = command_find(config->command[0], &session->program);
+
+		if (status)
+			return status;
+		if (!has_running_target(config))
+			session->target.program = session->program;
+	}
+	for (size_t i = 0; i < config->spans.count; i++)
+		if (triggers_add(&session->triggers, config->spans.items[i], &session->target))
+			return EXIT_FAILED;
+	return 0;
+}
+
+/* There are descriptors for each thread on each CPU. The command keeps its own limit. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int build_gate(struct session *session)
+{
+	const struct record_config *config = session->config;
+	struct gate_config gate_config = {
+		.triggered = config->spans.count,
+		.scope_all = config->scope_all,
+		.off = config->off,
+	};
+	struct target *target = &session->target;
+
+	session->gate = gate_open(&gate_config, target);
+	if (!session->gate)
+		return -1;
+	triggers_configure(&session->triggers, session->gate);
+	if (gate_load(session->gate) ||
+	    binding_init(&session->binding, session->gate, config->engine))
+		return -1;
+	if (has_running_target(config)) {
+		if (gate_admit(session->gate, target))
+			return -1;
+	} else if (session->command.pid) {
+		if (gate_set_role(session->gate, session->command.pid, ROLE_STARTING))
+			return -1;
+		if (!target->system_wide)
+			list_add(&target->pids, session->command.pid);
+	}
+	return triggers_attach(&session->triggers, session->gate, target);
+}
+
+static int bind_events(struct session *session, const struct perf *perf, struct binding *binding)
+{
+	const char *names = session->config->perf.events ?: "the default event";
+	struct ints events __cleanup(ints_close) = {};
+	bool bound = false, unwinds_early = false;
+
+	if (perf_borrow_events(perf, &events))
+		return -1;
+	for (size_t i = 0; i < events.count; i++) {
+		struct event_facts event;
+
+		if (event_inspect(session->gate, events.items[i], &event))
+			return -1;
+		if (!event_samples(&event))
+			continue;
+		if (event_check(&event, binding->engine, names) ||
+		    binding_add(binding, events.items[i]) || gate_cover(session->gate, &event))
+			return -1;
+		bound = true;
+		unwinds_early |= event_unwinds_early(&event);
+		/* The binding may have taken a descriptor of its own. */
+		close_fd(&events.items[i]);
+	}
+	if (!bound)
+		return fail("perf opened no sampling event, so there is nothing to gate\n"
+			    "  choose one with -e, and leave out -n");
+	if (unwinds_early && perf == session->perf)
+		diag_warn(
+			"a precise event's stack is unwound before the gate, so dropping it saves little\n"
+			"  leave out :p");
+	return 0;
+}
+
+static struct perf *start_perf(const struct session *session, bool rehearsal)
+{
+	struct strings argv __cleanup(strings_free) = {};
+
+	perf_args_build(&session->config->perf, &session->target, rehearsal, &argv);
+	return perf_start(&argv, session->signals.fd);
+}
+
+/* perf replaces its output before it opens its events, so meet any refusal without one. */
+static int rehearse(struct session *session)
+{
+	struct binding binding = { .engine = session->binding.engine, .gate = session->gate };
+	struct perf *perf = start_perf(session, true);
+	int error = perf ? bind_events(session, perf, &binding) : -1;
+
+	perf_free(perf);
+	binding_free(&binding);
+	return error;
+}
+
+int session_enable(struct session *session)
+{
+	if (perf_enable(session->perf))
+		return EXIT_FAILED;
+	gate_arm(session->gate, true);
+	return 0;
+}
+
+static int start_recording(struct session *session, bool must_hold)
+{
+	struct hold hold __cleanup(hold_release) = {};
+
+	if (must_hold && hold_target(&hold, &session->target))
+		return EXIT_FAILED;
+	session->perf = start_perf(session, false);
+	if (!session->perf || bind_events(session, session->perf, &session->binding) ||
+	    perf_entrust(session->perf, gate_held(session->gate)))
+		return EXIT_FAILED;
+	if (!session->config->perf.delay_ms && session_enable(session))
+		return EXIT_FAILED;
+	return 0;
+}
+
+int session_start(struct session *session)
+{
+	const struct record_config *config = session->config;
+	struct output_state before = output_state(config->perf.output);
+	bool must_hold;
+	int status;
+
+	if (signals_catch(&session->signals))
+		return EXIT_FAILED;
+	/* First, so that the command holds nothing of ours. */
+	if (config->command && command_fork(&session->command, config->command, &session->signals))
+		return EXIT_FAILED;
+	raise_file_limit();
+	session->listener = control_listen(&session->name);
+	if (session->listener < 0 || build_gate(session))
+		return EXIT_FAILED;
+
+	must_hold = has_running_target(config) && session->target.follow_children &&
+		    !session->binding.engine->binds_late;
+	if ((before.had_data || must_hold) && rehearse(session))
+		return EXIT_FAILED;
+	status = start_recording(session, must_hold) ?: command_release(&session->command);
+	if (status) {
+		perf_free(session->perf);
+		session->perf = NULL;
+		output_restore(config->perf.output, &before);
+	}
+	return status;
+}
+
+void session_dismantle(struct session *session)
+{
+	close_fd(&session->listener);
+	perf_free(session->perf);
+	session->perf = NULL;
+	binding_free(&session->binding);
+	gate_free(session->gate);
+	session->gate = NULL;
+	triggers_free(&session->triggers);
+}
+
+void session_free(struct session *session)
+{
+	session_dismantle(session);
+	command_free(&session->command);
+	close_fd(&session->signals.fd);
+	ints_free(&session->target.pids);
+	ints_free(&session->target.tids);
+	free(session->program);
+	free(session->name);
+}

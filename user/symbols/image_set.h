@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files in which functions are looked up. Functions that fail have told the user why. */
+#ifndef PERFGATE_SYMBOLS_IMAGE_SET_H
+#define PERFGATE_SYMBOLS_IMAGE_SET_H
+
+#include "gate/target.h"
+#include "symbols/image.h"
+
+struct images {
+	struct image **items;
+	size_t count;
+};
+
+struct image_set {
+	/* Each file once, however it was named. */
+	struct images all;
+	/* The target's program, then its libraries. */
+	struct images of_target;
+};
+
+/* Open what the target's processes have mapped, or what its program will. */
+int image_set_load(struct image_set *set, const struct target *target);
+
+/* The file at a path, or the library of the target that @file is a name for. */
+struct image *image_set_find(struct image_set *set, const char *file);
+
+void image_set_free(struct image_set *set);
+
+#endif

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "trigger/tracefs.h"
+#include "util/diag.h"
+#include "util/text.h"
+
+#define GROUP_PREFIX "perfgate_"
+#define MAX_RETRY_US 200000
+
+struct tracefs {
+	uint32_t gate_id;
+	int root;
+	int definitions;
+	pid_t guardian;
+	/* The guardian acts when this is closed. */
+	int lifeline;
+};
+
+static int open_root(void)
+{
+	int root = open("/sys/kernel/tracing/events/..", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int context __close = -1;
+
+	if (root >= 0)
+		return root;
+	/* A mount that is attached nowhere, and goes with its descriptor. */
+	context = fsopen("tracefs", FSOPEN_CLOEXEC);
+	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		return -1;
+	return fsmount(context, FSMOUNT_CLOEXEC, 0);
+}
+
+static int write_command(const struct tracefs *tracefs, const char *command)
+{
+	return write(tracefs->definitions, command, strlen(command)) < 0 ? -1 : 0;
+}
+
+static int remove_group(const struct tracefs *tracefs, uint32_t gate_id)
+{
+	char command[64];
+
+	snprintf(command, sizeof(command), "-:" GROUP_PREFIX "%u/\n", gate_id);
+	return write_command(tracefs, command);
+}
+
+/* Remove what runs have left whose guardian was killed too. */
+static void remove_orphans(const struct tracefs *tracefs)
+{
+	int fd = openat(tracefs->root, "uprobe_events", O_RDONLY | O_CLOEXEC);
+	FILE *definitions __fclose = fd < 0 ? NULL : fdopen(fd, "r");
+	struct ints groups __cleanup(ints_free) = {};
+	char *line __free = NULL;
+	size_t size = 0;
+
+	while (definitions && getline(&line, &size, definitions) > 0) {
+		const char *number = text_after(line, "p:" GROUP_PREFIX);
+		long id;
+
+		line[strcspn(line, "/")] = '\0';
+		if (number && text_to_number(number, INT_MAX, &id) &&
+		    !ints_contain(&groups, (int)id))
+			list_add(&groups, (int)id);
+	}
+	for (size_t i = 0; i < groups.count; i++) {
+		int map __close = bpf_map_get_fd_by_id(groups.items[i]);
+
+		if (map < 0 && errno == ENOENT)
+			remove_group(tracefs, groups.items[i]);
+	}
+}
+
+/* Its own session and name keep it clear of what kills perfgate. */
+static _Noreturn void guard(struct tracefs *tracefs, int lifeline)
+{
+	int definitions = fcntl(tracefs->definitions, F_DUPFD, STDERR_FILENO);
+	useconds_t pause = 1000;
+	char unused;
+
+	setsid();
+	prctl(PR_SET_NAME, "gate-guardian");
+	dup2(lifeline, STDIN_FILENO);
+	tracefs->definitions = dup2(definitions, STDOUT_FILENO);
+	close_range(STDERR_FILENO, ~0U, 0);
+	if (chdir("/") == 0)
+		while (read(STDIN_FILENO, &unused, 1) < 0 && errno == EINTR)
+			;
+	/* If perfgate was killed, perf holds the events until its file is finished. */
+	while (remove_group(tracefs, tracefs->gate_id) && errno == EBUSY) {
+		usleep(pause);
+		if (pause < MAX_RETRY_US)
+			pause *= 2;
+	}
+	_exit(0);
+}
+
+static int start_guardian(struct tracefs *tracefs)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+	tracefs->guardian = fork();
+	if (!tracefs->guardian)
+		guard(tracefs, ends[0]);
+	close_fd(&ends[0]);
+	tracefs->lifeline = ends[1];
+	return tracefs->guardian < 0 ? -1 : 0;
+}
+
+struct tracefs *tracefs_open(uint32_t gate_id)
+{
+	struct tracefs *tracefs = xzalloc(sizeof(*tracefs));
+
+	*tracefs = (struct tracefs){ .gate_id = gate_id, .definitions = -1, .lifeline = -1 };
+	tracefs->root = open_root();
+	/* Never O_TRUNC, which removes everybody's probes. */
+	if (tracefs->root >= 0)
+		tracefs->definitions =
+			openat(tracefs->root, "uprobe_events", O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (tracefs->definitions >= 0 && !start_guardian(tracefs)) {
+		remove_orphans(tracefs);
+		return tracefs;
+	}
+	if (errno == ENOENT || errno == ENODEV)
+		diag_note("this kernel cannot probe functions: it has no uprobe events\n"
+			  "  boot one with CONFIG_UPROBE_EVENTS, or gate a system call");
+	else
+		diag_note(
+			"cannot define probes in tracefs: %s\n"
+			"  gating a function needs root (sudo), and a writable /sys/kernel/tracing",
+			strerror(errno));
+	tracefs_close(tracefs);
+	return NULL;
+}
+
+void tracefs_close(struct tracefs *tracefs)
+{
+	if (!tracefs)
+		return;
+	/* If someone else is using the probes, the guardian stays until they have finished. */
+	if (tracefs->guardian > 0 && (!remove_group(tracefs, tracefs->gate_id) || errno != EBUSY)) {
+		kill(tracefs->guardian, SIGKILL);
+		waitpid(tracefs->guardian, NULL, 0);
+	}
+	close_fd(&tracefs->lifeline);
+	close_fd(&tracefs->definitions);
+	close_fd(&tracefs->root);
+	free(tracefs);
+}
+
+int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset)
+{
+	/* By descriptor: the file's name may hold spaces, or by now mean another file. */
+	char *command __free = xformat("p:" GROUP_PREFIX "%u/%s /proc/self/fd/%d:0x%" PRIx64 "\n",
+				       tracefs->gate_id, event, file_fd, offset);
+
+	return write_command(tracefs, command);
+}
+
+int tracefs_event_id(const struct tracefs *tracefs, const char *event)
+{
+	char *path __free = xformat("events/" GROUP_PREFIX "%u/%s/id", tracefs->gate_id, event);
+	int file __close = openat(tracefs->root, path, O_RDONLY | O_CLOEXEC);
+	char text[16] = {};
+
+	if (file < 0 || read(file, text, sizeof(text) - 1) < 0)
+		return -1;
+	return (int)strtol(text, NULL, 10);
+}

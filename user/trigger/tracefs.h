@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A group of probe definitions in tracefs, removed however perfgate ends. */
+#ifndef PERFGATE_TRIGGER_TRACEFS_H
+#define PERFGATE_TRIGGER_TRACEFS_H
+
+#include <stdint.h>
+
+struct tracefs;
+
+/* The group is named after the gate. On failure the user has been told why. */
+struct tracefs *tracefs_open(uint32_t gate_id);
+/* Remove the group, once its perf events are closed. */
+void tracefs_close(struct tracefs *tracefs);
+
+/* These two return -1 with errno set on failure. An event may have many probes. */
+int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset);
+int tracefs_event_id(const struct tracefs *tracefs, const char *event);
+
+#endif

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/list.h"
+
+void *list_grow(void *items, size_t count, size_t size)
+{
+	/* The capacity is implied: it doubles when the count is a power of two. */
+	if (count & (count - 1))
+		return items;
+	return xrealloc(items, (2 * count + 2) * size);
+}
+
+void strings_add(struct strings *list, const char *text)
+{
+	list_add(list, xstrdup(text));
+	list->items[list->count] = NULL;
+}
+
+void strings_free(struct strings *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
+	*list = (struct strings){};
+}
+
+bool ints_contain(const struct ints *list, int value)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i] == value)
+			return true;
+	return false;
+}
+
+void ints_free(struct ints *list)
+{
+	free(list->items);
+	*list = (struct ints){};
+}
+
+void ints_close(struct ints *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		close_fd(&list->items[i]);
+	ints_free(list);
+}

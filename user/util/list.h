@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Growing arrays. A zeroed one is empty. */
+#ifndef PERFGATE_UTIL_LIST_H
+#define PERFGATE_UTIL_LIST_H
+
+#include <stdbool.h>
+
+#include "util/memory.h"
+
+/* Make room for element number @count, and one more to end the array with. */
+void *list_grow(void *items, size_t count, size_t size);
+
+/* For any structure with members items and count. */
+#define list_add(list, ...)                                                                   \
+	({                                                                                    \
+		typeof(list) grown = (list);                                                  \
+		grown->items =                                                                \
+			list_grow(grown->items, grown->count, sizeof(typeof(*grown->items))); \
+		grown->items[grown->count] = (__VA_ARGS__);                                   \
+		grown->count++;                                                               \
+	})
+
+/* Owns its strings. items ends with NULL, so it can be an argv. */
+struct strings {
+	char **items;
+	size_t count;
+};
+
+void strings_add(struct strings *list, const char *text);
+void strings_free(struct strings *list);
+
+struct ints {
+	int *items;
+	size_t count;
+};
+
+bool ints_contain(const struct ints *list, int value);
+void ints_free(struct ints *list);
+/* Close each as a descriptor, and free the list. */
+void ints_close(struct ints *list);
+
+#endif

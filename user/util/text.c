@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "util/memory.h"
+#include "util/text.h"
+
+#define DIGITS "0123456789"
+#define MAX_DURATION_NS (366 * 24 * 3600e9)
+
+const char *text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) ? NULL : text + length;
+}
+
+bool text_to_number(const char *text, long max, long *number)
+{
+	if (!*text || text[strspn(text, DIGITS)])
+		return false;
+	errno = 0;
+	*number = strtol(text, NULL, 10);
+	return !errno && *number <= max;
+}
+
+/* Spaces, and the no-break ones that pasted text puts before a unit. */
+static const char *skip_spaces(const char *text)
+{
+	for (;;) {
+		const char *next = isspace((unsigned char)*text) ? text + 1 : NULL;
+
+		next = next ?: text_after(text, "\u00a0") ?: text_after(text, "\u202f");
+		if (!next)
+			return text;
+		text = next;
+	}
+}
+
+static double unit_in_ns(const char *text)
+{
+	/* The micro sign and the Greek mu look alike. */
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = {
+		{ "ns", 1 },	 { "us", 1e3 },	  { "\u00b5s", 1e3 }, { "\u03bcs", 1e3 },
+		{ "ms", 1e6 },	 { "s", 1e9 },	  { "sec", 1e9 },     { "m", 60e9 },
+		{ "min", 60e9 }, { "h", 3600e9 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		size_t length = strlen(units[i].name);
+
+		if (!strncasecmp(text, units[i].name, length) && !*skip_spaces(text + length))
+			return units[i].ns;
+	}
+	return 0;
+}
+
+const char *text_to_duration(const char *text, uint64_t *ns)
+{
+	const char *start = skip_spaces(text), *end = start + strspn(start, DIGITS);
+	double value;
+
+	if (*end == '.')
+		end += 1 + strspn(end + 1, DIGITS);
+	if (*end == ',')
+		return "has a comma; use a point for decimals, and nothing between thousands";
+	if (end == start || (*start == '.' && end == start + 1))
+		return "is not a number with a unit: ns, us, ms, s, m or h";
+	value = unit_in_ns(skip_spaces(end));
+	if (!value)
+		return "needs one unit after the number: ns, us, ms, s, m or h";
+	value = value * strtod(start, NULL) + 0.5;
+	if (value < 1)
+		return "must be above zero";
+	if (value > MAX_DURATION_NS)
+		return "is more than a year";
+	*ns = (uint64_t)value;
+	return NULL;
+}
+
+void text_mask_controls(char *text, const char *keep)
+{
+	for (; *text; text++)
+		if (iscntrl((unsigned char)*text) && !strchr(keep, *text))
+			*text = '?';
+}
+
+/* The length of the UTF-8 character at @text as jansson judges it, or 0. */
+static size_t character_length(const char *text)
+{
+	for (size_t length = 1; length <= strnlen(text, 4); length++) {
+		json_t *character = json_stringn(text, length);
+
+		if (character) {
+			json_decref(character);
+			return length;
+		}
+	}
+	return 0;
+}
+
+json_t *text_to_json(const char *text)
+{
+	char *copy __free = xstrdup(text);
+
+	for (char *at = copy; *at;) {
+		size_t length = character_length(at);
+
+		if (length)
+			at += length;
+		else
+			*at++ = '?';
+	}
+	return json_string(copy);
+}
+
+/* Edits from @a to @b, ignoring case. A swap of neighbours is one edit. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+	size_t rows[3][sizeof(((struct suggestion *)NULL)->best)];
+
+	for (size_t j = 0; j <= b_length; j++)
+		rows[0][j] = j;
+	for (size_t i = 1; i <= a_length; i++) {
+		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *before = rows[(i + 1) % 3];
+
+		row[0] = i;
+		for (size_t j = 1; j <= b_length; j++) {
+			size_t differ = strncasecmp(&a[i - 1], &b[j - 1], 1) != 0;
+
+			row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + differ);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				row[j] = MIN(row[j], before[j - 2] + 1);
+		}
+	}
+	return rows[a_length % 3][b_length];
+}
+
+void suggestion_offer(struct suggestion *suggestion, const char *name)
+{
+	size_t typed_length = strlen(suggestion->typed), length = strlen(name);
+	size_t allowed = typed_length < 6 ? 1 : 2, distance;
+
+	if (length >= sizeof(suggestion->best) || length > typed_length + allowed ||
+	    typed_length > length + allowed)
+		return;
+	distance = edit_distance(suggestion->typed, typed_length, name, length);
+	if (distance > allowed || (suggestion->best[0] && distance >= suggestion->distance))
+		return;
+	suggestion->distance = distance;
+	memcpy(suggestion->best, name, length + 1);
+}
+
+char *suggestion_hint(const struct suggestion *suggestion, const char *prefix,
+		      const char *otherwise)
+{
+	if (!suggestion->best[0])
+		return xstrdup(otherwise);
+	return xformat("did you mean %s%s?", prefix, suggestion->best);
+}
