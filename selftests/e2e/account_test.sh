@@ -105,6 +105,6 @@ output_that_cannot_be_read_back() {
 	record "${pokes[@]}" --in outer -o null -- actor 'poke:3 outer{ poke:2 }'
 	expect_samples null 3 null
 	expect throttled "$(jq .throttled summary.json)" null
-	expect_warning 'pipe|device'
+	expect_warning 'not a regular file'
 	[ -c null ] || fail "the device was replaced"
 }

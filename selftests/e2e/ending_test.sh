@@ -128,13 +128,16 @@ bpf_objects() {
 		sed -nE 's/^(prog|map|link)_id:\s+/\1 /p' | sort -u
 }
 
-no_bpf_object_left() {
+loaded_bpf_objects() {
 	local kind
 
 	for kind in prog map link; do
 		bpftool "$kind" show | sed -nE "s/^([0-9]+):.*/$kind \\1/p"
-	done >loaded
-	! grep -xFf objects loaded
+	done
+}
+
+no_bpf_object_left() {
+	loaded_bpf_objects >loaded && ! grep -qxFf objects loaded
 }
 
 # In a mount namespace of its own, so that the machine is left as it was.
@@ -143,14 +146,19 @@ uprobe_events() {
 	unshare -m sh -c 'mount -t tracefs tracefs tracefs && cat tracefs/uprobe_events'
 }
 
-no_uprobe_event_left() { ! uprobe_events | grep -xFf probes; }
+no_uprobe_event_left() {
+	uprobe_events >defined
+	! grep -qxFf probes defined
+}
 
 # Notes what the recording holds, for expect_nothing_left.
 take_stock() {
 	mapfile -t processes < <(family "$recorder" | grep -vx "$actor")
 	bpf_objects "${processes[@]}" >objects
-	expect_text objects map
-	uprobe_events | grep -E "$bin/|[^0-9]$recorder([^0-9]|\$)" >probes || true
+	! no_bpf_object_left || fail "bpftool sees nothing of the recording"
+	# The probes are named after the id of the gate's map.
+	sed -n 's|^map \(.*\)|:perfgate_\1/|p' objects >names
+	uprobe_events | grep -Ff names >probes
 }
 
 expect_nothing_left() {

@@ -8,7 +8,7 @@
 write_sql() {
 	local i terms
 
-	terms=$(printf 'abs(x + %d) + ' {1..300})
+	terms=$(printf 'abs(x + %d), ' {1..100})
 	echo "CREATE TABLE t(x);"
 	for ((i = 0; i < $1; i++)); do
 		echo "SELECT $terms 0 FROM t;"
@@ -45,6 +45,20 @@ sqlite_prepare() {
 	# A sample taken while the kernel steps over a probe cannot be unwound, so not all show it.
 	expect_that "samples inside" "$(stacks sqlite3_prepare_v2) * 4 > $(stacks .) * 3"
 	expect "whole stacks outside" "$(stacks 'sqlite3_step|__libc_start' sqlite3_prepare_v2)" 0
+}
+
+# perf keeps mappings from before an exec, and unwinds through a library by its lowest one. Whether
+# a stale one is the lowest is up to ASLR, hence the repeats.
+schedule tool dwarf_stacks_are_whole
+dwarf_stacks_are_whole() {
+	local i
+
+	for i in 1 2 3 4 5; do
+		record -e mem:0x10000000:w:u --call-graph dwarf -B -N --in in_library -- \
+			actor 'poke:1 library{ poke:1 }'
+		samples ip,sym --no-inline
+		expect "whole stacks in run $i" "$(stacks 'in_library.* main.* _start')" 1
+	done
 }
 
 # dd_writes [OPTION...]

@@ -126,7 +126,7 @@ perf_options_that_are_ours() {
 	refused --off -D -1 -- hard
 	refused --off --delay=10-20,30-40 -- hard
 	refused '--uid.*-p' --uid 65534 -- hard
-	refused stdout -o - -- hard
+	refused "-o -.*command's" -o - -- hard
 }
 
 schedule tool events_that_no_gate_fits
