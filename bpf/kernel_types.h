@@ -29,7 +29,7 @@ struct upid {
 
 struct pid {
 	unsigned int level;
-	struct upid numbers[1];
+	struct upid numbers[];
 };
 
 struct kernfs_node {
@@ -46,7 +46,9 @@ struct cgroup_subsys_state {
 };
 
 struct css_set {
-	struct cgroup_subsys_state *subsys[1];
+	/* C wants a member before a flexible array. */
+	int unused;
+	struct cgroup_subsys_state *subsys[];
 };
 
 struct file {

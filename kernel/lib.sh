@@ -28,7 +28,7 @@ source_tarball() {
 }
 
 # source_id TARBALL: changes with the package, without reading 150 MB.
-source_id() { stat -Lc '%s %Y' "$1" | digest; }
+source_id() { stat -Lc '%s %Y' "$1" | digest -; }
 
 # unpack TARBALL DIR [MEMBER...]: DIR appears whole or not at all.
 unpack() {

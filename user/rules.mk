@@ -2,7 +2,7 @@
 USER_SOURCES := $(wildcard user/*/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
-	-Iuser -iquote . -Ikernel/include -isystem $(O)/generated
+	-Iuser -I. -Ikernel/include -isystem $(O)/generated
 USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h
 

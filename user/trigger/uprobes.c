@@ -84,7 +84,7 @@ static int open_on_threads(struct perf_event_attr attr, const struct target *tar
 			   struct ints *events)
 {
 	struct ints done __cleanup(ints_free) = {};
-	size_t done_before = 0;
+	size_t done_before = 0, events_before = events->count;
 
 	/* A thread that has no event yet may start another meanwhile. */
 	for (int round = 0; round < MAX_RESCANS; round++) {
@@ -108,23 +108,24 @@ static int open_on_threads(struct perf_event_attr attr, const struct target *tar
 		done_before = done.count;
 	}
 	errno = ESRCH;
-	return events->count ? 0 : -1;
+	return events->count > events_before ? 0 : -1;
 }
 
+/* The first event is never inherited: freeing a child's copy would detach the program. */
 static int open_events(int id, const struct target *target, struct ints *events)
 {
-	int event;
+	bool everywhere =
+		target->system_wide || (target->follow_children && !can_follow_children());
+	int first = perf_event_open_disabled(event_attr(PERF_TYPE_TRACEPOINT, id, false),
+					     everywhere ? -1 : 0, everywhere ? sched_getcpu() : -1);
 
-	if (!target->system_wide && (!target->follow_children || can_follow_children()))
-		return open_on_threads(
-			event_attr(PERF_TYPE_TRACEPOINT, id, target->follow_children), target,
-			events);
-	event = perf_event_open_disabled(event_attr(PERF_TYPE_TRACEPOINT, id, false), -1,
-					 sched_getcpu());
-	if (event < 0)
+	if (first < 0)
 		return -1;
-	list_add(events, event);
-	return 0;
+	list_add(events, first);
+	if (everywhere)
+		return 0;
+	return open_on_threads(event_attr(PERF_TYPE_TRACEPOINT, id, target->follow_children),
+			       target, events);
 }
 
 static int attach_kind(struct uprobes *uprobes, enum uprobe_kind kind, struct gate *gate,

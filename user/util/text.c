@@ -32,7 +32,7 @@ static const char *skip_spaces(const char *text)
 	for (;;) {
 		const char *next = isspace((unsigned char)*text) ? text + 1 : NULL;
 
-		next = next ?: text_after(text, "\u00a0") ?: text_after(text, "\u202f");
+		next = next ?: text_after(text, "\xc2\xa0") ?: text_after(text, "\xe2\x80\xaf");
 		if (!next)
 			return text;
 		text = next;
@@ -46,9 +46,8 @@ static double unit_in_ns(const char *text)
 		const char *name;
 		double ns;
 	} units[] = {
-		{ "ns", 1 },	 { "us", 1e3 },	  { "\u00b5s", 1e3 }, { "\u03bcs", 1e3 },
-		{ "ms", 1e6 },	 { "s", 1e9 },	  { "sec", 1e9 },     { "m", 60e9 },
-		{ "min", 60e9 }, { "h", 3600e9 },
+		{ "ns", 1 },  { "us", 1e3 },  { "µs", 1e3 }, { "μs", 1e3 },   { "ms", 1e6 },
+		{ "s", 1e9 }, { "sec", 1e9 }, { "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {

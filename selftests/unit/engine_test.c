@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each engine that this kernel has, on real events. */
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "engine/event.h"
+#include "gate/kernel.h"
+#include "tap.h"
+#include "util/perf_event.h"
+
+#define PAGES 100L
+#define PAGE 4096
+
+static struct binding binding;
+static struct gate *gate;
+
+static const struct perf_event_attr page_faults = {
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_PAGE_FAULTS,
+	.sample_period = 1,
+	.exclude_kernel = 1,
+};
+
+static void cause_faults(void)
+{
+	char *pages = mmap(NULL, PAGES * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (long i = 0; i < PAGES; i++)
+		pages[i * PAGE] = 1;
+	munmap(pages, PAGES * PAGE);
+}
+
+static uint64_t counted(int event)
+{
+	uint64_t count = 0;
+
+	CHECK(read(event, &count, sizeof(count)) == sizeof(count));
+	return count;
+}
+
+static void binding_leaves_an_event_disabled(void)
+{
+	int event __close = perf_event_open_disabled(page_faults, 0, -1);
+	uint64_t dropped = binding_dropped(&binding);
+
+	CHECK(!binding_add(&binding, event));
+	cause_faults();
+	CHECK(counted(event) == 0);
+
+	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
+	cause_faults();
+	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
+	CHECK(counted(event) >= PAGES);
+	CHECK(binding_dropped(&binding) - dropped == counted(event));
+}
+
+/* The child stops before its exec, having caused faults that must not be counted. */
+static void binding_leaves_enable_on_exec(void)
+{
+	struct perf_event_attr attr = page_faults;
+	uint64_t dropped = binding_dropped(&binding);
+	int event __close = -1;
+	pid_t child = fork();
+
+	if (!child) {
+		raise(SIGSTOP);
+		cause_faults();
+		raise(SIGSTOP);
+		execl("/bin/true", "true", NULL);
+		_exit(1);
+	}
+	waitpid(child, NULL, WUNTRACED);
+	attr.enable_on_exec = 1;
+	event = perf_event_open_disabled(attr, child, -1);
+	CHECK(!binding_add(&binding, event));
+	kill(child, SIGCONT);
+	waitpid(child, NULL, WUNTRACED);
+	CHECK(counted(event) == 0);
+	kill(child, SIGCONT);
+	waitpid(child, NULL, 0);
+	CHECK(counted(event) > 0);
+	CHECK(binding_dropped(&binding) - dropped == counted(event));
+}
+
+static void a_second_binding_is_refused(void)
+{
+	int event __close = perf_event_open_disabled(page_faults, 0, -1);
+
+	CHECK(!binding_add(&binding, event));
+	CHECK(binding_add(&binding, event));
+}
+
+static void an_event_is_described_from_its_descriptor(void)
+{
+	struct perf_event_attr attr = page_faults;
+	struct event_facts facts;
+	int event __close = -1;
+
+	attr.freq = 1;
+	attr.sample_freq = 101;
+	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	event = perf_event_open_disabled(attr, 0, 0);
+	CHECK(!event_inspect(gate, event, &facts));
+	CHECK(facts.type == attr.type && facts.config == attr.config);
+	CHECK(facts.freq && facts.period_or_freq == 101);
+	CHECK(facts.sample_type == attr.sample_type && facts.cpu == 0);
+	CHECK(!facts.aux && !facts.tracing && !facts.precise && !facts.cgroup);
+}
+
+/* No machine that runs these tests has the hardware. */
+static void events_that_may_batch_are_refused(void)
+{
+	struct event_facts cycles = { .period_or_freq = 1000, .precise = 2 };
+	struct event_facts branches = { .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+					.period_or_freq = 1 };
+
+	CHECK(event_check(&cycles, &patch_engine, "cycles:pp"));
+	cycles.freq = true;
+	CHECK(!event_check(&cycles, &patch_engine, "cycles:pp"));
+	CHECK(!event_unwinds_early(&cycles));
+	cycles.sample_type = PERF_SAMPLE_CALLCHAIN;
+	CHECK(event_unwinds_early(&cycles));
+	CHECK(event_check(&branches, &bpf_engine, "branches"));
+	branches.period_or_freq = 2;
+	CHECK(!event_check(&branches, &bpf_engine, "branches"));
+}
+
+static void run_on(const struct engine *engine)
+{
+	printf("# the %s engine\n", engine->name);
+	binding = (struct binding){ .engine = engine, .gate = gate };
+	RUN(binding_leaves_an_event_disabled);
+	RUN(binding_leaves_enable_on_exec);
+	RUN(a_second_binding_is_refused);
+	binding_free(&binding);
+}
+
+int main(void)
+{
+	RUN(events_that_may_batch_are_refused);
+	if (geteuid()) {
+		printf("ok %d engines # SKIP needs root\n", ++tap_tests);
+		return tap_done();
+	}
+	gate = gate_open(&(struct gate_config){ .off = true }, &(struct target){});
+	if (!gate || gate_load(gate) || binding_init(&binding, gate, NULL))
+		return 1;
+	RUN(an_event_is_described_from_its_descriptor);
+	if (binding.engine != &bpf_engine)
+		run_on(binding.engine);
+	run_on(&bpf_engine);
+	gate_free(gate);
+	return tap_done();
+}
