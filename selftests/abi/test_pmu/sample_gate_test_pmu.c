@@ -19,7 +19,7 @@ static int test_event_init(struct perf_event *event)
 		return -EINVAL;
 
 	if (event->attr.config)
-		event->hw.flags |= PERF_EVENT_FLAG_BATCHED;
+		event->event_caps |= PERF_EV_CAP_BATCHED;
 
 	return 0;
 }
