@@ -16,6 +16,7 @@ static __always_inline void enter(__u64 sp, bool may_loop)
 		window_overrun(thread);
 	}
 	thread->entry_sp = sp;
+	count(COUNT_UNFINISHED);
 	window_enter(thread, SPAN_FUNCTION);
 }
 
@@ -26,10 +27,12 @@ static __always_inline void leave(__u64 sp)
 
 	if (!thread || !(thread->inside & SPAN_FUNCTION))
 		return;
-	if (sp == thread->entry_sp)
+	if (sp == thread->entry_sp) {
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
-	else if (call_is_over(task, thread, sp))
+		count_by(COUNT_UNFINISHED, -1);
+	} else if (call_is_over(task, thread, sp)) {
 		window_overrun(thread);
+	}
 }
 
 SEC("?uprobe")

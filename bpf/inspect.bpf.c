@@ -28,6 +28,7 @@ int perfgate_inspect(__u64 *args)
 		.sample_type = attr.sample_type,
 		.freq = attr.freq,
 		.precise = attr.precise_ip,
+		.lost = BPF_CORE_READ(event, lost_samples.counter),
 		.cpu = BPF_CORE_READ(event, cpu),
 		.aux = attr.aux_output || BPF_CORE_READ(event, pmu, setup_aux),
 		.tracing = !!BPF_CORE_READ(event, tp_event),

@@ -15,7 +15,7 @@ enum cgroup_subsys_id {
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-	unsigned long orig_ax;
+	long orig_ax;
 	unsigned long sp;
 };
 
@@ -74,6 +74,10 @@ struct task_struct {
 	struct css_set *cgroups;
 };
 
+typedef struct {
+	__s64 counter;
+} atomic64_t;
+
 struct pmu {
 	void *setup_aux;
 };
@@ -86,6 +90,7 @@ struct perf_event {
 	struct pmu *pmu;
 	struct perf_event_attr attr;
 	int cpu;
+	atomic64_t lost_samples;
 	void *tp_event;
 	struct perf_cgroup *cgrp;
 };

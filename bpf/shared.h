@@ -47,6 +47,8 @@ enum counter {
 	COUNT_ABANDONED,
 	/* Abandoned because the call was found to be over already. */
 	COUNT_OVERRUN,
+	/* Function calls that were entered, less those that were seen to end. */
+	COUNT_UNFINISHED,
 	/* The kernel had no storage for a thread. */
 	COUNT_UNTRACKED,
 	COUNT_COMPAT_SYSCALLS,
@@ -70,6 +72,7 @@ struct settings {
 struct coverage {
 	/* Windows open only while perf's events are enabled. */
 	__u8 armed;
+	__u8 any_cpu;
 	__u8 cpus[MAX_CPUS];
 };
 
@@ -83,6 +86,8 @@ struct event_facts {
 	__u64 config;
 	__u64 period_or_freq;
 	__u64 sample_type;
+	/* Records that found its buffer full, so far. */
+	__u64 lost;
 	/* The id of the cgroup that it is limited to, or 0. */
 	__u64 cgroup;
 	__u32 type;

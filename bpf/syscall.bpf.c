@@ -32,7 +32,8 @@ int perfgate_sys_enter(__u64 *args)
 SEC("?tp_btf/sys_exit")
 int perfgate_sys_exit(__u64 *args)
 {
-	long nr = ((struct pt_regs *)args[0])->orig_ax;
+	/* The kernel ignores the upper half. */
+	int nr = (int)((struct pt_regs *)args[0])->orig_ax;
 	struct thread_state *thread;
 
 	/* rt_sigreturn leaves -1 in place of its number. */

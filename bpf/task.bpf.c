@@ -34,6 +34,7 @@ int perfgate_fork(__u64 *args)
 		child->inside = SPAN_FUNCTION;
 		child->inherited = true;
 		child->entry_sp = parent->entry_sp;
+		count(COUNT_UNFINISHED);
 		word_add(child, -1);
 	}
 	return 0;

@@ -30,7 +30,9 @@ static __always_inline bool in_covered_cgroup(struct task_struct *task)
 
 static __always_inline bool is_covered(struct task_struct *task)
 {
-	__u8 covers = coverage.cpus[bpf_get_smp_processor_id() % MAX_CPUS];
+	/* A thread may move to a recorded CPU in mid-call, but must not open the gate for others. */
+	__u8 covers = settings.scope_all ? coverage.cpus[bpf_get_smp_processor_id() % MAX_CPUS]
+					 : coverage.any_cpu;
 
 	if (covers != COVERS_CGROUPS)
 		return covers;
@@ -112,6 +114,7 @@ static __always_inline void window_overrun(struct thread_state *thread)
 {
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);
 	count(COUNT_OVERRUN);
+	count_by(COUNT_UNFINISHED, -1);
 }
 
 #endif

@@ -41,7 +41,7 @@ static uint64_t counted(int event)
 
 static void binding_leaves_an_event_disabled(void)
 {
-	int event __close = perf_event_open_disabled(page_faults, 0, -1);
+	int event = perf_event_open_disabled(page_faults, 0, -1);
 	uint64_t dropped = binding_dropped(&binding);
 
 	CHECK(!binding_add(&binding, event));
@@ -60,8 +60,8 @@ static void binding_leaves_enable_on_exec(void)
 {
 	struct perf_event_attr attr = page_faults;
 	uint64_t dropped = binding_dropped(&binding);
-	int event __close = -1;
 	pid_t child = fork();
+	int event;
 
 	if (!child) {
 		raise(SIGSTOP);
@@ -85,7 +85,7 @@ static void binding_leaves_enable_on_exec(void)
 
 static void a_second_binding_is_refused(void)
 {
-	int event __close = perf_event_open_disabled(page_faults, 0, -1);
+	int event = perf_event_open_disabled(page_faults, 0, -1);
 
 	CHECK(!binding_add(&binding, event));
 	CHECK(binding_add(&binding, event));

@@ -38,7 +38,6 @@ static void make_records(void)
 		add_record(&records, PERF_RECORD_SAMPLE, sample, seeded_random() % 64 * 8UL);
 	add_record(&records, PERF_RECORD_THROTTLE, sample, 24);
 	add_record(&records, PERF_RECORD_LOST, (uint64_t[]){ 99, 7 }, 16);
-	add_record(&records, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){ 9 }, 8);
 
 	/* perf cuts its one stream wherever a record is full. */
 	size = ZSTD_compress(stream, sizeof(stream), records.data, records.size, 1);
@@ -65,7 +64,7 @@ static void check_counts(const struct bytes *body)
 	CHECK_TEXT(count(body, body->size, &tally), NULL);
 	CHECK(tally.samples == SAMPLES);
 	CHECK(tally.throttles == 1);
-	CHECK(tally_lost(&tally) == 9);
+	CHECK(tally.lost_records == 7);
 }
 
 static void plain_records(void)

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "engine/engine.h"
+#include "engine/event.h"
 #include "gate/kernel.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
@@ -68,6 +68,7 @@ int binding_add(struct binding *binding, int event_fd)
 		gate_hold(binding->gate, gate_fd);
 		list_add(&binding->gate_fds, gate_fd);
 	}
+	list_add(&binding->events, event_fd);
 	return 0;
 }
 
@@ -81,7 +82,19 @@ uint64_t binding_dropped(const struct binding *binding)
 	return sum;
 }
 
+uint64_t binding_lost(const struct binding *binding)
+{
+	struct event_facts event;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < binding->events.count; i++)
+		if (!event_inspect(binding->gate, binding->events.items[i], &event))
+			sum += event.lost;
+	return sum;
+}
+
 void binding_free(struct binding *binding)
 {
+	ints_close(&binding->events);
 	ints_free(&binding->gate_fds);
 }

@@ -27,6 +27,7 @@ struct binding {
 	struct gate *gate;
 	/* Owned by the gate. */
 	struct ints gate_fds;
+	struct ints events;
 };
 
 /* The engine called @name. */
@@ -34,9 +35,11 @@ const struct engine *engine_find(const char *name);
 
 /* Try @wanted, or each engine in turn if it is NULL. */
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted);
-/* The event stays bound when @event_fd is closed. */
+/* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);
 uint64_t binding_dropped(const struct binding *binding);
+/* Samples that passed the gate and found the buffer full. */
+uint64_t binding_lost(const struct binding *binding);
 void binding_free(struct binding *binding);
 
 #endif

@@ -198,6 +198,7 @@ int gate_cover(struct gate *gate, const struct event_facts *event)
 	if (event->cpu < 0)
 		return 0;
 	coverage->cpus[event->cpu % MAX_CPUS] |= event->cgroup ? COVERS_CGROUPS : COVERS_ALL;
+	coverage->any_cpu |= coverage->cpus[event->cpu % MAX_CPUS];
 	if (event->cgroup && bpf_map_update_elem(cgroups, &event->cgroup, &(__u8){ 1 }, BPF_ANY))
 		return fail("-G names more than %d cgroups\n  name their parent instead",
 			    MAX_CGROUPS);

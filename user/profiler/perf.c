@@ -98,7 +98,8 @@ static int spawn(struct perf *perf, const struct strings *argv)
 	if (perf->pidfd < 0)
 		return fail("cannot start perf: %s\n  check the limits on processes and open files",
 			    strerror(errno));
-	return 0;
+	/* perf leaves its file unfinished if the control channel breaks. */
+	return perf_entrust(perf, &(struct ints){ &perf->control, 1 });
 }
 
 static void collect_messages(struct perf *perf)

@@ -280,6 +280,12 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	}
 	if (!args->has_rate && !args->counts_each_hit)
 		strings_add(argv, "--freq=" DEFAULT_HZ);
+	/*
+	 * A command's mappings are still perfgate's. perf would keep them past the
+	 * exec, and then unwind DWARF stacks from a library's old address.
+	 */
+	if (target->program && !target->system_wide)
+		strings_add(argv, "--synth=task,cgroup");
 	add_all(argv, &args->passed);
 	if (rehearsal)
 		strings_add(argv, "--synth=no");

@@ -12,7 +12,7 @@
 void account_give_up(struct account *account, const char *path, const char *reason)
 {
 	if (!account->uncounted)
-		diag_warn("cannot count the samples kept and lost in %s: %s", path, reason);
+		diag_warn("cannot count the samples in %s: %s", path, reason);
 	account->uncounted = true;
 }
 
@@ -49,14 +49,20 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		  "the profile includes samples from outside:", "window",
 		  " stayed open after the call was over\n"
 		  "  it was left by longjmp, an exception or a switch of stacks; gate a function that returns" },
+		{ gate_count(gate, COUNT_UNFINISHED), "no return was seen from", "call",
+		  "\n  that is right after exit or exec, or if the recording ended first; after longjmp or\n"
+		  "  an exception, the profile includes samples from outside" },
 		{ gate_count(gate, COUNT_UNTRACKED), "windows may be missing: the kernel refused",
 		  "request", " for a thread's storage" },
 		{ gate_missed_runs(gate), "windows may be missing or too long: the kernel skipped",
 		  "run", " of our probes" },
 		{ gate_count(gate, COUNT_COMPAT_SYSCALLS), "no window was opened for",
 		  "system call", " by 32-bit code" },
-		{ tally_lost(&account->tally), "perf's buffer was full, and it lost", "sample",
+		{ account->lost, "perf's buffer was full, and it lost", "sample",
 		  "\n  enlarge it (-m), or lower the rate (-F)" },
+		{ account->lost ? 0 : account->tally.lost_records,
+		  "symbols may be missing: perf's buffer was full, and it lost", "record",
+		  "\n  enlarge it (-m)" },
 		{ account->tally.throttles, "samples are missing: the kernel throttled sampling",
 		  "time", "\n  lower the rate (-F), or raise kernel.perf_event_max_sample_rate" },
 	};
@@ -72,6 +78,7 @@ void account_close(struct account *account, const struct binding *binding,
 {
 	account->engine = binding->engine->name;
 	account->dropped = binding_dropped(binding);
+	account->lost = binding_lost(binding);
 	account->windows = gate_windows(binding->gate);
 	/* With those that are still open. */
 	account->windows.abandoned = account->windows.opened - account->windows.closed;
@@ -88,12 +95,13 @@ void account_print(const struct account *account)
 		  " abandoned",
 		  account->engine, windows->opened, windows->closed, windows->abandoned);
 	if (account->uncounted)
-		diag_note("samples: %" PRIu64 " dropped; kept, lost and throttled are unknown",
-			  account->dropped);
+		diag_note("samples: %" PRIu64 " dropped, %" PRIu64
+			  " lost; kept and throttled are unknown",
+			  account->dropped, account->lost);
 	else
 		diag_note("samples: %" PRIu64 " kept, %" PRIu64 " dropped, %" PRIu64
 			  " lost; throttled %" PRIu64 " time%s",
-			  tally->samples, account->dropped, tally_lost(tally), tally->throttles,
+			  tally->samples, account->dropped, account->lost, tally->throttles,
 			  plural(tally->throttles));
 }
 
@@ -117,13 +125,13 @@ static json_t *summary_of(const struct account *account)
 
 	for (size_t i = 0; i < texts->count; i++)
 		json_array_append_new(warnings, text_to_json(texts->items[i]));
-	windows = json_pack("{sI sI sI sI}", "opened", (json_int_t)counts->opened, "closed",
+	windows = json_pack("{s:I, s:I, s:I, s:I}", "opened", (json_int_t)counts->opened, "closed",
 			    (json_int_t)counts->closed, "abandoned", (json_int_t)counts->abandoned,
 			    "kept", (json_int_t)counts->opened);
-	samples = json_pack("{so sI so}", "kept", tallied(account, account->tally.samples),
+	samples = json_pack("{s:o, s:I, s:I}", "kept", tallied(account, account->tally.samples),
 			    "dropped", (json_int_t)account->dropped, "lost",
-			    tallied(account, tally_lost(&account->tally)));
-	return json_pack("{si ss so so so so}", "version", SUMMARY_VERSION, "engine",
+			    (json_int_t)account->lost);
+	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", SUMMARY_VERSION, "engine",
 			 account->engine, "windows", windows, "samples", samples, "throttled",
 			 tallied(account, account->tally.throttles), "warnings", warnings);
 }

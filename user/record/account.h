@@ -11,6 +11,7 @@ struct account {
 	const char *engine;
 	struct window_counts windows;
 	uint64_t dropped;
+	uint64_t lost;
 	struct tally tally;
 	size_t files;
 	/* Some of the output could not be read back, so the tally is unknown. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +18,8 @@
 #include "util/process.h"
 
 #define STOP_TIMEOUT_NS 10000000000ULL
+#define DEATH_TIMEOUT_NS 2000000000ULL
+#define REAP_INTERVAL_US 50000
 #define ERESTARTNOHAND 514
 #define USER_CS_64 0x33
 #define WAY_OUT "the bpf engine must hold it still for a moment; a patched kernel need not"
@@ -25,8 +28,9 @@
 static const long interruptible[] = {
 	SYS_epoll_wait, SYS_epoll_pwait,  SYS_epoll_pwait2,   SYS_rt_sigtimedwait, SYS_semop,
 	SYS_semtimedop, SYS_io_getevents, SYS_io_uring_enter, SYS_accept,	   SYS_accept4,
-	SYS_read,	SYS_readv,	  SYS_recvfrom,	      SYS_recvmsg,	   SYS_recvmmsg,
-	SYS_write,	SYS_writev,	  SYS_sendto,	      SYS_sendmsg,	   SYS_sendmmsg,
+	SYS_connect,	SYS_read,	  SYS_readv,	      SYS_recvfrom,	   SYS_recvmsg,
+	SYS_recvmmsg,	SYS_write,	  SYS_writev,	      SYS_sendto,	   SYS_sendmsg,
+	SYS_sendmmsg,	SYS_sendfile,	  SYS_splice,
 };
 
 /* Have the kernel restart such a call, unless a signal handler gives a real reason for EINTR. */
@@ -51,12 +55,53 @@ static bool is_held(const struct hold *hold, pid_t tid)
 	return false;
 }
 
+/*
+ * Collect the threads that have died while held. Until then an exec in their
+ * process cannot finish, nor can its parent learn of its end.
+ */
+static void reap_dead(const struct hold *hold)
+{
+	siginfo_t info;
+
+	for (size_t i = 0; i < hold->count; i++)
+		if (!waitid(P_PID, hold->items[i].tid, &info,
+			    WEXITED | WNOHANG | WNOWAIT | __WALL) &&
+		    info.si_pid && info.si_code != CLD_TRAPPED)
+			waitpid(hold->items[i].tid, NULL, WNOHANG | __WALL);
+}
+
+static const struct hold *hold_in_progress;
+
+static void reap_on_alarm(int signal __maybe_unused)
+{
+	int saved = errno;
+
+	reap_dead(hold_in_progress);
+	errno = saved;
+}
+
+/* Attaching waits for an exec, which waits for us to collect the threads that it killed. */
+static long attach(const struct hold *hold, pid_t tid)
+{
+	struct itimerval often = { { 0, REAP_INTERVAL_US }, { 0, REAP_INTERVAL_US } };
+	struct sigaction before;
+	long result;
+
+	hold_in_progress = hold;
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = reap_on_alarm }, &before);
+	setitimer(ITIMER_REAL, &often, NULL);
+	result = ptrace(PTRACE_SEIZE, tid, NULL, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
+	sigaction(SIGALRM, &before, NULL);
+	return result;
+}
+
 static int seize(struct hold *hold, pid_t tid)
 {
 	char *tracer __free = NULL;
 	int error;
 
-	if (!ptrace(PTRACE_SEIZE, tid, NULL, NULL)) {
+	if (!attach(hold, tid)) {
 		list_add(hold, (struct held_thread){ .tid = tid });
 		ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
 		return 0;
@@ -88,6 +133,12 @@ static bool settle(struct held_thread *thread)
 		hide_interruption(thread->tid);
 	}
 	return true;
+}
+
+static void let_time_pass(const struct hold *hold)
+{
+	usleep(100);
+	reap_dead(hold);
 }
 
 int hold_target(struct hold *hold, const struct target *target)
@@ -123,24 +174,36 @@ int hold_target(struct hold *hold, const struct target *target)
 					    "  try again later: " WAY_OUT,
 					    hold->items[settled].tid);
 			else
-				usleep(100);
+				let_time_pass(hold);
 		}
 	}
 }
 
+static bool is_ours_to_reap(pid_t tid)
+{
+	siginfo_t info;
+
+	return !waitid(P_PID, tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL);
+}
+
 void hold_release(struct hold *hold)
 {
+	uint64_t deadline = monotonic_ns() + DEATH_TIMEOUT_NS;
+	struct ints killed __cleanup(ints_free) = {};
+
 	for (size_t i = 0; i < hold->count; i++) {
 		struct held_thread *thread = &hold->items[i];
 
 		/* One that has still not stopped goes free when perfgate exits. */
 		if (!thread->stopped)
 			settle(thread);
-		/* One that was killed meanwhile must be waited for, or its parent never hears. */
 		if (thread->stopped &&
 		    ptrace(PTRACE_DETACH, thread->tid, NULL, (long)thread->signal))
-			waitpid(thread->tid, NULL, __WALL | WNOHANG);
+			list_add(&killed, thread->tid);
 	}
+	for (size_t i = 0; i < killed.count; i++)
+		while (is_ours_to_reap(killed.items[i]) && monotonic_ns() < deadline)
+			let_time_pass(hold);
 	free(hold->items);
 	*hold = (struct hold){};
 }

@@ -7,11 +7,7 @@
 
 static void reset(struct request_context *context)
 {
-	struct window_counts windows = gate_windows(context->binding->gate);
-
-	/* An open window stays counted, since its end will be. */
-	windows.opened = windows.closed + windows.abandoned;
-	context->windows_at_reset = windows;
+	context->windows_at_reset = gate_windows(context->binding->gate);
 	context->dropped_at_reset = binding_dropped(context->binding);
 }
 
@@ -23,14 +19,16 @@ static json_t *status(const struct request_context *context)
 	json_int_t closed = (json_int_t)(now.closed - context->windows_at_reset.closed);
 	json_int_t abandoned = (json_int_t)(now.abandoned - context->windows_at_reset.abandoned);
 	json_int_t dropped = (json_int_t)(binding_dropped(binding) - context->dropped_at_reset);
-	json_t *windows = json_pack("{sI sI sI sI}", "opened", opened, "closed", closed,
-				    "abandoned", abandoned, "open", opened - closed - abandoned);
+	json_t *windows =
+		json_pack("{s:I, s:I, s:I, s:I}", "opened", opened, "closed", closed, "abandoned",
+			  abandoned, "open", (json_int_t)(now.opened - now.closed - now.abandoned));
 
-	return json_pack(
-		"{ss si ss ss ss so so s{sI}}", "name", context->name, "pid", getpid(), "engine",
-		binding->engine->name, "switch", gate_is_on(binding->gate) ? "on" : "off", "scope",
-		context->scope_all ? "all" : "thread", "output", text_to_json(context->output),
-		"windows", windows, "samples", "dropped", dropped);
+	return json_pack("{s:s, s:i, s:s, s:s, s:s, s:o, s:o, s:{s:I}}", "name", context->name,
+			 "pid", getpid(), "engine", binding->engine->name, "switch",
+			 gate_is_on(binding->gate) ? "on" : "off", "scope",
+			 context->scope_all ? "all" : "thread", "output",
+			 text_to_json(context->output), "windows", windows, "samples", "dropped",
+			 dropped);
 }
 
 json_t *requests_answer(const char *request, void *context)

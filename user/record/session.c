@@ -126,7 +126,7 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 {
 	const char *names = session->config->perf.events ?: "the default event";
 	struct ints events __cleanup(ints_close) = {};
-	bool bound = false, unwinds_early = false;
+	bool unwinds_early = false;
 
 	if (perf_borrow_events(perf, &events))
 		return -1;
@@ -138,14 +138,12 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 		if (!event_samples(&event))
 			continue;
 		if (event_check(&event, binding->engine, names) ||
-		    binding_add(binding, events.items[i]) || gate_cover(session->gate, &event))
+		    gate_cover(session->gate, &event) || binding_add(binding, events.items[i]))
 			return -1;
-		bound = true;
+		take_fd(&events.items[i]);
 		unwinds_early |= event_unwinds_early(&event);
-		/* The binding may have taken a descriptor of its own. */
-		close_fd(&events.items[i]);
 	}
-	if (!bound)
+	if (!binding->events.count)
 		return fail("perf opened no sampling event, so there is nothing to gate\n"
 			    "  choose one with -e, and leave out -n");
 	if (unwinds_early && perf == session->perf)

@@ -13,7 +13,6 @@
 /* From perf's own headers, which are not installed. */
 #define RECORD_COMPRESSED 81
 #define RECORD_COMPRESSED2 83
-#define MISC_LOST_TO_BPF_FILTER (1 << 15)
 
 #define MALFORMED "it is cut off or malformed"
 /* A record's size is 16 bits, so this always has room for the rest of one. */
@@ -64,12 +63,7 @@ static bool count_record(struct reader *reader, const struct perf_event_header *
 	if (header->type == PERF_RECORD_LOST) {
 		if (!read_field(header, body, 1, &lost))
 			return false;
-		tally->lost_in_stream += lost;
-	}
-	if (header->type == PERF_RECORD_LOST_SAMPLES && !(header->misc & MISC_LOST_TO_BPF_FILTER)) {
-		if (!read_field(header, body, 0, &lost))
-			return false;
-		tally->lost_in_totals += lost;
+		tally->lost_records += lost;
 	}
 	return true;
 }
@@ -190,9 +184,4 @@ const char *tally_add(struct tally *tally, const char *path)
 	if (!stat(path, &st) && S_ISDIR(st.st_mode))
 		return read_directory(tally, path);
 	return read_file(tally, path, true);
-}
-
-uint64_t tally_lost(const struct tally *tally)
-{
-	return MAX(tally->lost_in_stream, tally->lost_in_totals);
 }

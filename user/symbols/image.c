@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <gelf.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "symbols/image.h"
@@ -69,6 +70,8 @@ static const char *load(struct image *image)
 	    file.e_phoff % sizeof(uint64_t) ||
 	    file.e_shoff + (uint64_t)file.e_shnum * file.e_shentsize > image->size)
 		return "it is truncated or malformed";
+	/* Or a system-wide perf finds the file in the waiting command, at a false address. */
+	madvise((void *)image->bytes, image->size, MADV_DONTFORK);
 	while ((section = elf_nextscn(image->elf, section)))
 		if (gelf_getshdr(section, &header) &&
 		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))

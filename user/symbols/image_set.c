@@ -72,8 +72,7 @@ static char *script_interpreter(const char *path)
 static void add_libraries(struct image_set *set, const char *loader, const char *program)
 {
 	char *real __free = realpath(program, NULL);
-	char *argv[] = { (char *)loader, "--list", real, NULL };
-	char *listing __free = real ? process_capture(argv) : NULL;
+	char *listing __free = process_capture((char *[]){ (char *)loader, "--list", real, NULL });
 	char *rest = listing, *line;
 
 	/* Each is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */

@@ -12,19 +12,18 @@ static bool uses(const struct triggers *triggers, size_t kind)
 
 int triggers_add(struct triggers *triggers, const char *span, const struct target *target)
 {
-	for (size_t i = 0;; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *name = text_after(span, kinds[i]->prefix);
 
 		/* syscall::f is a C++ name. */
 		if (!name || (name != span && *name == ':'))
 			continue;
 		if (!*name)
-			return fail(
-				"--in '%s' names nothing\n  give FUNC, FILE:FUNC or syscall:NAME",
-				span);
+			break;
 		triggers->kinds |= 1U << i;
 		return kinds[i]->resolve(triggers, name, target);
 	}
+	return fail("--in '%s' names nothing\n  give FUNC, FILE:FUNC or syscall:NAME", span);
 }
 
 void triggers_describe(const struct triggers *triggers, FILE *out)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(typeof(*(array))))
 
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define __maybe_unused __attribute__((unused))

@@ -13,16 +13,16 @@
 #include "util/process.h"
 #include "util/text.h"
 
-/* 0 if @path can be executed, or the errno that execve() would give. */
+/* 0 if @path can be executed, or the -errno that execve() would give. */
 static int execute_error(const char *path)
 {
 	struct stat st;
 
 	if (stat(path, &st))
-		return errno;
+		return -errno;
 	if (!S_ISREG(st.st_mode))
-		return EACCES;
-	return eaccess(path, X_OK) ? errno : 0;
+		return -EACCES;
+	return eaccess(path, X_OK) ? -errno : 0;
 }
 
 char *process_find_program(const char *name)
@@ -32,7 +32,7 @@ char *process_find_program(const char *name)
 	int error = ENOENT;
 
 	if (strchr(name, '/')) {
-		errno = execute_error(name);
+		errno = -execute_error(name);
 		return errno ? NULL : xstrdup(name);
 	}
 	while (*name && (directory = strsep(&rest, ":"))) {
@@ -41,7 +41,7 @@ char *process_find_program(const char *name)
 
 		if (!found)
 			return path;
-		if (found == EACCES && !access(path, F_OK))
+		if (found == -EACCES && !access(path, F_OK))
 			error = EACCES;
 		free(path);
 	}
