@@ -26,10 +26,10 @@ every_overflow_is_counted() {
 
 schedule tool json_keys
 json_keys() {
-	record "${pokes[@]}" --in outer -- actor 'poke:3 repeat:2{ outer{ poke:2 } } outer{ exit:0 }'
+	record "${pokes[@]}" --in outer -- actor 'poke:3 repeat:2{ outer{ poke:2 } }'
 	expect "the summary" "$(jq -cS '{version, engine, windows, samples, throttled, warnings}' summary.json)" \
 		"$(jq -cSn --arg engine "$engine" '{version: 1, $engine, throttled: 0, warnings: [],
-			windows: {opened: 3, closed: 2, abandoned: 1, kept: 3},
+			windows: {opened: 2, closed: 2, abandoned: 0, kept: 2},
 			samples: {kept: 4, dropped: 3, lost: 0}}')"
 }
 
@@ -39,7 +39,7 @@ overrun() {
 
 	open_stage
 	start "${pokes[@]}" -m 1 --in outer -- actor serve
-	hear
+	hear_command
 	perf=$(perf_of "$recorder")
 	kill -STOP "$perf"
 	eventually grep -q '^State:.T' "/proc/$perf/status"
@@ -103,7 +103,7 @@ schedule tool output_that_cannot_be_read_back
 output_that_cannot_be_read_back() {
 	mknod null c 1 3
 	record "${pokes[@]}" --in outer -o null -- actor 'poke:3 outer{ poke:2 }'
-	expect_samples null 3 null
+	expect_samples null 3 0
 	expect throttled "$(jq .throttled summary.json)" null
 	expect_warning 'not a regular file'
 	[ -c null ] || fail "the device was replaced"

@@ -95,7 +95,7 @@ schedule tool ends_with_the_target_and_its_children
 ends_with_the_target_and_its_children() {
 	start_target serve
 	start "${marks[@]}" -p "$target" --in outer
-	eventually is_live
+	once_started is_live
 	act 'outer{ b2 }'
 	tell 'fork{ serve } exit:0'
 	hear

@@ -29,7 +29,7 @@ schedule tool duration_leaves_the_command_running
 duration_leaves_the_command_running() {
 	open_stage
 	start "${marks[@]}" --duration 500ms -- actor 'b2 serve exit:3'
-	hear
+	hear_command
 	eventually file_is_complete
 	act a1
 	tell end
@@ -48,7 +48,7 @@ ctrl_c() {
 	SHELL=/bin/sh env --default-signal script -qec "exec perfgate record --engine $engine \
 		--summary summary.json ${marks[*]} --in outer -- actor serve" /dev/null <keys >terminal.err &
 	recorder=$!
-	hear
+	hear_command
 	act 'a1 outer{ b2 } a1 outer{ c3 serve }'
 	printf '\003' >&"$keys"
 	finish 130
@@ -66,7 +66,7 @@ ctrl_c_reaches_the_command_once() {
 	SHELL=/bin/sh env --default-signal script -qec "exec perfgate record --engine $engine \
 		-- actor 'catch:2 serve' >signals" /dev/null <keys >terminal.err &
 	recorder=$!
-	hear
+	hear_command
 	printf '\003' >&"$keys"
 	eventually file_is_complete
 	end_actor
@@ -95,15 +95,17 @@ sigquit() { passed_on 3; }
 schedule tool sigterm
 sigterm() { passed_on 15; }
 
-schedule tool sigusr1_goes_to_the_command
-sigusr1_goes_to_the_command() {
+schedule tool user_signals_go_to_the_command
+user_signals_go_to_the_command() {
 	start_actor
-	act 'catch:10 b1'
+	act 'catch:10 catch:12 b1'
 	kill -USR1 "$recorder"
 	eventually test -s record.out
+	kill -USR2 "$recorder"
+	eventually grep -q 12 record.out
 	act c2
 	end_actor
-	expect_signals record.out 10
+	expect_signals record.out "10 12"
 	expect_marks "b=1 c=2"
 }
 
@@ -111,7 +113,7 @@ schedule tool sigint_spares_a_target
 sigint_spares_a_target() {
 	start_target serve
 	start "${marks[@]}" -p "$target" --in outer
-	eventually is_live
+	once_started is_live
 	act 'a1 outer{ b2 }'
 	kill -INT "$recorder"
 	finish 0
@@ -188,7 +190,7 @@ schedule engine sigkill_with_a_target
 sigkill_with_a_target() {
 	start_target serve
 	start "${marks[@]}" -p "$target" --in outer
-	eventually is_live
+	once_started is_live
 	kill_recorder
 	end_target
 }
@@ -240,7 +242,7 @@ schedule tool perf_dies
 perf_dies() {
 	start_target serve
 	start "${marks[@]}" -p "$target" --in outer
-	eventually is_live
+	once_started is_live
 	take_stock
 	kill -KILL "$(perf_of "$recorder")"
 	finish 125

@@ -43,7 +43,9 @@ eventually() {
 
 	until "$@"; do
 		[ "$SECONDS" -lt "$deadline" ] || fail "never true: $*"
-		sleep 0.05
+		# A sleep that starts no process, which would cost a guest more than the sleep.
+		[ -n "${idle-}" ] || exec {idle}<> <(:)
+		read -r -t 0.02 -u "$idle" || true
 	done
 }
 
@@ -117,6 +119,14 @@ control() {
 	expect "the status of perfgate $1" "$status" 0
 }
 
+# once_started COMMAND...: like eventually, but gives up as soon as the recorder has.
+once_started() { eventually recorder_runs_and "$@"; }
+
+recorder_runs_and() {
+	[ -e "/proc/$recorder" ] || fail "perfgate has ended"
+	"$@"
+}
+
 is_live() { perfgate status "$gate" >/dev/null 2>&1; }
 
 # expect_refusal REGEX: the last run failed with this cause, and an indented way out after it.
@@ -154,6 +164,9 @@ hear() {
 	read -r -t 60 -u "$answer" actor answered || fail "the actor does not answer"
 }
 
+# The first answer of an actor that perfgate starts.
+hear_command() { once_started read -r -t 0 -u "$answer" && hear; }
+
 tell() { echo "$1" >&"$cue"; }
 act() { tell "$1" && hear; }
 
@@ -161,7 +174,7 @@ act() { tell "$1" && hear; }
 start_actor() {
 	open_stage
 	start "${marks[@]}" "$@" -- actor serve
-	hear
+	hear_command
 }
 
 end_actor() { tell end && finish 0; }
@@ -184,7 +197,7 @@ attach() {
 	mkfifo attached detach
 	exec {attached}<>attached {detach}<>detach
 	start "${marks[@]}" "$@" -- sh -c 'echo >attached; read -r _ <detach'
-	read -r -t 60 -u "$attached" || fail "the recording does not start"
+	once_started read -r -t 0 -u "$attached"
 }
 
 detach() {

@@ -72,7 +72,7 @@ output_to_a_pipe() {
 	mkfifo record.out
 	cat record.out >piped &
 	start "${marks[@]}" -p "$target" --in outer -o -
-	eventually is_live
+	once_started is_live
 	act "$workload"
 	end_target
 	finish 0

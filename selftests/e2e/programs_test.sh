@@ -49,17 +49,22 @@ sqlite_prepare() {
 
 # perf keeps mappings from before an exec, and unwinds through a library by its lowest one. Whether
 # a stale one is the lowest is up to ASLR, hence the repeats.
-schedule tool dwarf_stacks_are_whole
-dwarf_stacks_are_whole() {
+unwinds() {
 	local i
 
 	for i in 1 2 3 4 5; do
-		record -e mem:0x10000000:w:u --call-graph dwarf -B -N --in in_library -- \
-			actor 'poke:1 library{ poke:1 }'
+		record "$@" -e mem:0x10000000:w:u --call-graph dwarf -B -N --in in_library -- \
+			actor 'nap:100000 poke:1 library{ poke:1 }'
 		samples ip,sym --no-inline
 		expect "whole stacks in run $i" "$(stacks 'in_library.* main.* _start')" 1
 	done
 }
+
+schedule tool dwarf_stacks_are_whole
+dwarf_stacks_are_whole() { unwinds; }
+
+schedule tool dwarf_stacks_are_whole_after_a_delay
+dwarf_stacks_are_whole_after_a_delay() { unwinds -D 1; }
 
 # dd_writes [OPTION...]
 dd_writes() {

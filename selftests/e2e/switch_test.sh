@@ -117,7 +117,7 @@ default_name_is_the_pid() {
 	open_stage
 	perfgate record --engine "$engine" "${marks[@]}" -- actor serve 2>record.err &
 	recorder=$! gate=$!
-	hear
+	hear_command
 	expect_status "name: $recorder" "scope: thread"
 	end_actor
 }

@@ -29,6 +29,13 @@ one_cpu() {
 	expect_windows 1
 }
 
+schedule system call_moves_onto_the_cpu
+call_moves_onto_the_cpu() {
+	record "${marks[@]}" -C 1 --in outer -- actor 'cpu:0 outer{ a1 cpu:1 b2 } a1 outer{ c3 cpu:0 } cpu:1 a1'
+	expect_marks "b=2 c=3"
+	expect_windows 2
+}
+
 schedule system one_cgroup
 one_cgroup() {
 	mkdir "/sys/fs/cgroup/$gate"

@@ -41,7 +41,7 @@ schedule tool main_thread_gone
 main_thread_gone() {
 	open_stage
 	start "${marks[@]}" --in outer -- actor 'thread{ serve } exit_thread'
-	hear
+	hear_command
 	eventually ended "$(awk '/^Tgid:/ { print $2 }' "/proc/$actor/status")"
 	act 'a1 outer{ b2 } thread{ a1 outer{ c3 } } fork{ a1 outer{ d4 } } join'
 	end_actor
@@ -81,7 +81,7 @@ child_leaves_the_window_it_was_born_in() {
 
 	for scope in thread all; do
 		record "${marks[@]}" --in outer --scope "$scope" -- \
-			actor 'outer{ split b2 } a1 join a1 outer{ c1 } a1'
+			actor 'outer{ split{ wait:0 } b2 } post:0 join a1 outer{ c1 } a1'
 		expect_marks "b=4 c=2"
 		expect_windows 3
 	done
@@ -108,6 +108,13 @@ longjmp_is_noticed() {
 	record "${marks[@]}" --in outer -- actor 'setjmp{ inner{ outer{ b1 longjmp } } } outer{ c2 } a3'
 	expect_marks "b=1 c=2"
 	expect_windows 1 1
+	expect_text summary.json longjmp
+}
+
+schedule tool longjmp_is_noticed_at_the_end
+longjmp_is_noticed_at_the_end() {
+	record "${marks[@]}" --in outer -- actor 'setjmp{ outer{ longjmp } } a3'
+	expect_windows 0 1
 	expect_text summary.json longjmp
 }
 

@@ -229,7 +229,8 @@ static void do_fork(const struct step *step)
 
 static void do_split(const struct step *step)
 {
-	fork_is_child();
+	if (fork_is_child())
+		play(step->body);
 }
 
 static void do_join(const struct step *step)
@@ -388,7 +389,7 @@ static const struct verb {
 	{ "cpu", do_cpu }, /* move to CPU N */
 	{ "thread", do_thread },
 	{ "fork", do_fork },
-	{ "split", do_split }, /* fork, and both play on */
+	{ "split", do_split }, /* like fork, but the child plays on after the body */
 	{ "join", do_join }, /* wait for this thread's threads and children */
 	{ "exec", do_exec }, /* become a new actor that plays the body */
 	{ "exit", do_exit },
