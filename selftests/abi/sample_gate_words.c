@@ -65,13 +65,15 @@ TEST_F(gate, sum_is_taken_in_64_bits)
 	long drops = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		int to_drop = 3 * cases[i].shut;
+
 		set_word(&self->maps, cases[i].word);
 		set_thread_word(self->maps.arg.task_map_fd, gettid(), cases[i].thread_word);
-		EXPECT_EQ(cases[i].shut ? 0 : 3, samples_of(&event, 3))
+		EXPECT_EQ(3 - to_drop, samples_of(&event, 3))
 		{
 			TH_LOG("words %d and %d", cases[i].word, cases[i].thread_word);
 		}
-		drops += cases[i].shut ? 3 : 0;
+		drops += to_drop;
 	}
 	EXPECT_EQ(drops, dropped(gate));
 }
