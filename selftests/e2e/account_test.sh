@@ -4,7 +4,8 @@
 # shellcheck source=selftests/e2e/lib.sh
 . "${BASH_SOURCE%/*}/lib.sh"
 
-# An overflow for each "poke" of the actor and for nothing else.
+# An overflow for each "poke" of the actor and for nothing else. The engine set flips the switch
+# and probes no function, since QEMU raises the last hit again when the kernel steps over a probe.
 pokes=(-e mem:0x10000000:w:u -c 1 -B -N)
 
 expect_samples() {
@@ -14,14 +15,17 @@ expect_samples() {
 
 schedule engine every_overflow_is_counted
 every_overflow_is_counted() {
-	record "${pokes[@]}" --in outer -- actor 'poke:100 outer{ poke:31 }
-		thread{ poke:200 outer{ poke:7 } } fork{ poke:17 outer{ poke:5 } } join'
+	open_stage
+	start "${pokes[@]}" --off -- actor serve
+	hear_command
+	act 'poke:100 thread{ poke:200 } fork{ poke:17 } join'
+	control on
+	act 'poke:31 thread{ poke:7 } fork{ poke:5 } join'
+	end_actor
 	expect_samples 43 317 0
 	samples tid
 	expect_kept
-	expect_text err "$engine"
-	expect_text err '[^0-9]43[^0-9]'
-	expect_text err '[^0-9]317[^0-9]'
+	expect_text record.err "engine $engine.* 43 kept, 317 dropped, 0 lost"
 }
 
 schedule tool json_keys
@@ -38,12 +42,14 @@ overrun() {
 	local perf lost
 
 	open_stage
-	start "${pokes[@]}" -m 1 --in outer -- actor serve
+	start "${pokes[@]}" -m 1 --off -- actor serve
 	hear_command
+	act poke:50
+	control on
 	perf=$(perf_of "$recorder")
 	kill -STOP "$perf"
 	eventually grep -q '^State:.T' "/proc/$perf/status"
-	act 'poke:50 outer{ poke:2000 }'
+	act poke:2000
 	kill -CONT "$perf"
 	act "$1"
 	end_actor
@@ -56,7 +62,7 @@ overrun() {
 }
 
 schedule engine lost_samples
-lost_samples() { overrun 'nap:200000 outer{ poke:10 }' 2010; }
+lost_samples() { overrun 'nap:200000 poke:10' 2010; }
 
 # The kernel reports a loss with the next record that fits, and here no sample follows.
 schedule tool lost_samples_at_the_end

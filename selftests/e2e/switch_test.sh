@@ -135,7 +135,7 @@ name_is_optional_for_one_gate() {
 	expect "the status of on" "$status" 0
 	act b2
 	try record --name other -B -N -o other.data -- perfgate off
-	expect_refusal "$gate"
+	expect_refusal "2 gates"
 	act c3
 	end_actor
 	expect_marks "b=2 c=3"

@@ -36,8 +36,18 @@ call_moves_onto_the_cpu() {
 	expect_windows 2
 }
 
+# cgroup2 gives perf_event to new groups only after some change of controllers, which on a real
+# system its init makes. Lending the controller to a version 1 hierarchy is such a change.
+wake_perf_cgroups() {
+	mkdir v1
+	mount -t cgroup -o perf_event cgroup v1
+	umount v1
+	eventually grep -q '^perf_event.0' /proc/cgroups
+}
+
 schedule system one_cgroup
 one_cgroup() {
+	wake_perf_cgroups
 	mkdir "/sys/fs/cgroup/$gate"
 	start_target serve
 	echo "$target" >"/sys/fs/cgroup/$gate/cgroup.procs"
