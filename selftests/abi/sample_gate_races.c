@@ -76,7 +76,7 @@ static void wait_for_sample(struct event *event)
 TEST_F(gate, no_sample_a_grace_period_after_shutting)
 {
 	struct shared *shared = shared_new();
-	struct event event;
+	struct event event = {};
 	pid_t child = start_hitting(self->other_cpu, &event, shared);
 	int gate = gate_new(&event, &self->maps.arg);
 
@@ -99,7 +99,7 @@ TEST_F(gate, no_sample_a_grace_period_after_shutting)
 TEST_F(gate, gates_and_maps_come_and_go_under_overflows)
 {
 	struct shared *shared = shared_new();
-	struct event event;
+	struct event event = {};
 	pid_t child = start_hitting(self->other_cpu, &event, shared);
 
 	for (int round = 0; round < 50; round++) {
@@ -180,7 +180,7 @@ TEST_F(gate, threads_born_during_the_binding_are_covered)
 {
 	for (int round = 1; round <= 10; round++) {
 		struct shared *shared = shared_new();
-		struct event event;
+		struct event event = {};
 		pid_t child = fork_watched(self->other_cpu, &event);
 		int gate;
 
