@@ -4,8 +4,8 @@
 # shellcheck source=selftests/e2e/lib.sh
 . "${BASH_SOURCE%/*}/lib.sh"
 
-# An overflow for each "poke" of the actor and for nothing else. The engine set flips the switch
-# and probes no function, since QEMU raises the last hit again when the kernel steps over a probe.
+# An overflow for each "poke" of the actor and for nothing else. QEMU raises the last hit again when
+# the kernel steps over a probe, unless the thread has slept in between.
 pokes=(-e mem:0x10000000:w:u -c 1 -B -N)
 
 expect_samples() {
@@ -30,7 +30,7 @@ every_overflow_is_counted() {
 
 schedule tool json_keys
 json_keys() {
-	record "${pokes[@]}" --in outer -- actor 'poke:3 repeat:2{ outer{ poke:2 } }'
+	record "${pokes[@]}" --in outer -- actor 'poke:3 repeat:2{ outer{ poke:2 nap:1000 } }'
 	expect "the summary" "$(jq -cS '{version, engine, windows, samples, throttled, warnings}' summary.json)" \
 		"$(jq -cSn --arg engine "$engine" '{version: 1, $engine, throttled: 0, warnings: [],
 			windows: {opened: 2, closed: 2, abandoned: 0, kept: 2},
@@ -108,7 +108,7 @@ warns_if_never_switched_on() {
 schedule tool output_that_cannot_be_read_back
 output_that_cannot_be_read_back() {
 	mknod null c 1 3
-	record "${pokes[@]}" --in outer -o null -- actor 'poke:3 outer{ poke:2 }'
+	record "${pokes[@]}" --in outer -o null -- actor 'poke:3 outer{ poke:2 nap:1000 }'
 	expect_samples null 3 0
 	expect throttled "$(jq .throttled summary.json)" null
 	expect_warning 'not a regular file'
