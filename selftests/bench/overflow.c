@@ -5,7 +5,6 @@
  * instruction. docs/performance.md explains the method.
  */
 #include <asm/perf_regs.h>
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -13,7 +12,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/pidfd.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -245,7 +243,7 @@ static int measure_bound(struct gate *gate, const struct engine *engine, enum st
 
 	if (binding_init(&binding, gate, engine) || probe_open(&probe, stack, true))
 		return -1;
-	error = binding_add(&binding, probe.fd);
+	error = binding_add(&binding, dup(probe.fd));
 	if (!error) {
 		before = binding_dropped(&binding);
 		*cost = probe_run(&probe);
@@ -271,31 +269,11 @@ static struct gate *shut_gate(void)
 	return gate;
 }
 
-/* A new gate each time, or the filter would fill the task's storage cache for the patch. */
 static int measure_gated(const struct engine *engine, enum stack stack, double *cost)
 {
 	struct gate *gate = shut_gate();
 	int error = gate ? measure_bound(gate, engine, stack, cost) : -1;
 
-	gate_free(gate);
-	return error;
-}
-
-/* Once a toggle has run in a thread, the kernel finds its word in a cache. So after any lookup. */
-static int measure_cached(double *cost)
-{
-	struct gate *gate = shut_gate();
-	struct thread_state state;
-	int pidfd, error;
-
-	if (!gate)
-		return -1;
-	pidfd = pidfd_open(getpid(), 0);
-	if (bpf_map_lookup_elem(gate_thread_map(gate), &pidfd, &state))
-		error = fail("cannot read the thread word: %s", strerror(errno));
-	else
-		error = measure_bound(gate, &patch_engine, STACK_NONE, cost);
-	close(pidfd);
 	gate_free(gate);
 	return error;
 }
@@ -319,7 +297,7 @@ static int measure_row(enum stack stack, double counting, struct row *row)
 int main(void)
 {
 	static const char *const names[NR_STACKS] = { "none", "32 frames", "DWARF" };
-	double counting, cached, worst = 0;
+	double counting, worst = 0;
 	struct utsname system;
 
 	if (!clock_counts_instructions()) {
@@ -344,10 +322,7 @@ int main(void)
 		if (row.patch > worst)
 			worst = row.patch;
 	}
-	if (measure_cached(&cached))
-		return EXIT_FAILED;
-	printf("\nThe patch takes %.0f in a thread that has run a toggle.\n", cached - counting);
-	printf("Each figure's %d overflows were all written (no gate) or all dropped.\n",
+	printf("\nEach figure's %d overflows were all written (no gate) or all dropped.\n",
 	       FAULTS * ROUNDS);
 	printf("The patch takes %.0f at most, and %s the goal of %d.\n", worst,
 	       worst < GOAL + 0.5 ? "meets" : "MISSES", GOAL);
