@@ -31,6 +31,7 @@ int perfgate_inspect(__u64 *args)
 		.lost = BPF_CORE_READ(event, lost_samples.counter),
 		.cpu = BPF_CORE_READ(event, cpu),
 		.aux = attr.aux_output || BPF_CORE_READ(event, pmu, setup_aux),
+		.software = BPF_CORE_READ(event, pmu, task_ctx_nr) == perf_sw_context,
 		.tracing = !!BPF_CORE_READ(event, tp_event),
 	};
 	if (bpf_core_field_exists(event->cgrp))

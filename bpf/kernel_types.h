@@ -12,6 +12,10 @@ enum cgroup_subsys_id {
 	perf_event_cgrp_id,
 };
 
+enum perf_event_task_context {
+	perf_sw_context = 1,
+};
+
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
@@ -79,6 +83,7 @@ typedef struct {
 } atomic64_t;
 
 struct pmu {
+	int task_ctx_nr;
 	void *setup_aux;
 };
 

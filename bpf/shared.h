@@ -96,6 +96,8 @@ struct event_facts {
 	__u8 precise;
 	__u8 aux;
 	__u8 tracing;
+	/* No hardware counter is behind it. The type cannot tell: the kernel rewrites it. */
+	__u8 software;
 };
 
 #endif

@@ -106,6 +106,7 @@ static void an_event_is_described_from_its_descriptor(void)
 	CHECK(facts.freq && facts.period_or_freq == 101);
 	CHECK(facts.sample_type == attr.sample_type && facts.cpu == 0);
 	CHECK(!facts.aux && !facts.tracing && !facts.precise && !facts.cgroup);
+	CHECK(facts.software);
 }
 
 /* No machine that runs these tests has the hardware. */

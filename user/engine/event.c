@@ -39,20 +39,19 @@ bool event_samples(const struct event_facts *event)
 
 static bool may_use_bts(const struct event_facts *event)
 {
-	if (event->freq || event->period_or_freq != 1)
+	if (event->software || event->freq || event->period_or_freq != 1)
 		return false;
 	/* On a hybrid CPU the upper half names the PMU. */
 	if (event->type == PERF_TYPE_HARDWARE)
 		return (__u32)event->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-	return (event->type == PERF_TYPE_RAW || event->type >= PERF_TYPE_MAX) && !event->tracing &&
+	return (event->type == PERF_TYPE_RAW || event->type >= PERF_TYPE_MAX) &&
 	       (__u16)event->config == INTEL_RAW_BRANCHES;
 }
 
 static bool is_precise(const struct event_facts *event)
 {
-	/* These accept the flag and ignore it. */
-	return event->precise && event->type != PERF_TYPE_SOFTWARE &&
-	       event->type != PERF_TYPE_BREAKPOINT && !event->tracing;
+	/* Software events accept the flag and ignore it. */
+	return event->precise && !event->software;
 }
 
 int event_check(const struct event_facts *event, const struct engine *engine, const char *names)
