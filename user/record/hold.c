@@ -22,7 +22,7 @@
 #define REAP_INTERVAL_US 50000
 #define ERESTARTNOHAND 514
 #define USER_CS_64 0x33
-#define WAY_OUT "the bpf engine must hold it still for a moment; a patched kernel need not"
+#define WAY_OUT "the target must be still while perf starts, unless -i leaves out new threads"
 
 /* The calls that any stop ends with EINTR (see signal(7)), having done nothing. */
 static const long interruptible[] = {

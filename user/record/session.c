@@ -181,26 +181,59 @@ int session_enable(struct session *session)
 	return 0;
 }
 
-static int start_recording(struct session *session, bool must_hold)
+static bool gained_threads(const struct target *target, const struct ints *before)
 {
+	struct ints now __cleanup(ints_free) = {};
+
+	target_list_threads(target, &now);
+	for (size_t i = 0; i < now.count; i++)
+		if (!ints_contain(before, now.items[i]))
+			return true;
+	return false;
+}
+
+static void cancel_perf(struct session *session, const struct output_state *output)
+{
+	perf_free(session->perf);
+	session->perf = NULL;
+	output_restore(session->config->perf.output, output);
+}
+
+/*
+ * A thread born between perf's listing and its opening gets no event, and one
+ * born between that and the binding gets no filter. So the target is held still,
+ * unless the engine binds late and the target turns out to start no thread.
+ */
+static int start_recording(struct session *session, const struct output_state *output)
+{
+	bool may_grow = has_running_target(session->config) && session->target.follow_children;
+	bool must_hold = may_grow && !session->binding.engine->binds_late;
+	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 
-	if (must_hold && hold_target(&hold, &session->target))
+	if ((output->had_data || must_hold) && rehearse(session))
 		return EXIT_FAILED;
-	session->perf = start_perf(session, false);
+	if (!must_hold) {
+		target_list_threads(&session->target, &threads);
+		session->perf = start_perf(session, false);
+		must_hold = session->perf && may_grow && gained_threads(&session->target, &threads);
+	}
+	if (must_hold) {
+		cancel_perf(session, output);
+		if (hold_target(&hold, &session->target))
+			return EXIT_FAILED;
+		session->perf = start_perf(session, false);
+	}
 	if (!session->perf || bind_events(session, session->perf, &session->binding) ||
 	    perf_entrust(session->perf, gate_held(session->gate)))
 		return EXIT_FAILED;
-	if (!session->config->perf.delay_ms && session_enable(session))
-		return EXIT_FAILED;
-	return 0;
+	return session->config->perf.delay_ms ? 0 : session_enable(session);
 }
 
 int session_start(struct session *session)
 {
 	const struct record_config *config = session->config;
 	struct output_state before = output_state(config->perf.output);
-	bool must_hold;
 	int status;
 
 	if (signals_catch(&session->signals))
@@ -213,16 +246,9 @@ int session_start(struct session *session)
 	if (session->listener < 0 || build_gate(session))
 		return EXIT_FAILED;
 
-	must_hold = has_running_target(config) && session->target.follow_children &&
-		    !session->binding.engine->binds_late;
-	if ((before.had_data || must_hold) && rehearse(session))
-		return EXIT_FAILED;
-	status = start_recording(session, must_hold) ?: command_release(&session->command);
-	if (status) {
-		perf_free(session->perf);
-		session->perf = NULL;
-		output_restore(config->perf.output, &before);
-	}
+	status = start_recording(session, &before) ?: command_release(&session->command);
+	if (status)
+		cancel_perf(session, &before);
 	return status;
 }
 
