@@ -45,6 +45,13 @@ several_events() {
 	expect_marks "b=90 c=60"
 }
 
+# Only a PMU batches samples. Refusing its precise events is left to engine_test, as it takes one.
+schedule tool precise_software_event
+precise_software_event() {
+	record -e page-faults:pp -c 1 -d --in outer -- actor "$workload"
+	expect_marks "b=30 c=20"
+}
+
 schedule tool output_spellings
 output_spellings() {
 	local option

@@ -136,9 +136,6 @@ events_that_no_gate_fits() {
 	refused off-cpu --off-cpu -- hard
 }
 
-schedule tool precise_event_with_a_fixed_period
-precise_event_with_a_fixed_period() { refused precise -e cpu-clock:pp -c 100000 -- hard; }
-
 schedule system bpf_engine_and_tracepoints engine_is bpf
 bpf_engine_and_tracepoints() {
 	refused 'bpf engine.*sched:sched_switch' -e page-faults -e sched:sched_switch -- hard

@@ -44,11 +44,17 @@ struct step {
 	char **body;
 };
 
+struct thread {
+	pthread_t handle;
+	pid_t tid;
+	char **body;
+};
+
 static sem_t *semaphores;
 static atomic_bool halted;
 static atomic_int relays;
 static int halt_fd;
-static __thread pthread_t threads[MAX_THREADS];
+static __thread struct thread *threads[MAX_THREADS];
 static __thread int nr_threads;
 static __thread bool last_in_relay;
 static __thread jmp_buf landing;
@@ -186,26 +192,42 @@ static void do_cpu(const struct step *step)
 		err(1, "cpu %ld", step->count);
 }
 
-static pthread_t start_thread(void *(*start)(void *), char **body)
+static pthread_t start_thread(void *(*start)(void *), void *arg)
 {
 	pthread_t thread;
 
-	if (pthread_create(&thread, NULL, start, body))
+	if (pthread_create(&thread, NULL, start, arg))
 		errx(1, "cannot start a thread");
 	return thread;
 }
 
-static void *play_thread(void *body)
+static void *play_thread(void *arg)
 {
-	play(body);
+	struct thread *thread = arg;
+
+	thread->tid = gettid();
+	play(thread->body);
 	return NULL;
 }
 
 static void do_thread(const struct step *step)
 {
-	if (nr_threads == MAX_THREADS)
+	struct thread *thread = malloc(sizeof(*thread));
+
+	if (!thread || nr_threads == MAX_THREADS)
 		errx(1, "too many threads");
-	threads[nr_threads++] = start_thread(play_thread, step->body);
+	thread->body = step->body;
+	thread->handle = start_thread(play_thread, thread);
+	threads[nr_threads++] = thread;
+}
+
+/* pthread_join() returns while the thread is still on its way out, perhaps with a window open. */
+static void join_thread(struct thread *thread)
+{
+	pthread_join(thread->handle, NULL);
+	while (!tgkill(getpid(), thread->tid, 0))
+		sched_yield();
+	free(thread);
 }
 
 static bool fork_is_child(void)
@@ -238,7 +260,7 @@ static void do_join(const struct step *step)
 	int status;
 
 	while (nr_threads)
-		pthread_join(threads[--nr_threads], NULL);
+		join_thread(threads[--nr_threads]);
 	while (waitpid(-1, &status, __WNOTHREAD) > 0)
 		if (status)
 			errx(1, "a child ended with status %#x", status);
