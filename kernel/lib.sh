@@ -4,6 +4,7 @@
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${PERFGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfgate}
+mainline=7.3
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 die() { say "$@"; exit 125; }
@@ -27,6 +28,33 @@ source_tarball() {
 	echo "$tarball"
 }
 
+# From a later Debian, through an apt state of our own so that the system's stays as it is.
+# Run it in a subshell: it takes a lock.
+mainline_tarball() {
+	local name=linux-source-$mainline dir=$cache/mainline-$mainline mirror apt
+
+	lock mainline
+	if [ ! -f "$dir/$name.tar.xz" ]; then
+		# shellcheck disable=SC2016 # apt expands it
+		mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian')
+		[ -n "$mirror" ] || die "apt knows no Debian 12 mirror; run 'apt-get update'"
+		say "downloading $name from trixie-backports into $dir"
+		rm -rf "$dir"
+		mkdir -p "$dir/apt/lists/partial"
+		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+			"${mirror%%$'\n'*} trixie-backports main" >"$dir/apt/sources.list"
+		apt=(apt-get -o Dir::Etc::SourceList="$dir/apt/sources.list" -o Dir::Cache="$dir/apt"
+			-o Dir::Etc::SourceParts=/nonexistent -o Dir::State::Lists="$dir/apt/lists")
+		(cd "$dir/apt" && "${apt[@]}" update && "${apt[@]}" download "$name") >"$dir/log" 2>&1 ||
+			die "cannot download $name:" "$(cat "$dir/log")"
+		dpkg-deb --fsys-tarfile "$dir"/apt/*.deb |
+			tar -xO "./usr/src/$name.tar.xz" >"$dir/apt/tarball" || die "$name has no tarball"
+		mv "$dir/apt/tarball" "$dir/$name.tar.xz"
+		rm -r "$dir/apt"
+	fi
+	echo "$dir/$name.tar.xz"
+}
+
 # source_id TARBALL: changes with the package, without reading 150 MB.
 source_id() { stat -Lc '%s %Y' "$1" | digest -; }
 
@@ -45,9 +73,8 @@ unpack() {
 # The patches in order, less the cover letter.
 series_patches() { printf '%s\n' "$top"/kernel/patches/[0-9]*.patch | grep -v /0000-; }
 
-# apply_series DIR: all patches or none, to the files alone.
+# apply_patches DIR PATCH...: all or none, to the files alone.
 # One line of context lets the same series fit later kernels.
-apply_series() {
-	series_patches | xargs -d '\n' cat |
-		GIT_DIR=/nonexistent git -C "$1" apply -C1 --whitespace=nowarn
+apply_patches() {
+	cat "${@:2}" | GIT_DIR=/nonexistent git -C "$1" apply -q -C1 --whitespace=nowarn
 }
