@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
-/* The series' ABI, for building against the headers of an unpatched kernel. */
+/* The module's ABI, and the series' for the headers of an unpatched kernel. */
 #ifndef PERFGATE_ABI_H
 #define PERFGATE_ABI_H
 
@@ -15,5 +15,15 @@ struct perf_event_sample_gate {
 
 #define PERF_EVENT_IOC_SET_SAMPLE_GATE _IOW('$', 64, struct perf_event_sample_gate)
 #endif
+
+#define PERFGATE_DEVICE "/dev/perfgate"
+
+struct perfgate_bind {
+	__s32 event_fd;
+	struct perf_event_sample_gate gate;
+};
+
+/* On the device. Like PERF_EVENT_IOC_SET_SAMPLE_GATE, it returns a gate fd. */
+#define PERFGATE_IOC_BIND _IOW('$', 65, struct perfgate_bind)
 
 #endif

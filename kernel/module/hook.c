@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The gate's check, at the top of the two functions that write an overflow's
+ * sample. Nothing is written to a perf_event: replacing its overflow_handler
+ * would mean keeping it alive, to put the handler back.
+ */
+#include "perfgate.h"
+
+#include <linux/bpf_local_storage.h>
+#include <linux/ftrace.h>
+#include <linux/hashtable.h>
+#include <linux/mutex.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
+#define ftrace_regs_set_instruction_pointer ftrace_instruction_pointer_set
+#endif
+
+/* 128 KiB, and under one gate for each bucket with 10,000 bound. */
+#define TABLE_BITS 14
+
+static DEFINE_HASHTABLE(gates, TABLE_BITS);
+static unsigned long nr_gates;
+/* For changes to those two, and to the hook's registration. */
+static DEFINE_MUTEX(gates_mutex);
+
+static __always_inline struct perfgate_gate *find_gate(u64 event_id)
+{
+	struct perfgate_gate *gate;
+
+	hash_for_each_possible_rcu(gates, gate, node, event_id, lockdep_is_held(&gates_mutex))
+		if (gate->event_id == event_id)
+			return gate;
+	return NULL;
+}
+
+/* The kernel's own lookup is not exported by every version. A task has few values. */
+static __always_inline s32 thread_word(const struct perfgate_gate *gate)
+{
+	struct bpf_local_storage_elem *value;
+	struct bpf_local_storage *storage;
+
+	storage = gate->task_map ? rcu_dereference(current->bpf_storage) : NULL;
+	if (!storage)
+		return 0;
+
+	hlist_for_each_entry_rcu(value, &storage->list, snode)
+		if ((void *)rcu_access_pointer(SDATA(value)->smap) == gate->task_map)
+			return atomic_read((atomic_t *)SDATA(value)->data);
+	return 0;
+}
+
+static __always_inline bool drops(const struct perf_event *event)
+{
+	/* A child holds a reference on its parent, which has no parent itself. */
+	struct perfgate_gate *gate = find_gate((event->parent ?: event)->id);
+
+	if (!gate || (s64)atomic_read(gate->sample_disable) + thread_word(gate) <= 0)
+		return false;
+
+	atomic64_inc(&gate->dropped);
+	return true;
+}
+
+/* Runs in place of the hooked function, and returns to its caller. */
+static notrace void skip_output(void)
+{
+}
+
+/* Runs in any context, NMI included. It calls nothing that is hooked, so it cannot recurse. */
+static notrace void check_gate(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			       struct ftrace_regs *fregs)
+{
+	rcu_read_lock();
+	if (drops((struct perf_event *)ftrace_regs_get_argument(fregs, 0)))
+		ftrace_regs_set_instruction_pointer(fregs, (unsigned long)skip_output);
+	rcu_read_unlock();
+}
+
+/* PERMANENT, or kernel.ftrace_enabled=0 would open every gate in silence. */
+static struct ftrace_ops hook = {
+	.func = check_gate,
+	.flags = FTRACE_OPS_FL_IPMODIFY | FTRACE_OPS_FL_PERMANENT,
+};
+
+int perfgate_hook_add(struct perfgate_gate *gate)
+{
+	int err = 0;
+
+	mutex_lock(&gates_mutex);
+	if (find_gate(gate->event_id))
+		err = -EEXIST;
+	else if (!nr_gates)
+		err = register_ftrace_function(&hook);
+	if (!err) {
+		hash_add_rcu(gates, &gate->node, gate->event_id);
+		nr_gates++;
+	}
+	mutex_unlock(&gates_mutex);
+	return err;
+}
+
+void perfgate_hook_remove(struct perfgate_gate *gate)
+{
+	mutex_lock(&gates_mutex);
+	if (hash_hashed(&gate->node)) {
+		hash_del_rcu(&gate->node);
+		if (!--nr_gates)
+			unregister_ftrace_function(&hook);
+	}
+	mutex_unlock(&gates_mutex);
+}
+
+int __init perfgate_hook_init(void)
+{
+	/* Not const: ftrace parses a name in place. */
+	char names[][32] = { "perf_event_output_forward", "perf_event_output_backward" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		int err = ftrace_set_filter(&hook, (unsigned char *)names[i], strlen(names[i]), 0);
+
+		if (err) {
+			pr_err("ftrace cannot hook %s (%pe); use the bpf engine\n", names[i],
+			       ERR_PTR(err));
+			ftrace_free_filter(&hook);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void perfgate_hook_exit(void)
+{
+	ftrace_free_filter(&hook);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFGATE_MODULE_H
+#define PERFGATE_MODULE_H
+
+#undef pr_fmt
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "perfgate needs Linux 6.1 or later"
+#endif
+#ifndef CONFIG_X86_64
+#error "perfgate knows which events batch their samples only on x86-64; use the patch series"
+#endif
+#if !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_BPF_SYSCALL)
+#error "perfgate needs CONFIG_PERF_EVENTS and CONFIG_BPF_SYSCALL"
+#endif
+#ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
+#error "perfgate needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE; use the bpf engine"
+#endif
+
+#include <linux/bpf.h>
+#include <linux/perf_event.h>
+
+#include "perfgate_abi.h"
+
+/**
+ * struct perfgate_gate - one binding, owned by its gate fd
+ * @node: in the hook's table
+ * @event_id: of the bound event. Ids are never reused, so the event may go first.
+ * @sample_disable: the word, inside @map
+ * @task_map: each thread's own word, or NULL
+ * @dropped: overflows dropped, by the event and its children
+ * @map: the array
+ * @rcu: frees the gate and releases the maps
+ */
+struct perfgate_gate {
+	struct hlist_node node;
+	u64 event_id;
+	atomic_t *sample_disable;
+	struct bpf_map *task_map;
+	atomic64_t dropped;
+	struct bpf_map *map;
+	struct rcu_head rcu;
+};
+
+/* checks.c: the same refusals as the series, with the same errors. */
+int perfgate_event_id(int event_fd, u64 *id);
+struct bpf_map *perfgate_get_map(int fd, enum bpf_map_type type);
+
+/* gate.c */
+int perfgate_bind(const struct perfgate_bind *request);
+
+/* hook.c */
+int perfgate_hook_init(void);
+void perfgate_hook_exit(void);
+int perfgate_hook_add(struct perfgate_gate *gate);
+/* The hook may use @gate for one more RCU grace period. */
+void perfgate_hook_remove(struct perfgate_gate *gate);
+
+#endif
