@@ -75,7 +75,7 @@ static const struct gate_option {
 	{ "off", NULL, "start with the switch off", set_off },
 	{ "duration", "TIME", "end the recording after TIME, such as 500ms, 30s or 10m",
 	  set_duration },
-	{ "engine", "ENGINE", "patch or bpf (default: the first that works)", set_engine },
+	{ "engine", "ENGINE", "patch, module or bpf (default: the first that works)", set_engine },
 	{ "summary", "FILE", "write the closing account to FILE as JSON", set_summary },
 	{ "dry-run", NULL, "list what would be probed, and record nothing", set_dry_run },
 };

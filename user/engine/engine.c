@@ -8,15 +8,23 @@
 #include "util/perf_event.h"
 
 /* Cheapest first. */
-static const struct engine *const engines[] = { &patch_engine, &bpf_engine };
+static const struct engine *const engines[] = { &patch_engine, &module_engine, &bpf_engine };
 
 const struct engine *engine_find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
 		if (!strcmp(engines[i]->name, name))
 			return engines[i];
-	diag_note("there is no engine '%s'\n  choose patch or bpf, or leave --engine out", name);
+	diag_note("there is no engine '%s'\n  choose patch, module or bpf, or leave --engine out",
+		  name);
 	return NULL;
+}
+
+static const char *why_absent(int error)
+{
+	if (error == -ENOTTY)
+		return "it has no sample gates";
+	return error == -ENOENT ? "perfgate.ko is not loaded" : strerror(-error);
 }
 
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted)
@@ -33,6 +41,9 @@ int binding_init(struct binding *binding, struct gate *gate, const struct engine
 		engine = wanted ?: engines[i];
 		error = engine->bind(gate, event, &gate_fd);
 		if (!error) {
+			/* Or the module would take its hook out, and slowly put it back. */
+			if (gate_fd >= 0)
+				gate_hold(gate, take_fd(&gate_fd));
 			*binding = (struct binding){ .engine = engine, .gate = gate };
 			return 0;
 		}
@@ -40,8 +51,7 @@ int binding_init(struct binding *binding, struct gate *gate, const struct engine
 			break;
 	}
 	return fail("the %s engine does not work on this kernel: %s\n  %s", engine->name,
-		    error == -ENOTTY ? "it has no sample gates" : strerror(-error),
-		    engine->requirement);
+		    why_absent(error), engine->requirement);
 }
 
 int binding_add(struct binding *binding, int event_fd)
@@ -58,7 +68,7 @@ int binding_add(struct binding *binding, int event_fd)
 	if (error == -EEXIST)
 		return fail(
 			"the %s engine cannot gate an event that has a BPF filter or a gate already\n"
-			"  leave out --filter, or boot a patched kernel",
+			"  leave out --filter, load the module (modprobe perfgate) or boot a patched kernel",
 			name);
 	if (error) {
 		errno = -error;

@@ -19,7 +19,7 @@ struct engine {
 	int (*bind)(const struct gate *gate, int event_fd, int *gate_fd);
 };
 
-extern const struct engine patch_engine, bpf_engine;
+extern const struct engine patch_engine, module_engine, bpf_engine;
 
 /* One engine, and the events that it has bound to one gate. */
 struct binding {

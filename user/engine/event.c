@@ -76,9 +76,10 @@ int event_check(const struct event_facts *event, const struct engine *engine, co
 			    "  use a period above 1",
 			    names);
 	if (event->tracing && !engine->gates_tracepoints)
-		return fail("the %s engine cannot gate the tracepoint or probe event in '%s'\n"
-			    "  boot a patched kernel, or choose an event such as cpu-clock",
-			    engine->name, names);
+		return fail(
+			"the %s engine cannot gate the tracepoint or probe event in '%s'\n"
+			"  load the module (modprobe perfgate), boot a patched kernel, or choose cpu-clock",
+			engine->name, names);
 	return 0;
 }
 

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfgate.ko, which hooks the functions that write samples. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include "engine/engine.h"
+#include "perfgate_abi.h"
+
+static int module_bind(const struct gate *gate, int event_fd, int *gate_fd)
+{
+	struct perfgate_bind request = {
+		.event_fd = event_fd,
+		.gate = { .map_fd = gate_word_map(gate), .task_map_fd = gate_thread_map(gate) },
+	};
+	int device __close = open(PERFGATE_DEVICE, O_RDONLY | O_CLOEXEC);
+
+	*gate_fd = device < 0 ? -1 : ioctl(device, PERFGATE_IOC_BIND, &request);
+	return *gate_fd < 0 ? -errno : 0;
+}
+
+const struct engine module_engine = {
+	.name = "module",
+	.requirement =
+		"load it (modprobe perfgate) with kernel.ftrace_enabled=1, or use --engine bpf",
+	.gates_tracepoints = true,
+	.binds_late = true,
+	.bind = module_bind,
+};
