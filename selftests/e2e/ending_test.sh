@@ -215,7 +215,8 @@ sigkill_during_set_up() {
 		kill -KILL "$recorder"
 		finish 137
 		eventually no_process_in_here
-		act 'unprobed outer{ nap:0 }'
+		# A dying process gives up its directory before it closes its events.
+		act 'unprobed:5000 outer{ nap:0 }'
 	done
 	act halt
 	end_target

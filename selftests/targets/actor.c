@@ -370,8 +370,11 @@ static void do_catch(const struct step *step)
 
 static void do_unprobed(const struct step *step)
 {
-	if (*(const unsigned char *)outer == INT3)
-		errx(1, "outer() still has a probe");
+	for (long left = step->count; *(const unsigned char *)outer == INT3; left--) {
+		if (!left)
+			errx(1, "outer() still has a probe");
+		usleep(1000);
+	}
 }
 
 /* Plays each line of the fifo "cue" until "end", with an answer first and after each line. */
@@ -426,7 +429,7 @@ static const struct verb {
 	{ "epoll", do_epoll }, /* block until halt, and fail if interrupted */
 	{ "halt", do_halt },
 	{ "catch", do_catch }, /* print signal N, as two digits, each time it comes */
-	{ "unprobed", do_unprobed }, /* fail if outer() has a probe */
+	{ "unprobed", do_unprobed }, /* fail if outer() still has a probe after N milliseconds */
 	{ "serve", do_serve },
 	{ NULL, NULL },
 };
