@@ -12,6 +12,12 @@ debian_package() {
 		cut -d' ' -f1 | sort -V | tail -n 1
 }
 
+# download DIR PACKAGE...: the files alone; nothing is installed.
+download() {
+	(cd "$1" && apt-get download "${@:2}" >log 2>&1) ||
+		die "cannot download ${*:2}; try 'apt-get update':" "$(cat "$1/log")"
+}
+
 # pick_modules ROOT DIR: what mounting 9p takes, named in the order of loading.
 pick_modules() {
 	local release n=10 file
@@ -39,8 +45,7 @@ debian_kernel() {
 		say "downloading $package into $dir"
 		rm -rf "$dir.part"
 		mkdir -p "$dir.part/root"
-		(cd "$dir.part" && apt-get download "$package" >log 2>&1) ||
-			die "cannot download $package; try 'apt-get update':" "$(cat "$dir.part/log")"
+		download "$dir.part" "$package"
 		dpkg-deb --fsys-tarfile "$dir.part"/*.deb |
 			tar -x -C "$dir.part/root" --wildcards './boot/vmlinuz-*' '*/modules.builtin' \
 				'*/kernel/drivers/virtio' '*/kernel/net/9p' '*/kernel/fs'
@@ -51,6 +56,69 @@ debian_kernel() {
 		mv "$dir.part" "$dir"
 	fi
 	echo "$dir"
+}
+
+# release_of BZIMAGE: its boot header points at its version string.
+release_of() {
+	local offset
+
+	offset=$(od -An -tu2 -j $((0x20e)) -N 2 "$1")
+	dd if="$1" bs=1 skip=$((offset + 0x200)) count=64 status=none | cut -d' ' -f1
+}
+
+# debian_headers VERSION: print the directory that modules for debian_kernel's image build against.
+debian_headers() {
+	local image release dir kbuild package
+
+	image=$(debian_kernel "$1")/bzImage
+	release=$(release_of "$image")
+	dir=$cache/headers-$release
+	lock "headers-$1"
+	if [ ! -d "$dir" ]; then
+		kbuild=$(apt-cache depends "linux-headers-$release" | grep -om1 'linux-kbuild-.*') ||
+			die "apt has no headers for $release; remove ${image%/*} to get a newer kernel"
+		say "downloading linux-headers-$release into $dir"
+		rm -rf "$dir.part"
+		mkdir -p "$dir.part"
+		download "$dir.part" "linux-headers-${release%-amd64}"-{amd64,common} "$kbuild"
+		for package in "$dir.part"/*.deb; do dpkg-deb -x "$package" "$dir.part"; done
+		sed -i "s| /usr/src/| $dir/usr/src/|" "$dir.part/usr/src/linux-headers-$release/Makefile"
+		rm "$dir.part"/{log,*.deb}
+		mv "$dir.part" "$dir"
+	fi
+	echo "$dir/usr/src/linux-headers-$release"
+}
+
+# build_dir KERNEL: print what a module for that kernel of selftests/vm/run builds against.
+build_dir() {
+	local dir=${1%/arch/x86/boot/bzImage}
+
+	case $1 in
+	patched) "$top/kernel/build" ;;
+	debian-6.1 | debian-6.12) debian_headers "${1#debian-}" ;;
+	*)
+		[ -f "$dir/Module.symvers" ] || die "'$1' is not in a kernel's build directory"
+		realpath "$dir"
+		;;
+	esac
+}
+
+# perfgate_module BUILD-DIR: print the name of a perfgate.ko for that kernel.
+perfgate_module() {
+	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/*) file
+
+	file=$cache/perfgate-$(digest "${sources[@]}" "$1"/{.config,Module.symvers} \
+		"$1"/include/generated/uts*.h).ko
+	lock "${file##*/}"
+	if [ ! -f "$file" ]; then
+		say "building perfgate.ko against $1"
+		rm -rf "$file.part"
+		MAKEFLAGS='' make -s -C "$top" O="$file.part" KDIR="$1" KFLAGS="-s -j$(nproc)" module >&2 ||
+			die "perfgate.ko did not build"
+		mv "$file.part/module/perfgate.ko" "$file"
+		rm -r "$file.part"
+	fi
+	echo "$file"
 }
 
 # initramfs [MODULE...]: print the name of an archive with our init.
