@@ -10,10 +10,14 @@
 #include "sample_gate_bpf.h"
 #include "sample_gate_event.h"
 
+#ifndef sample_gate_ioctl
+#define sample_gate_ioctl(event_fd, arg) ioctl(event_fd, PERF_EVENT_IOC_SET_SAMPLE_GATE, arg)
+#endif
+
 /* The only way that a test binds. Returns the gate fd or a negative errno. */
 static inline int gate_bind(int event_fd, const struct perf_event_sample_gate *arg)
 {
-	int fd = ioctl(event_fd, PERF_EVENT_IOC_SET_SAMPLE_GATE, arg);
+	int fd = sample_gate_ioctl(event_fd, arg);
 
 	return fd < 0 ? -errno : fd;
 }

@@ -197,6 +197,7 @@ static inline bool map_released(__u32 id)
 /* An overflow filter that adds @addend to the word of @array's one element. */
 static inline int adder_new(int array, int addend, int verdict)
 {
+	static const char license[] = "GPL";
 	const struct bpf_insn insns[] = {
 		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, 0, array },
 		{},
@@ -211,7 +212,7 @@ static inline int adder_new(int array, int addend, int verdict)
 	attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
 	attr.insns = (uintptr_t)insns;
 	attr.insn_cnt = sizeof(insns) / sizeof(*insns);
-	attr.license = (uintptr_t) "GPL";
+	attr.license = (uintptr_t)license;
 	return must(sys_bpf(BPF_PROG_LOAD, &attr));
 }
 

@@ -31,12 +31,12 @@ struct event {
  * A breakpoint on one of these overflows once for each call, and for nothing
  * else. Watchpoints would do on hardware, but QEMU misses one in a thousand.
  */
-static __attribute__((noinline)) void spot(void)
+static __attribute_noinline__ void spot(void)
 {
 	asm volatile("nop" : : : "memory");
 }
 
-static __attribute__((noinline, unused)) void other_spot(void)
+static __attribute_noinline__ __attribute_used__ void other_spot(void)
 {
 	asm volatile("nop; nop" : : : "memory");
 }

@@ -61,7 +61,10 @@ TEST_F(gate, other_records_are_written)
 	struct event event;
 	int gate;
 
-	attr.mmap = attr.comm = attr.task = attr.inherit = 1;
+	attr.mmap = 1;
+	attr.comm = 1;
+	attr.task = 1;
+	attr.inherit = 1;
 	event = event_open(attr);
 	gate = gate_new(&event, &self->maps.arg);
 
@@ -161,8 +164,9 @@ TEST_F(gate, uses_none_of_the_limit)
 
 static int signals;
 
-static void count_signal(int signal __attribute__((unused)))
+static void count_signal(int signal)
 {
+	(void)signal;
 	__atomic_add_fetch(&signals, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -204,7 +208,8 @@ TEST_F(gate, sends_no_sigtrap)
 	struct event event;
 
 	must(signal(SIGTRAP, count_signal));
-	attr.sigtrap = attr.remove_on_exec = 1;
+	attr.sigtrap = 1;
+	attr.remove_on_exec = 1;
 	event = event_open(attr);
 	check_signal(_metadata, &self->maps, &event);
 }

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where the module is not the series. docs/module.md has the same list. */
+#include <signal.h>
+
+#include "sample_gate.h"
+
+static int filter_runs(int array)
+{
+	__s32 runs;
+
+	map_elem(BPF_MAP_LOOKUP_ELEM, array, 0, &runs);
+	return runs;
+}
+
+TEST_F(gate, bpf_filter_runs_first)
+{
+	struct event event = event_open(breakpoint_attr());
+	int array = array_new(VALUE_INT, 1, 0), gate;
+
+	event_ioctl(&event, PERF_EVENT_IOC_SET_BPF, adder_new(array, 1, true));
+	gate = gate_new(&event, &self->maps.arg);
+	EXPECT_EQ(0, samples_of(&event, 3));
+	EXPECT_EQ(3, filter_runs(array));
+
+	set_word(&self->maps, 0);
+	EXPECT_EQ(5, samples_of(&event, 5));
+	EXPECT_EQ(3 + 5, filter_runs(array));
+	EXPECT_EQ(3, dropped(gate));
+}
+
+TEST_F(gate, bpf_filter_drops_are_not_counted)
+{
+	struct event event = event_open(breakpoint_attr());
+	int gate = gate_new(&event, &self->maps.arg);
+	int array = array_new(VALUE_INT, 1, 0);
+
+	event_ioctl(&event, PERF_EVENT_IOC_SET_BPF, adder_new(array, 1, false));
+	hit(3);
+	set_word(&self->maps, 0);
+	EXPECT_EQ(0, samples_of(&event, 5));
+	EXPECT_EQ(3 + 5, filter_runs(array));
+	EXPECT_EQ(0, dropped(gate));
+}
+
+TEST_F(gate, dropped_overflow_uses_the_limit)
+{
+	struct perf_event_attr attr = breakpoint_attr();
+	struct event event;
+	int gate;
+
+	attr.disabled = 1;
+	event = event_open(attr);
+	gate = gate_new(&event, &self->maps.arg);
+	event_ioctl(&event, PERF_EVENT_IOC_REFRESH, 3);
+	EXPECT_EQ(0, samples_of(&event, 3));
+	/* The limit disables the event from an irq_work, which has run by then. */
+	wait_grace_period();
+
+	set_word(&self->maps, 0);
+	EXPECT_EQ(0, samples_of(&event, 10));
+	EXPECT_EQ(3, event_count(&event));
+	EXPECT_EQ(3, dropped(gate));
+}
+
+static int signals;
+
+static void count_signal(int signal __attribute__((unused)))
+{
+	__atomic_add_fetch(&signals, 1, __ATOMIC_SEQ_CST);
+}
+
+static void check_signal(struct __test_metadata *_metadata, struct maps *maps, struct event *event)
+{
+	int gate = gate_new(event, &maps->arg);
+
+	for (int round = 1; round <= 3; round++) {
+		EXPECT_EQ(0, samples_of(event, 1));
+		/* For the irq_work that sends it. */
+		wait_grace_period();
+		EXPECT_EQ(round, __atomic_load_n(&signals, __ATOMIC_SEQ_CST));
+	}
+	EXPECT_EQ(3, dropped(gate));
+}
+
+TEST_F(gate, dropped_overflow_sends_sigio)
+{
+	struct event event = event_open(breakpoint_attr());
+
+	must(signal(SIGIO, count_signal));
+	must(fcntl(event.fd, F_SETOWN, getpid()));
+	must(fcntl(event.fd, F_SETFL, O_ASYNC));
+	check_signal(_metadata, &self->maps, &event);
+}
+
+TEST_F(gate, dropped_overflow_sends_sigtrap)
+{
+	struct perf_event_attr attr = breakpoint_attr();
+	struct event event;
+
+	must(signal(SIGTRAP, count_signal));
+	attr.sigtrap = attr.remove_on_exec = 1;
+	event = event_open(attr);
+	check_signal(_metadata, &self->maps, &event);
+}
+
+#define NO_PMU "the module sample_gate_test_pmu is not loaded"
+
+static int bind_test_pmu(struct maps *maps, __u64 config, int precise, bool freq)
+{
+	struct perf_event_attr attr = sampling_attr(pmu_type("sample_gate_test"), config);
+
+	attr.precise_ip = precise;
+	attr.freq = freq;
+	attr.sample_period = 1000;
+	return gate_bind(event_open(attr).fd, &maps->arg);
+}
+
+/* The test PMU does not claim that these batch. */
+TEST_F(gate, etime_precise_with_a_fixed_period)
+{
+	if (pmu_type("sample_gate_test") < 0)
+		SKIP(return, NO_PMU);
+
+	EXPECT_GE(bind_test_pmu(&self->maps, 0, 0, false), 0);
+	for (int precise = 1; precise <= 3; precise++) {
+		EXPECT_EQ(-ETIME, bind_test_pmu(&self->maps, 0, precise, false));
+		EXPECT_GE(bind_test_pmu(&self->maps, 0, precise, true), 0);
+	}
+}
+
+/* With config 1 it would tell a patched kernel that it batches. */
+TEST_F(gate, driver_is_not_asked_about_batching)
+{
+	if (pmu_type("sample_gate_test") < 0)
+		SKIP(return, NO_PMU);
+
+	EXPECT_GE(bind_test_pmu(&self->maps, 1, 0, false), 0);
+}
+
+TEST_HARNESS_MAIN
