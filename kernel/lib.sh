@@ -78,3 +78,63 @@ series_patches() { printf '%s\n' "$top"/kernel/patches/[0-9]*.patch | grep -v /0
 apply_patches() {
 	cat "${@:2}" | GIT_DIR=/nonexistent git -C "$1" apply -q -C1 --whitespace=nowarn
 }
+
+# patched_files PATCH...
+patched_files() { sed -n 's|^diff --git a/\([^ ]*\) .*|\1|p' /dev/null "$@" | sort -u; }
+
+# Of the paths on stdin, those that a kernel's build may read.
+build_inputs() { grep -vE '^(Documentation/|tools/testing/|MAINTAINERS$)' || true; }
+
+# sync_patches WORK [PATCH...]: leave WORK/src with just these patches, and print what changed.
+# It rewrites only the files that differ, so that make rebuilds only those.
+sync_patches() {
+	local work=$1 src=$1/src stage=$1/stage file
+
+	shift
+	mkdir -p "$work/pristine"
+	touch "$work/touched"
+	patched_files "$@" | comm -23 - <(sort "$work/touched") |
+		while read -r file; do
+			[ ! -e "$src/$file" ] ||
+				install -D "$src/$file" "$work/pristine/$file"
+			echo "$file" >>"$work/touched"
+		done
+	rm -rf "$stage"
+	cp -r "$work/pristine" "$stage"
+	find "$stage" -type f -exec chmod 644 {} +
+	[ $# -eq 0 ] || apply_patches "$stage" "$@" || die "the patches do not fit $src"
+	while read -r file; do
+		if [ ! -e "$stage/$file" ]; then
+			[ ! -e "$src/$file" ] || { rm "$src/$file" && echo "$file"; }
+		elif ! cmp -s "$stage/$file" "$src/$file"; then
+			install -D -m "$(stat -c %a "$stage/$file")" "$stage/$file" "$src/$file"
+			echo "$file"
+		fi
+	done <"$work/touched"
+}
+
+# install_missing PACKAGE...: by Debian 12's names.
+install_missing() {
+	local package missing=() apt
+
+	if ! command -v dpkg-query >/dev/null; then
+		say "this is not Debian; going on as if it had the equivalents of: $*"
+		return
+	fi
+	for package; do
+		[[ $(dpkg-query -W -f ' ${db:Status-Status}' "$package" 2>/dev/null) == *' installed'* ]] ||
+			missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+
+	apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+	if [ "$EUID" -ne 0 ]; then
+		command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+		apt=(sudo "${apt[@]}")
+	fi
+	say "installing with apt-get: ${missing[*]}"
+	# One unreachable source fails the update, though it may have nothing that we need.
+	"${apt[@]}" update || say "apt-get update failed; going on with the lists that there are"
+	"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+		die "cannot install ${missing[*]}; these are Debian 12's names, and some need its security updates"
+}
