@@ -61,13 +61,16 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	if (!gate->sample_disable)
 		return -E2BIG;
 
-	if (arg->task_map_fd == -1)
+	if (arg->task_map_fd == -1) {
+		gate->task_key = gate;
 		return 0;
+	}
 
 	map = perfgate_get_map(arg->task_map_fd, BPF_MAP_TYPE_TASK_STORAGE);
 	if (IS_ERR(map))
 		return PTR_ERR(map);
 	gate->task_map = map;
+	gate->task_key = map;
 	return 0;
 }
 

@@ -24,12 +24,19 @@ static unsigned long nr_gates;
 /* For changes to those two, and to the hook's registration. */
 static DEFINE_MUTEX(gates_mutex);
 
+/* Ids count up, so their lower half spreads as well as the whole, and hashes faster. */
+static __always_inline u32 key_of(u64 event_id)
+{
+	return event_id;
+}
+
 static __always_inline struct perfgate_gate *find_gate(u64 event_id)
 {
 	struct perfgate_gate *gate;
 
-	hash_for_each_possible_rcu(gates, gate, node, event_id, lockdep_is_held(&gates_mutex))
-		if (gate->event_id == event_id)
+	hash_for_each_possible_rcu(gates, gate, node, key_of(event_id),
+				   lockdep_is_held(&gates_mutex))
+		if (likely(gate->event_id == event_id))
 			return gate;
 	return NULL;
 }
@@ -37,16 +44,21 @@ static __always_inline struct perfgate_gate *find_gate(u64 event_id)
 /* The kernel's own lookup is not exported by every version. A task has few values. */
 static __always_inline s32 thread_word(const struct perfgate_gate *gate)
 {
-	struct bpf_local_storage_elem *value;
-	struct bpf_local_storage *storage;
+	struct bpf_local_storage *storage = rcu_dereference_sched(current->bpf_storage);
+	struct hlist_node *node;
 
-	storage = gate->task_map ? rcu_dereference(current->bpf_storage) : NULL;
 	if (!storage)
 		return 0;
 
-	hlist_for_each_entry_rcu(value, &storage->list, snode)
-		if ((void *)rcu_access_pointer(SDATA(value)->smap) == gate->task_map)
-			return atomic_read((atomic_t *)SDATA(value)->data);
+	/* hlist_for_each_entry_rcu() would test each entry for NULL twice. */
+	for (node = rcu_dereference_sched(hlist_first_rcu(&storage->list)); node;
+	     node = rcu_dereference_sched(hlist_next_rcu(node))) {
+		struct bpf_local_storage_data *value =
+			SDATA(hlist_entry(node, struct bpf_local_storage_elem, snode));
+
+		if (likely(rcu_access_pointer(value->smap) == gate->task_key))
+			return atomic_read((atomic_t *)value->data);
+	}
 	return 0;
 }
 
@@ -71,10 +83,11 @@ static notrace void skip_output(void)
 static notrace void check_gate(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			       struct ftrace_regs *fregs)
 {
-	rcu_read_lock();
+	/* Inline, where a preemptible kernel's rcu_read_lock() is a call. RCU waits for both. */
+	rcu_read_lock_sched_notrace();
 	if (drops((struct perf_event *)ftrace_regs_get_argument(fregs, 0)))
 		ftrace_regs_set_instruction_pointer(fregs, (unsigned long)skip_output);
-	rcu_read_unlock();
+	rcu_read_unlock_sched_notrace();
 }
 
 /* PERMANENT, or kernel.ftrace_enabled=0 would open every gate in silence. */
@@ -93,7 +106,7 @@ int perfgate_hook_add(struct perfgate_gate *gate)
 	else if (!nr_gates)
 		err = register_ftrace_function(&hook);
 	if (!err) {
-		hash_add_rcu(gates, &gate->node, gate->event_id);
+		hash_add_rcu(gates, &gate->node, key_of(gate->event_id));
 		nr_gates++;
 	}
 	mutex_unlock(&gates_mutex);

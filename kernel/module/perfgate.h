@@ -30,18 +30,20 @@
  * @node: in the hook's table
  * @event_id: of the bound event. Ids are never reused, so the event may go first.
  * @sample_disable: the word, inside @map
- * @task_map: each thread's own word, or NULL
+ * @task_key: @task_map, or without one an address that no task's value has for its map
  * @dropped: overflows dropped, by the event and its children
  * @map: the array
+ * @task_map: each thread's own word, or NULL
  * @rcu: frees the gate and releases the maps
  */
 struct perfgate_gate {
 	struct hlist_node node;
 	u64 event_id;
 	atomic_t *sample_disable;
-	struct bpf_map *task_map;
+	const void *task_key;
 	atomic64_t dropped;
 	struct bpf_map *map;
+	struct bpf_map *task_map;
 	struct rcu_head rcu;
 };
 
