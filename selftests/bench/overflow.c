@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -19,6 +20,7 @@
 
 #include "engine/engine.h"
 #include "util/diag.h"
+#include "util/perf_event.h"
 
 /* Few enough that most rounds see no timer tick, and that DWARF samples fit the ring. */
 #define FAULTS 64
@@ -28,7 +30,11 @@
 /* What perf record --call-graph dwarf asks for. */
 #define DWARF_STACK 8192
 #define DWARF_REGS (((1ULL << PERF_REG_X86_64_MAX) - 1) & ~(0xfULL << PERF_REG_X86_DS))
-#define GOAL 100
+#define PATCH_GOAL 100
+#define MODULE_GOAL 200
+#define MAX_BOUND 10000
+/* What passing two other gates in a bucket of the module's table may cost. */
+#define FLAT 16
 
 enum stack {
 	STACK_NONE,
@@ -278,28 +284,117 @@ static int measure_gated(const struct engine *engine, enum stack stack, double *
 	return error;
 }
 
-struct row {
-	double ungated, bpf, patch;
-};
-
-static int measure_row(enum stack stack, double counting, struct row *row)
+/* Print a row for each kind of stack, and raise @worst to the most that @engine takes. */
+static int compare_engines(const struct engine *engine, double counting, double *worst)
 {
-	if (measure_ungated(stack, true, &row->ungated) ||
-	    measure_gated(&bpf_engine, stack, &row->bpf) ||
-	    measure_gated(&patch_engine, stack, &row->patch))
-		return -1;
-	row->ungated -= counting;
-	row->bpf -= counting;
-	row->patch -= counting;
+	static const char *const names[NR_STACKS] = { "none", "32 frames", "DWARF" };
+
+	printf("%-10s %8s %8s %8s %10s/%-6s %4s/%s\n", "stack", "no gate", "bpf", engine->name,
+	       "no gate", engine->name, "bpf", engine->name);
+	for (enum stack stack = 0; stack < NR_STACKS; stack++) {
+		double ungated = 0, bpf = 0, early = 0;
+
+		if (measure_ungated(stack, true, &ungated) ||
+		    measure_gated(&bpf_engine, stack, &bpf) || measure_gated(engine, stack, &early))
+			return -1;
+		ungated -= counting;
+		bpf -= counting;
+		early -= counting;
+		printf("%-10s %8.0f %8.0f %8.0f %16.1fx %10.1fx\n", names[stack], ungated, bpf,
+		       early, ungated / early, bpf / early);
+		if (early > *worst)
+			*worst = early;
+	}
 	return 0;
 }
 
-int main(void)
+/* Bind idle events until there are @count. */
+static int bind_up_to(struct binding *binding, size_t count)
 {
-	static const char *const names[NR_STACKS] = { "none", "32 frames", "DWARF" };
-	double counting, worst = 0;
+	while (binding->events.count < count) {
+		int event = perf_event_open_trial(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+
+		if (event < 0)
+			return fail("cannot open an idle event: %s", strerror(errno));
+		if (binding_add(binding, event))
+			return -1;
+	}
+	return 0;
+}
+
+/* The probe is bound first, which leaves it last in its bucket. */
+static int print_crowds(struct binding *binding, struct probe *probe, double counting,
+			double *worst)
+{
+	uint64_t dropped = 0;
+	double alone = 0;
+
+	printf("\n%-12s %8s\n", "bound events", binding->engine->name);
+	for (size_t count = 1; count <= MAX_BOUND; count *= 100) {
+		double cost;
+
+		if (bind_up_to(binding, count))
+			return -1;
+		ioctl(probe->fd, PERF_EVENT_IOC_RESET, 0);
+		cost = probe_run(probe) - counting;
+		if (probe_verify(probe, binding_dropped(binding) - dropped, 0,
+				 (uint64_t)FAULTS * ROUNDS))
+			return -1;
+		dropped += (uint64_t)FAULTS * ROUNDS;
+		printf("%-12zu %8.0f\n", count, cost);
+		if (count == 1)
+			alone = cost;
+		if (cost > alone + FLAT)
+			return fail("the cost grows with the number of bound events");
+		if (cost > *worst)
+			*worst = cost;
+	}
+	return 0;
+}
+
+/* What the module's hook costs an event that has no gate. */
+static int print_bystander(double counting)
+{
+	double cost = 0;
+
+	if (measure_ungated(STACK_NONE, true, &cost))
+		return -1;
+	printf("Beside those, an unbound event's sample with no stack takes %.0f.\n",
+	       cost - counting);
+	return 0;
+}
+
+static int measure_crowds(const struct engine *engine, double counting, double *worst)
+{
+	const struct rlimit files = { 3UL * MAX_BOUND, 3UL * MAX_BOUND };
+	struct binding binding = { .engine = engine };
+	struct probe probe;
+	int error;
+
+	if (setrlimit(RLIMIT_NOFILE, &files))
+		return fail("cannot have %lu descriptors: %s", files.rlim_cur, strerror(errno));
+	if (probe_open(&probe, STACK_FRAMES, true))
+		return -1;
+	binding.gate = shut_gate();
+	error = !binding.gate || binding_add(&binding, dup(probe.fd)) ||
+		print_crowds(&binding, &probe, counting, worst) || print_bystander(counting);
+	probe_close(&probe);
+	binding_free(&binding);
+	gate_free(binding.gate);
+	return error;
+}
+
+int main(int argc, char **argv)
+{
+	const struct engine *engine = argc == 2 ? engine_find(argv[1]) : NULL;
+	int goal = engine == &patch_engine ? PATCH_GOAL : MODULE_GOAL;
+	double counting = 0, worst = 0;
 	struct utsname system;
 
+	if (!engine || engine == &bpf_engine) {
+		diag_note("usage: overflow patch|module\n  run 'make bench'");
+		return EXIT_FAILED;
+	}
 	if (!clock_counts_instructions()) {
 		diag_note("this clock does not count instructions\n  run 'make bench'");
 		return EXIT_FAILED;
@@ -310,21 +405,12 @@ int main(void)
 	uname(&system);
 	printf("Instructions per overflow on emulated Linux %s, less %.0f for a counted fault\n\n",
 	       system.release, counting);
-	printf("%-10s %8s %8s %8s %14s %10s\n", "stack", "no gate", "bpf", "patch", "no gate/patch",
-	       "bpf/patch");
-	for (enum stack stack = 0; stack < NR_STACKS; stack++) {
-		struct row row = {};
-
-		if (measure_row(stack, counting, &row))
-			return EXIT_FAILED;
-		printf("%-10s %8.0f %8.0f %8.0f %13.1fx %9.1fx\n", names[stack], row.ungated,
-		       row.bpf, row.patch, row.ungated / row.patch, row.bpf / row.patch);
-		if (row.patch > worst)
-			worst = row.patch;
-	}
+	if (compare_engines(engine, counting, &worst) ||
+	    (engine == &module_engine && measure_crowds(engine, counting, &worst)))
+		return EXIT_FAILED;
 	printf("\nEach figure's %d overflows were all written (no gate) or all dropped.\n",
 	       FAULTS * ROUNDS);
-	printf("The patch takes %.0f at most, and %s the goal of %d.\n", worst,
-	       worst < GOAL + 0.5 ? "meets" : "MISSES", GOAL);
-	return worst < GOAL + 0.5 ? EXIT_SUCCESS : EXIT_FAILURE;
+	printf("The %s takes %.0f at most, and %s the goal of %d.\n\n", engine->name, worst,
+	       worst < goal + 0.5 ? "meets" : "MISSES", goal);
+	return worst < goal + 0.5 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

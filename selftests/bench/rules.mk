@@ -7,4 +7,5 @@ $(O)/bench/overflow: selftests/bench/overflow.c $(O)/libperfgate.a
 		-mno-omit-leaf-frame-pointer $(LDFLAGS) $^ $(USER_LIBS) -o $@
 
 bench: $(O)/bench/overflow
-	@selftests/vm/run --kernel patched --icount -- $(abspath $<)
+	@selftests/vm/run --kernel patched --icount -- $(abspath $<) patch
+	@selftests/vm/run --kernel debian-6.12 --icount -- $(abspath $<) module
