@@ -135,8 +135,11 @@ static inline void map_elem(enum bpf_cmd cmd, int map, int key, void *value)
 
 static inline void task_elem(enum bpf_cmd cmd, int map, pid_t tid, void *value)
 {
-	int pidfd = must(syscall(__NR_pidfd_open, tid, PIDFD_THREAD));
+	/* A leader needs no flag. */
+	int pidfd = syscall(__NR_pidfd_open, tid, 0);
 
+	if (pidfd < 0)
+		pidfd = must(syscall(__NR_pidfd_open, tid, PIDFD_THREAD));
 	map_elem(cmd, map, pidfd, value);
 	close(pidfd);
 }

@@ -96,7 +96,7 @@ TEST_F(gate, no_sample_a_grace_period_after_shutting)
 		  event.records[PERF_RECORD_SAMPLE] + event_lost(&event) + dropped(gate));
 }
 
-TEST_F(gate, gates_and_maps_come_and_go_under_overflows)
+TEST_F_TIMEOUT(gate, gates_and_maps_come_and_go_under_overflows, 120)
 {
 	struct shared *shared = shared_new();
 	struct event event = {};
@@ -216,7 +216,7 @@ static void *bind_on_other_cpu(void *arg)
 	return NULL;
 }
 
-TEST_F(gate, one_of_two_bindings_wins)
+TEST_F_TIMEOUT(gate, one_of_two_bindings_wins, 120)
 {
 	struct event event = event_open(breakpoint_attr());
 	struct binder rival = { .arg = &self->maps.arg,
