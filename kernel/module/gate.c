@@ -61,10 +61,8 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	if (!gate->sample_disable)
 		return -E2BIG;
 
-	if (arg->task_map_fd == -1) {
-		gate->task_key = gate;
+	if (arg->task_map_fd == -1)
 		return 0;
-	}
 
 	map = perfgate_get_map(arg->task_map_fd, BPF_MAP_TYPE_TASK_STORAGE);
 	if (IS_ERR(map))
@@ -85,6 +83,7 @@ static struct file *gate_create(const struct perf_event_sample_gate *arg, u64 ev
 		return ERR_PTR(-ENOMEM);
 
 	gate->event_id = event_id;
+	gate->task_key = gate;
 	err = gate_get_maps(gate, arg);
 	if (err)
 		file = ERR_PTR(err);

@@ -75,7 +75,7 @@ static int open_with(__u64 capabilities)
 
 	must(syscall(__NR_capget, &header, sets));
 	sets[0].effective = sets[0].permitted & capabilities;
-	sets[1].effective = sets[1].permitted & capabilities >> 32;
+	sets[1].effective = sets[1].permitted & (capabilities >> 32);
 	must(syscall(__NR_capset, &header, sets));
 	return open(PERFGATE_DEVICE, O_RDONLY) < 0 ? -errno : 0;
 }
