@@ -9,8 +9,8 @@ record_on_any_engine() {
 	expect "perfgate's status" "$status" 0
 }
 
-schedule engine patch_comes_first engine_is patch
-patch_comes_first() {
+schedule engine cheapest_engine_is_chosen engine_is patch module
+cheapest_engine_is_chosen() {
 	record_on_any_engine
 	expect_marks b=2
 }
@@ -18,6 +18,22 @@ patch_comes_first() {
 schedule engine falls_back_to_bpf engine_is bpf patch
 falls_back_to_bpf() {
 	via=(without series)
+	record_on_any_engine
+	engine=bpf expect_marks b=2
+}
+
+schedule system module_is_held_only_while_recording engine_is module
+module_is_held_only_while_recording() {
+	start_actor --in outer
+	! rmmod perfgate 2>rmmod.err || fail "the module was unloaded under a recording"
+	expect_text rmmod.err 'in use'
+	act 'a1 outer{ b2 }'
+	end_actor
+	expect_marks b=2
+
+	eventually rmmod perfgate
+	trap 'insmod /run/perfgate.ko' EXIT
+	refused 'perfgate.ko is not loaded' -- hard
 	record_on_any_engine
 	engine=bpf expect_marks b=2
 }

@@ -5,7 +5,7 @@ set -Eeuo pipefail
 trap 'status=$?; [ "$BASH_SUBSHELL" -gt 0 ] || fail "status $status from: $BASH_COMMAND"' ERR
 
 # From the runner: the programs' directory, the engine, and a gate name that nobody else uses.
-bin=${bin-} engine=${engine-} gate=${gate-}
+bin=${bin-} engine=${engine-} gate=${gate-} patience=${patience-1}
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
 # Words to put before perfgate, such as "without bpf".
@@ -39,7 +39,7 @@ expect_text() { [[ $(<"$1") =~ $2 ]] || fail "no /$2/ in $1: $(head -c 2000 "$1"
 expect_no_text() { [[ ! $(<"$1") =~ $2 ]] || fail "'${BASH_REMATCH[0]}' in $1"; }
 
 eventually() {
-	local deadline=$((SECONDS + 40))
+	local deadline=$((SECONDS + 40 * patience))
 
 	until "$@"; do
 		[ "$SECONDS" -lt "$deadline" ] || fail "never true: $*"
@@ -161,7 +161,7 @@ open_stage() {
 # Waits for the actor, and sets $actor to its thread id and $answered to its monotonic time.
 hear() {
 	# shellcheck disable=SC2034 # for the tests
-	read -r -t 60 -u "$answer" actor answered || fail "the actor does not answer"
+	read -r -t $((60 * patience)) -u "$answer" actor answered || fail "the actor does not answer"
 }
 
 # The first answer of an actor that perfgate starts.
