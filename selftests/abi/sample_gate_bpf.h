@@ -49,7 +49,7 @@ struct btf_names {
 #define NAME(name) offsetof(struct btf_names, name)
 #define INFO(kind, members) (BTF_KIND_##kind << 24 | (members))
 
-static inline int load_btf(void)
+static inline int load_btf(enum value_type value)
 {
 	/* clang-format off */
 	static const __u32 types[] = {
@@ -82,6 +82,9 @@ static inline int load_btf(void)
 	};
 	union bpf_attr attr;
 
+	/* A kernel without BTF of its own refuses the whole blob over this tag. */
+	if (value != VALUE_WITH_KPTR)
+		btf.names.kptr[0] = 'x';
 	memcpy(btf.types, types, sizeof(types));
 	memset(&attr, 0, sizeof(attr));
 	attr.btf = (uintptr_t)&btf;
@@ -94,7 +97,7 @@ static inline int load_btf(void)
 
 static inline int map_new(enum bpf_map_type type, enum value_type value, int entries, int flags)
 {
-	int btf = must(load_btf()), map;
+	int btf = must(load_btf(value)), map;
 	union bpf_attr attr;
 
 	memset(&attr, 0, sizeof(attr));
