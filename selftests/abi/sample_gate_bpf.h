@@ -128,12 +128,17 @@ static inline int task_map_new(enum value_type value, int flags)
 static inline void map_elem(enum bpf_cmd cmd, int map, int key, void *value)
 {
 	union bpf_attr attr;
+	int err;
 
 	memset(&attr, 0, sizeof(attr));
 	attr.map_fd = map;
 	attr.key = (uintptr_t)&key;
 	attr.value = (uintptr_t)value;
-	must(sys_bpf(cmd, &attr));
+	/* The task's storage may be going away with an earlier map's value. */
+	do {
+		err = sys_bpf(cmd, &attr);
+	} while (err && errno == EAGAIN);
+	must(err);
 }
 
 static inline void task_elem(enum bpf_cmd cmd, int map, pid_t tid, void *value)
