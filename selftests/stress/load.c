@@ -5,10 +5,12 @@
 #define NR_WORKERS 3
 #define BURST 20
 
-static struct {
+struct control {
 	long progress;
 	bool stop;
-} * shared;
+};
+
+static struct control *shared;
 
 static enum source source;
 static enum upheaval upheaval;

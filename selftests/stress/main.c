@@ -54,7 +54,7 @@ static bool in_guest(void)
 	return strstr(line, " PERFGATE_GUEST=1");
 }
 
-static long number(const char *text)
+static long parse_count(const char *text)
 {
 	char *rest;
 	long value = strtol(text, &rest, 10);
@@ -163,8 +163,8 @@ int main(int argc, char **argv)
 
 	check(in_guest(), "this runs only in a guest of selftests/vm/run; use 'make stress'");
 	check(argc >= 5, USAGE);
-	seconds = number(argv[1]);
-	seed = number(argv[2]);
+	seconds = parse_count(argv[1]);
+	seed = parse_count(argv[2]);
 	compat_path = argv[3];
 	module_path = strcmp(argv[4], "patch") ? argv[4] : NULL;
 	choose(argv + 5);

@@ -11,8 +11,6 @@
 #define SHUT 2
 #define OPEN (-1)
 
-#define for_each_cpu(cpu) for (int cpu = 0; cpu < nr_cpus; cpu++)
-
 static struct event events[MAX_CPUS];
 static int gates[MAX_CPUS];
 static struct perf_event_sample_gate arg;
@@ -29,7 +27,8 @@ static long drain(void)
 {
 	long samples = 0;
 
-	for_each_cpu(cpu) samples += event_drain(&events[cpu]);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		samples += event_drain(&events[cpu]);
 	return samples;
 }
 
@@ -37,7 +36,8 @@ static long sum_events(long (*value)(struct event *))
 {
 	long sum = 0;
 
-	for_each_cpu(cpu) sum += value(&events[cpu]);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		sum += value(&events[cpu]);
 	return sum;
 }
 
@@ -50,7 +50,8 @@ static long sum_gates(void)
 {
 	long sum = 0;
 
-	for_each_cpu(cpu) sum += gate_dropped(gates[cpu]);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		sum += gate_dropped(gates[cpu]);
 	return sum;
 }
 
@@ -75,7 +76,8 @@ static void word_close(void)
 
 static void bind_all(void)
 {
-	for_each_cpu(cpu) gates[cpu] = must_bind(events[cpu].fd, &arg);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		gates[cpu] = must_bind(events[cpu].fd, &arg);
 	check(try_bind(events[below(nr_cpus)].fd, &arg) == -EEXIST, "an event took a second gate");
 }
 
@@ -84,7 +86,8 @@ static void close_all(void)
 	int first = below(nr_cpus);
 
 	dropped += sum_gates();
-	for_each_cpu(cpu) must(close(gates[(first + cpu) % nr_cpus]));
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		must(close(gates[(first + cpu) % nr_cpus]));
 }
 
 /* Until the gates have dropped something, and tasks have come and gone behind them. */
@@ -170,7 +173,8 @@ static void settle_account(enum source source)
 {
 	long raised, kept, lost;
 
-	for_each_cpu(cpu) event_ioctl(&events[cpu], PERF_EVENT_IOC_DISABLE, 0);
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		event_ioctl(&events[cpu], PERF_EVENT_IOC_DISABLE, 0);
 	drain();
 	raised = sum_events(event_count);
 	kept = sum_events(event_kept);
@@ -202,8 +206,7 @@ static void race(enum source source, enum upheaval upheaval, bool cpu_wide)
 	attr.disabled = 1;
 	attr.sample_type =
 		PERF_SAMPLE_TID | PERF_SAMPLE_TIME | (below(2) ? PERF_SAMPLE_CALLCHAIN : 0);
-	for_each_cpu(cpu)
-	{
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
 		int fd = must(sys_perf_event_open(&attr, cpu_wide ? -1 : 0, cpu, -1));
 
 		events[cpu] = event_map(fd, pages);
