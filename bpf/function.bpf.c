@@ -2,66 +2,90 @@
 /* The toggle for user functions. An exit is matched to its entry by the stack pointer. */
 #include "window.h"
 
-static __always_inline void enter(__u64 sp, bool may_loop)
+#define INT3 0xcc
+#define RETURN_ADDRESS sizeof(__u64)
+
+static __always_inline struct thread_state *caller_inside(struct task_struct *task)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *thread = thread_find(task);
+
+	return thread && (thread->inside & SPAN_FUNCTION) ? thread : NULL;
+}
+
+static __always_inline void enter(struct task_struct *task, __u64 sp)
+{
 	struct thread_state *thread = window_opener(task);
 
 	if (!thread)
 		return;
 	if (thread->inside & SPAN_FUNCTION) {
 		/* A new call in the old one's place means that the old one is over. */
-		if (!call_is_over(task, thread, may_loop ? sp : sp + 1))
+		if (!call_is_over(task, thread, settings.entries_repeat ? sp : sp + 1))
 			return;
 		window_overrun(thread);
 	}
 	thread->entry_sp = sp;
-	count(COUNT_UNFINISHED);
 	window_enter(thread, SPAN_FUNCTION);
 }
 
-static __always_inline void leave(__u64 sp)
+/* @sp is the stack pointer once the probed return is over. */
+static __always_inline void leave(struct task_struct *task, __u64 sp)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread_state *thread = thread_find(task);
+	struct thread_state *thread = caller_inside(task);
 
-	if (!thread || !(thread->inside & SPAN_FUNCTION))
+	if (!thread)
 		return;
-	if (sp == thread->entry_sp) {
+	if (sp == thread->entry_sp + RETURN_ADDRESS)
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
-		count_by(COUNT_UNFINISHED, -1);
-	} else if (call_is_over(task, thread, sp)) {
+	else if (call_is_over(task, thread, sp))
 		window_overrun(thread);
-	}
 }
 
-SEC("?uprobe")
-int perfgate_entry(struct pt_regs *regs)
+static __always_inline void land(struct task_struct *task, __u64 sp)
 {
-	enter(regs->sp, false);
-	return 0;
+	struct thread_state *thread = caller_inside(task);
+
+	if (thread && call_is_over(task, thread, sp))
+		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 }
 
-/* The entry of a function that jumps back to its own first instruction. */
-SEC("?uprobe")
-int perfgate_loop(struct pt_regs *regs)
+/* Unless a probe waits where the call returns to, this is the last that we see of it. */
+static __always_inline void leap(struct task_struct *task, __u64 sp)
 {
-	enter(regs->sp, true);
-	return 0;
+	struct thread_state *thread = caller_inside(task);
+	__u64 return_address = 0;
+	__u8 first_byte = 0;
+
+	if (!thread || sp != thread->entry_sp)
+		return;
+	bpf_probe_read_user(&return_address, sizeof(return_address), (void *)sp);
+	bpf_probe_read_user(&first_byte, sizeof(first_byte), (void *)return_address);
+	if (first_byte == INT3)
+		return;
+	window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
+	count(COUNT_CUT_SHORT);
 }
 
+/* The cookie is the number of the probe's set. */
 SEC("?uprobe")
-int perfgate_return(struct pt_regs *regs)
+int perfgate_probe(struct pt_regs *regs)
 {
-	leave(regs->sp);
-	return 0;
-}
+	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs->ip % PROBE_SLOTS;
+	__u8 actions = settings.probe_actions[slot % sizeof(settings.probe_actions)];
+	struct task_struct *task = bpf_get_current_task_btf();
+	__u64 sp = regs->sp;
 
-/* A function that is one ret: two probes at one address would run in no known order. */
-SEC("?uprobe")
-int perfgate_empty(struct pt_regs *regs)
-{
-	enter(regs->sp, false);
-	leave(regs->sp);
+	if (actions & (PROBE_LANDED | PROBE_LANDING))
+		land(task, actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS);
+	if (actions & PROBE_RETURNED)
+		leave(task, sp);
+	if (actions & PROBE_ENTRY)
+		enter(task, sp);
+	if (actions & PROBE_RETURN)
+		leave(task, sp + RETURN_ADDRESS);
+	if (actions & PROBE_LEAP)
+		leap(task, sp);
+	if ((actions & PROBE_SWITCH) && caller_inside(task))
+		count(COUNT_FIBER_SWITCHES);
 	return 0;
 }

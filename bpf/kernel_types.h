@@ -20,6 +20,7 @@ enum perf_event_task_context {
 
 struct pt_regs {
 	long orig_ax;
+	unsigned long ip;
 	unsigned long sp;
 };
 

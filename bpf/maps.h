@@ -55,19 +55,14 @@ static __always_inline struct thread_state *thread_find(struct task_struct *task
 	return bpf_task_storage_get(&threads, task, NULL, 0);
 }
 
-static __always_inline void count_by(enum counter counter, __s64 amount)
+static __always_inline void count(enum counter counter)
 {
 	__u32 index = counter;
 	__u64 *value = bpf_map_lookup_elem(&counters, &index);
 
 	/* Atomic although per CPU: uprobe programs can be preempted. */
 	if (value)
-		__sync_fetch_and_add(value, amount);
-}
-
-static __always_inline void count(enum counter counter)
-{
-	count_by(counter, 1);
+		__sync_fetch_and_add(value, 1);
 }
 
 static __always_inline struct thread_state *thread_create(struct task_struct *task)

@@ -20,14 +20,38 @@ enum role {
 	ROLE_RECORDED,
 	/* The command before its exec, when it is still perfgate's code. */
 	ROLE_STARTING,
-	/* perfgate and perf. */
-	ROLE_OWN,
+	/* perfgate, perf, and a thread that is exiting. */
+	ROLE_EXCLUDED,
 };
 
 enum span_kind {
 	SPAN_FUNCTION = 1,
 	SPAN_SYSCALL = 2,
+	SPAN_KERNEL = 4,
 };
+
+/* What a probe on user code does. One probe may do several, in this order. */
+enum probe_action {
+	/* The end of a longjmp or an unwinding, with the new stack pointer loaded. */
+	PROBE_LANDED = 1 << 0,
+	/* The same, but the last instruction is a ret. */
+	PROBE_LANDING = 1 << 1,
+	/* The instruction after a call. */
+	PROBE_RETURNED = 1 << 2,
+	PROBE_ENTRY = 1 << 3,
+	PROBE_RETURN = 1 << 4,
+	/* A tail call to an unknown place. */
+	PROBE_LEAP = 1 << 5,
+	/* A switch to another fiber. */
+	PROBE_SWITCH = 1 << 6,
+};
+
+/*
+ * A probe knows where it is in its page, however the file was loaded. Probes
+ * that differ in action and agree in that go in different sets.
+ */
+#define PROBE_SLOTS 4096
+#define MAX_PROBE_SETS 16
 
 struct thread_state {
 	/* The thread word. Engines expect it first. */
@@ -39,6 +63,8 @@ struct thread_state {
 	__u8 inherited;
 	/* The stack pointer at the entry of the outermost gated function. */
 	__u64 entry_sp;
+	/* Likewise for the outermost gated kernel function, or 0. */
+	__u64 kernel_frame;
 };
 
 enum counter {
@@ -47,8 +73,9 @@ enum counter {
 	COUNT_ABANDONED,
 	/* Abandoned because the call was found to be over already. */
 	COUNT_OVERRUN,
-	/* Function calls that were entered, less those that were seen to end. */
-	COUNT_UNFINISHED,
+	/* Ended at a tail call, as the return could not have been seen. */
+	COUNT_CUT_SHORT,
+	COUNT_FIBER_SWITCHES,
 	/* The kernel had no storage for a thread. */
 	COUNT_UNTRACKED,
 	COUNT_COMPAT_SYSCALLS,
@@ -61,7 +88,10 @@ struct settings {
 	__u8 scope_all;
 	__u8 system_wide;
 	__u8 follow_children;
+	/* A jump may lead to a probed entry, so a second hit need not be a new call. */
+	__u8 entries_repeat;
 	__u8 syscalls[MAX_SYSCALLS];
+	__u8 probe_actions[MAX_PROBE_SETS * PROBE_SLOTS];
 };
 
 /* Which tasks perf samples on a CPU. */

@@ -34,7 +34,6 @@ int perfgate_fork(__u64 *args)
 		child->inside = SPAN_FUNCTION;
 		child->inherited = true;
 		child->entry_sp = parent->entry_sp;
-		count(COUNT_UNFINISHED);
 		word_add(child, -1);
 	}
 	return 0;
@@ -69,7 +68,9 @@ int perfgate_exit(__u64 *args)
 	regs = (struct pt_regs *)bpf_task_pt_regs(task);
 	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, regs->sp))
 		window_overrun(thread);
-	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL, COUNT_ABANDONED);
+	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL | SPAN_KERNEL, COUNT_ABANDONED);
+	/* Nothing would close a window in what is left of its exit. */
+	thread->role = ROLE_EXCLUDED;
 	return 0;
 }
 

@@ -114,7 +114,6 @@ static __always_inline void window_overrun(struct thread_state *thread)
 {
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);
 	count(COUNT_OVERRUN);
-	count_by(COUNT_UNFINISHED, -1);
 }
 
 #endif

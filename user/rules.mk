@@ -3,7 +3,7 @@ USER_SOURCES := $(wildcard user/*/*.c)
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated
-USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd
+USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h
 
 $(O)/generated/syscall_names.h:

@@ -31,8 +31,7 @@ static void check(const char *typed, const char *wanted)
 		snprintf(line + strlen(line), sizeof(line) - strlen(line), "%s%s", i > 3 ? " " : "",
 			 argv.items[i]);
 	CHECK_TEXT(line, wanted);
-	ints_free(&target.pids);
-	ints_free(&target.tids);
+	target_free(&target);
 }
 
 static void every_spelling_of_a_value(void)

@@ -68,7 +68,7 @@ static const struct gate_option {
 	const char *purpose;
 	int (*set)(struct record_config *config, const char *value);
 } options[] = {
-	{ "in", "SPAN", "sample only inside FUNC, FILE:FUNC or syscall:NAME; repeatable", set_in },
+	{ "in", "SPAN", "sample only inside FUNC, FILE:FUNC, kernel:FUNC or syscall:NAME", set_in },
 	{ "scope", "thread|all", "whose samples a window lets through (default: thread)",
 	  set_scope },
 	{ "name", "NAME", "the gate's name, for on, off, status and reset", set_name },

@@ -72,7 +72,7 @@ int gate_load(struct gate *gate)
 	if (gate_attach(gate, programs->progs.perfgate_exit) ||
 	    gate_attach(gate, programs->progs.perfgate_fork))
 		return -1;
-	return gate_set_role(gate, getpid(), ROLE_OWN);
+	return gate_set_role(gate, getpid(), ROLE_EXCLUDED);
 }
 
 void gate_free(struct gate *gate)
@@ -259,13 +259,8 @@ uint64_t gate_missed_runs(const struct gate *gate)
 	struct bpf_program *program;
 	uint64_t missed = 0;
 
-	bpf_object__for_each_program(program, gate->programs->obj) {
-		struct bpf_prog_info info = {};
-		__u32 size = sizeof(info);
-
-		if (bpf_program__autoload(program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
-			missed += info.recursion_misses;
-	}
+	bpf_object__for_each_program(program, gate->programs->obj)
+		if (bpf_program__autoload(program))
+			missed += kernel_missed_runs(bpf_program__fd(program));
 	return missed;
 }

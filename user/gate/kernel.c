@@ -80,6 +80,15 @@ int kernel_explain(const char *action)
 	return fail("cannot %s: %s\n  %s", action, strerror(error), way_out);
 }
 
+uint64_t kernel_missed_runs(int program)
+{
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+
+	bpf_obj_get_info_by_fd(program, &info, &size);
+	return info.recursion_misses;
+}
+
 /* Overflows run with interrupts off, so an RCU grace period outlasts them. */
 int kernel_wait_for_overflows(int word_map)
 {

@@ -4,6 +4,7 @@
 #define PERFGATE_GATE_KERNEL_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Fail unless tracing programs can be loaded. Call it before using libbpf. */
 int kernel_check_bpf(void);
@@ -12,6 +13,9 @@ bool kernel_grants(int capability);
 
 /* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
 int kernel_explain(const char *action);
+
+/* How often the kernel has skipped a program, to keep it from interrupting itself. */
+uint64_t kernel_missed_runs(int program);
 
 /* Wait until each overflow that has already read the gate's word is written. */
 int kernel_wait_for_overflows(int word_map);

@@ -6,7 +6,9 @@
 #include "util/list.h"
 
 struct target {
-	/* -p, or the command once it has been forked. */
+	/* -p */
+	struct ints roots;
+	/* Those with their descendants, or the command once it has been forked. */
 	struct ints pids;
 	/* -t */
 	struct ints tids;
@@ -18,5 +20,9 @@ struct target {
 
 /* Add the ids of the target's threads as they are now. */
 void target_list_threads(const struct target *target, struct ints *tids);
+
+/* Bring pids up to date with the descendants of the roots, less perfgate and its own. */
+void target_refresh(struct target *target);
+void target_free(struct target *target);
 
 #endif

@@ -108,7 +108,7 @@ static void collect_messages(struct perf *perf)
 	ssize_t got;
 
 	while ((got = recv(perf->messages, chunk, sizeof(chunk), MSG_DONTWAIT)) > 0) {
-		perf->said = xrealloc(perf->said, perf->said_length + got);
+		perf->said = xresize(perf->said, perf->said_length + got);
 		memcpy(perf->said + perf->said_length, chunk, got);
 		perf->said_length += got;
 	}

@@ -235,13 +235,14 @@ void perf_args_target(const struct perf_args *args, struct target *target)
 	bool inherit = args->inherit_set ? args->inherit : !args->tids.count;
 
 	for (size_t i = 0; i < args->pids.count; i++)
-		list_add(&target->pids, args->pids.items[i]);
+		list_add(&target->roots, args->pids.items[i]);
 	for (size_t i = 0; i < args->tids.count; i++)
 		list_add(&target->tids, args->tids.items[i]);
 	/* In perf, -p and -t override the rest. */
 	target->system_wide = !args->pids.count && !args->tids.count &&
 			      (args->all_cpus || args->some_cpus || args->cgroups);
 	target->follow_children = inherit && !args->per_thread;
+	target_refresh(target);
 }
 
 static void add_ids(struct strings *argv, const char *option, const struct ints *ids)
@@ -293,7 +294,8 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 		add_all(argv, &args->file_layout);
 	if (target->system_wide && !args->all_cpus && !args->some_cpus)
 		strings_add(argv, "--all-cpus");
-	add_ids(argv, "--pid", &target->pids);
+	/* perf gives up if one has ended, and nothing holds the descendants in a rehearsal. */
+	add_ids(argv, "--pid", rehearsal && target->roots.count ? &target->roots : &target->pids);
 	add_ids(argv, "--tid", &target->tids);
 	strings_add(argv, output);
 }

@@ -39,7 +39,8 @@ static void warn_if_empty(const struct account *account, const struct gate *gate
 			"  raise the rate (-F), or record for longer; a sleeping thread is not sampled");
 }
 
-static void warn_of_doubts(const struct account *account, const struct gate *gate)
+static void warn_of_doubts(const struct account *account, const struct gate *gate,
+			   const struct triggers *triggers)
 {
 	const struct {
 		uint64_t count;
@@ -48,14 +49,18 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		{ gate_count(gate, COUNT_OVERRUN),
 		  "the profile includes samples from outside:", "window",
 		  " stayed open after the call was over\n"
-		  "  it was left by longjmp, an exception or a switch of stacks; gate a function that returns" },
-		{ gate_count(gate, COUNT_UNFINISHED), "no return was seen from", "call",
-		  "\n  that is right after exit or exec, or if the recording ended first; after longjmp or\n"
-		  "  an exception, the profile includes samples from outside" },
+		  "  it was left by a switch of stacks, or by code in a file that perfgate did not read" },
+		{ gate_count(gate, COUNT_CUT_SHORT), "samples are missing:", "window",
+		  " ended early, at a jump through a pointer\n"
+		  "  add --in for the function that it jumps to, or gate the caller" },
+		{ gate_count(gate, COUNT_FIBER_SWITCHES),
+		  "the profile includes other fibers' work: a thread changed fibers", "time",
+		  " inside a window\n  gate a function that does not yield" },
 		{ gate_count(gate, COUNT_UNTRACKED), "windows may be missing: the kernel refused",
 		  "request", " for a thread's storage" },
-		{ gate_missed_runs(gate), "windows may be missing or too long: the kernel skipped",
-		  "run", " of our probes" },
+		{ gate_missed_runs(gate) + triggers_missed(triggers),
+		  "windows may be missing or too long: the kernel skipped", "run",
+		  " of our probes" },
 		{ gate_count(gate, COUNT_COMPAT_SYSCALLS), "no window was opened for",
 		  "system call", " by 32-bit code" },
 		{ account->lost, "perf's buffer was full, and it lost", "sample",
@@ -83,7 +88,7 @@ void account_close(struct account *account, const struct binding *binding,
 	/* With those that are still open. */
 	account->windows.abandoned = account->windows.opened - account->windows.closed;
 	warn_if_empty(account, binding->gate, triggers);
-	warn_of_doubts(account, binding->gate);
+	warn_of_doubts(account, binding->gate, triggers);
 }
 
 void account_print(const struct account *account)

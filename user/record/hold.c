@@ -18,7 +18,7 @@
 #include "util/process.h"
 
 #define STOP_TIMEOUT_NS 10000000000ULL
-#define DEATH_TIMEOUT_NS 2000000000ULL
+#define RELEASE_TIMEOUT_NS 2000000000ULL
 #define REAP_INTERVAL_US 50000
 #define ERESTARTNOHAND 514
 #define USER_CS_64 0x33
@@ -135,13 +135,24 @@ static bool settle(struct held_thread *thread)
 	return true;
 }
 
+/* It cannot stop before its child runs, nor start a thread before it stops. */
+static bool waits_in_vfork(pid_t tid)
+{
+	char *path __free = xformat("/proc/%d/wchan", tid);
+	FILE *file __fclose = fopen(path, "re");
+	char function[64] = {};
+
+	return file && fgets(function, sizeof(function), file) &&
+	       (!strcmp(function, "kernel_clone") || strstr(function, "vfork"));
+}
+
 static void let_time_pass(const struct hold *hold)
 {
 	usleep(100);
 	reap_dead(hold);
 }
 
-int hold_target(struct hold *hold, const struct target *target)
+int hold_target(struct hold *hold, struct target *target)
 {
 	uint64_t deadline = monotonic_ns() + STOP_TIMEOUT_NS;
 	size_t settled = 0;
@@ -151,6 +162,7 @@ int hold_target(struct hold *hold, const struct target *target)
 		struct ints tids __cleanup(ints_free) = {};
 		bool vanished = false;
 
+		target_refresh(target);
 		target_list_threads(target, &tids);
 		for (size_t i = 0; i < tids.count; i++) {
 			size_t before = hold->count;
@@ -167,7 +179,8 @@ int hold_target(struct hold *hold, const struct target *target)
 		if (settled == hold->count && (!vanished || monotonic_ns() > deadline))
 			return 0;
 		while (settled < hold->count) {
-			if (settle(&hold->items[settled]))
+			if (settle(&hold->items[settled]) ||
+			    waits_in_vfork(hold->items[settled].tid))
 				settled++;
 			else if (monotonic_ns() > deadline)
 				return fail("thread %d is stuck in the kernel, and does not pause\n"
@@ -179,31 +192,38 @@ int hold_target(struct hold *hold, const struct target *target)
 	}
 }
 
-static bool is_ours_to_reap(pid_t tid)
+static bool is_still_traced(pid_t tid)
 {
 	siginfo_t info;
 
 	return !waitid(P_PID, tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL);
 }
 
+/* False while it has yet to stop, or has been killed and not yet collected. */
+static bool let_go(struct held_thread *thread)
+{
+	if (!is_still_traced(thread->tid))
+		return true;
+	if (!thread->stopped)
+		settle(thread);
+	return thread->stopped && !ptrace(PTRACE_DETACH, thread->tid, NULL, (long)thread->signal);
+}
+
 void hold_release(struct hold *hold)
 {
-	uint64_t deadline = monotonic_ns() + DEATH_TIMEOUT_NS;
-	struct ints killed __cleanup(ints_free) = {};
+	uint64_t deadline = monotonic_ns() + RELEASE_TIMEOUT_NS;
 
-	for (size_t i = 0; i < hold->count; i++) {
-		struct held_thread *thread = &hold->items[i];
+	/* Any that is left after that goes free when perfgate exits. */
+	while (hold->count && monotonic_ns() < deadline) {
+		size_t left = 0;
 
-		/* One that has still not stopped goes free when perfgate exits. */
-		if (!thread->stopped)
-			settle(thread);
-		if (thread->stopped &&
-		    ptrace(PTRACE_DETACH, thread->tid, NULL, (long)thread->signal))
-			list_add(&killed, thread->tid);
-	}
-	for (size_t i = 0; i < killed.count; i++)
-		while (is_ours_to_reap(killed.items[i]) && monotonic_ns() < deadline)
+		for (size_t i = 0; i < hold->count; i++)
+			if (!let_go(&hold->items[i]))
+				hold->items[left++] = hold->items[i];
+		hold->count = left;
+		if (left)
 			let_time_pass(hold);
+	}
 	free(hold->items);
 	*hold = (struct hold){};
 }

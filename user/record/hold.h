@@ -18,7 +18,7 @@ struct hold {
 };
 
 /* On failure the user has been told why, and hold_release() is still needed. */
-int hold_target(struct hold *hold, const struct target *target);
+int hold_target(struct hold *hold, struct target *target);
 void hold_release(struct hold *hold);
 
 #endif

@@ -30,6 +30,11 @@ static int check_ids(const struct ints *ids, bool whole_process)
 		if (strtol(group, NULL, 10) == getpid())
 			return fail("%s %d is perfgate itself\n  give the id of another", noun,
 				    ids->items[i]);
+		if (whole_process && process_has_ended(ids->items[i]))
+			diag_warn(
+				"the main thread of process %d has exited, so perf cannot read its mappings\n"
+				"  samples will have addresses, but no names or DWARF stacks; start it under perfgate",
+				ids->items[i]);
 		if (whole_process && strtol(group, NULL, 10) != ids->items[i])
 			return fail("%d is a thread of process %s\n  use -p %s, or -t %d",
 				    ids->items[i], group, group, ids->items[i]);
@@ -45,7 +50,11 @@ static int check_request(const struct record_config *config, const struct target
 		return fail("nothing to record\n  give a command after --, or -p PID, or -a");
 	if (target->pids.count && target->tids.count)
 		return fail("perf cannot take both -p and -t\n  give one of them");
-	if (check_ids(&target->pids, true) || check_ids(&target->tids, false))
+	if (target->pids.count > MAX_TARGETS / 2)
+		return fail(
+			"the target and its descendants are more than %d processes\n  record with -a or -G instead, or leave the descendants out with -i",
+			MAX_TARGETS / 2);
+	if (check_ids(&target->roots, true) || check_ids(&target->tids, false))
 		return -1;
 	if (!strcmp(output, "-") && config->command)
 		return fail("-o - would mix perf's data with the command's output\n  name a file");
@@ -106,11 +115,11 @@ static int build_gate(struct session *session)
 	session->gate = gate_open(&gate_config, target);
 	if (!session->gate)
 		return -1;
-	triggers_configure(&session->triggers, session->gate);
-	if (gate_load(session->gate) ||
+	if (triggers_configure(&session->triggers, session->gate) || gate_load(session->gate) ||
 	    binding_init(&session->binding, session->gate, config->engine))
 		return -1;
 	if (has_running_target(config)) {
+		target_refresh(target);
 		if (gate_admit(session->gate, target))
 			return -1;
 	} else if (session->command.pid) {
@@ -181,10 +190,11 @@ int session_enable(struct session *session)
 	return 0;
 }
 
-static bool gained_threads(const struct target *target, const struct ints *before)
+static bool gained_threads(struct target *target, const struct ints *before)
 {
 	struct ints now __cleanup(ints_free) = {};
 
+	target_refresh(target);
 	target_list_threads(target, &now);
 	for (size_t i = 0; i < now.count; i++)
 		if (!ints_contain(before, now.items[i]))
@@ -202,12 +212,13 @@ static void cancel_perf(struct session *session, const struct output_state *outp
 /*
  * A thread born between perf's listing and its opening gets no event, and one
  * born between that and the binding gets no filter. So the target is held still,
- * unless the engine binds late and the target turns out to start no thread.
+ * unless the engine binds late and the target has no child and starts no thread.
  */
 static int start_recording(struct session *session, const struct output_state *output)
 {
 	bool may_grow = has_running_target(session->config) && session->target.follow_children;
-	bool must_hold = may_grow && !session->binding.engine->binds_late;
+	bool must_hold = may_grow && (!session->binding.engine->binds_late ||
+				      session->target.pids.count > session->target.roots.count);
 	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 
@@ -220,7 +231,9 @@ static int start_recording(struct session *session, const struct output_state *o
 	}
 	if (must_hold) {
 		cancel_perf(session, output);
-		if (hold_target(&hold, &session->target))
+		/* Again, for any child that was born before its parent was first admitted. */
+		if (hold_target(&hold, &session->target) ||
+		    gate_admit(session->gate, &session->target))
 			return EXIT_FAILED;
 		session->perf = start_perf(session, false);
 	}
@@ -268,8 +281,7 @@ void session_free(struct session *session)
 	session_dismantle(session);
 	command_free(&session->command);
 	close_fd(&session->signals.fd);
-	ints_free(&session->target.pids);
-	ints_free(&session->target.tids);
+	target_free(&session->target);
 	free(session->program);
 	free(session->name);
 }

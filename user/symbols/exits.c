@@ -1,177 +1,185 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <Zydis/Zydis.h>
+/*
+ * A call ends at a ret in the function or in anything that it reaches by jumps.
+ * Probes are matched on the stack pointer, so a ret too many does no harm. Where
+ * a jump's target cannot be known, the call is seen to end where it returns to.
+ */
 #include <string.h>
 
+#include "symbols/callers.h"
+#include "symbols/decode.h"
 #include "symbols/exits.h"
+#include "symbols/ifunc.h"
+#include "symbols/part.h"
 
-#define UNDECODABLE "holds bytes that are not instructions"
+#define TOO_MANY "needs more than 16384 probes"
 
-struct instruction {
-	uint64_t address;
-	ZydisDecodedInstruction decoded;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
-
-enum byte_mark {
-	STARTS_INSTRUCTION = 1,
-	JUMPED_TO = 2,
-};
-
-struct scan {
-	const struct image *image;
-	const struct symbol *function;
+struct search {
+	const struct images *scope;
 	struct exits *exits;
-	/* For each byte of the function. */
-	uint8_t *marks;
-	/* The register that last got the sum of a table's address and an entry. */
-	ZydisRegister table_entry, table_target;
+	/* The starts of the parts that have been reached; those from @scanned on are yet to do. */
+	struct sites parts;
+	size_t scanned;
+	bool leaps;
 };
 
-static bool is_inside(const struct scan *scan, uint64_t address)
+/* False if the code at @address cannot be followed. */
+static bool reach_part(struct search *search, const struct image *image, uint64_t address)
 {
-	return address - scan->function->address < scan->function->size;
+	struct extent extent = image_extent_at(image, address);
+	struct part part __cleanup(part_free) = {};
+
+	if (extent.end && sites_contain(&search->parts, image, extent.start))
+		return true;
+	if (!part_scan(&part, image, extent))
+		return false;
+	sites_add(&search->parts, image, extent.start, 0);
+	return true;
 }
 
-/* The kernel refuses these prefixes, and misreads the vector encodings. */
-static bool can_be_probed(const struct instruction *insn)
+static bool reach_ifunc(struct search *search, const struct image *image, uint64_t resolver)
 {
-	const ZydisDecodedInstruction *decoded = &insn->decoded;
+	struct sites candidates __cleanup(sites_free) = {};
 
-	if (decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
-	    decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
-	    decoded->mnemonic == ZYDIS_MNEMONIC_HLT)
+	if (!ifunc_candidates(image, resolver, &candidates))
 		return false;
-	for (int i = 0; i < decoded->raw.prefix_count; i++)
-		if (strchr("\x26\x2e\x36\x3e\xf0", decoded->raw.prefixes[i].value))
+	for (size_t i = 0; i < candidates.count; i++)
+		if (!reach_part(search, image, candidates.items[i].address))
 			return false;
 	return true;
 }
 
-/* A switch in position-independent code: movslq (TABLE,INDEX,4),REG; add TABLE,REG; jmp *REG. */
-static void track_switch(struct scan *scan, const struct instruction *insn)
+/* Every definition, since which one wins depends on how the files are loaded. */
+static bool reach_name(struct search *search, const char *name)
 {
-	const ZydisDecodedOperand *to = &insn->operands[0], *from = &insn->operands[1];
+	bool defined = false;
 
-	if (insn->decoded.operand_count_visible != 2 || to->type != ZYDIS_OPERAND_TYPE_REGISTER)
-		return;
-	if ((insn->decoded.mnemonic == ZYDIS_MNEMONIC_MOVSXD ||
-	     insn->decoded.mnemonic == ZYDIS_MNEMONIC_MOV) &&
-	    from->type == ZYDIS_OPERAND_TYPE_MEMORY && from->size == 32 && from->mem.index)
-		scan->table_entry =
-			ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, to->reg.value);
-	else if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_ADD &&
-		 from->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-		 (to->reg.value == scan->table_entry || from->reg.value == scan->table_entry))
-		scan->table_target = to->reg.value;
-	else if (to->reg.value == scan->table_target && (to->actions & ZYDIS_OPERAND_ACTION_WRITE))
-		scan->table_target = ZYDIS_REGISTER_NONE;
-}
+	for (size_t i = 0; i < search->scope->count; i++) {
+		const struct image *image = search->scope->items[i];
+		const struct link_list *exports = &image_links(image)->exports;
 
-static bool is_switch(const struct scan *scan, const struct instruction *insn)
-{
-	const ZydisDecodedOperand *target = &insn->operands[0];
-	const void *table;
-	uint64_t first;
+		for (size_t j = 0; j < exports->count; j++) {
+			const struct link *export = &exports->items[j];
 
-	/* A tail call gives up the frame first. */
-	if (image_frame_at(scan->image, insn->address) == FRAME_IN_USE)
-		return true;
-	if (target->type == ZYDIS_OPERAND_TYPE_REGISTER)
-		return target->reg.value == scan->table_target;
-	/* jmp *TABLE(,INDEX,8), unless the table holds other functions. */
-	if (target->mem.base || target->mem.scale != sizeof(first))
-		return false;
-	table = image_bytes(scan->image, target->mem.disp.value, sizeof(first), NULL);
-	if (!table)
-		return false;
-	memcpy(&first, table, sizeof(first));
-	return is_inside(scan, first) && first != scan->function->address;
-}
-
-static const char *scan_jump(struct scan *scan, const struct instruction *insn)
-{
-	ZyanU64 target;
-
-	if (insn->operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-		return is_switch(scan, insn) ? NULL : "makes an indirect tail call";
-	ZydisCalcAbsoluteAddress(&insn->decoded, &insn->operands[0], insn->address, &target);
-	if (is_inside(scan, target)) {
-		scan->marks[target - scan->function->address] |= JUMPED_TO;
-		return NULL;
+			if (strcmp(export->name, name) != 0)
+				continue;
+			if (!(export->ifunc ? reach_ifunc : reach_part)(search, image,
+									export->address))
+				return false;
+			defined = true;
+		}
 	}
-	if (image_frame_at(scan->image, insn->address) == FRAME_IN_USE)
-		return "jumps to a cold part";
-	return "makes a tail call, or jumps to a cold part";
+	return defined;
 }
 
-static const char *scan_instruction(struct scan *scan, const struct instruction *insn)
+static bool reach(struct search *search, const struct image *image, const struct way *way)
 {
-	uint64_t into = insn->address - scan->function->address;
+	uint64_t address = way->kind == WAY_SLOT ? way->to : 0;
+	const struct link *slot;
+
+	if (way->kind == WAY_DIRECT) {
+		if (!image_in_plt(image, way->to))
+			return reach_part(search, image, way->to);
+		address = decode_stub_slot(image, way->to);
+	}
+	slot = address ? links_slot_at(image_links(image), address) : NULL;
+	if (!slot)
+		return false;
+	return slot->name ? reach_name(search, slot->name)
+			  : reach_ifunc(search, image, slot->resolver);
+}
+
+static const char *follow(struct search *search, const struct image *image, const struct way *way)
+{
+	struct instruction insn;
+
+	if (way->kind != WAY_RETURN) {
+		search->exits->may_repeat = true;
+		if (reach(search, image, way))
+			return NULL;
+		/* The probe could not tell such a jump from one in a deeper call. */
+		if (image_frame_at(image, way->from) == FRAME_IN_USE)
+			return "jumps to a part that cannot be decoded";
+		search->leaps = true;
+	}
+	if (!decode(image, way->from, UINT64_MAX, &insn) || !decode_can_probe(&insn))
+		return "can leave by an instruction that the kernel cannot probe";
+	sites_add(&search->exits->sites, image, way->from,
+		  way->kind == WAY_RETURN ? PROBE_RETURN : PROBE_LEAP);
+	return search->exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;
+}
+
+static const char *scan_reached_parts(struct search *search)
+{
 	const char *problem = NULL;
 
-	scan->marks[into] |= STARTS_INSTRUCTION;
-	if (!into && !can_be_probed(insn))
-		return "starts with an instruction that the kernel cannot probe";
-	switch (insn->decoded.meta.category) {
-	case ZYDIS_CATEGORY_RET:
-		if (insn->decoded.mnemonic != ZYDIS_MNEMONIC_RET || !can_be_probed(insn))
-			return "returns by an instruction that the kernel cannot probe";
-		list_add(&scan->exits->returns, scan->exits->entry + into);
-		break;
-	case ZYDIS_CATEGORY_COND_BR:
-	case ZYDIS_CATEGORY_UNCOND_BR:
-		/* xend and xabort count as branches, and name no target. */
-		if (insn->decoded.mnemonic != ZYDIS_MNEMONIC_XEND &&
-		    insn->decoded.mnemonic != ZYDIS_MNEMONIC_XABORT)
-			problem = scan_jump(scan, insn);
-		break;
-	default:
-		track_switch(scan, insn);
-		return NULL;
+	while (search->scanned < search->parts.count && !problem) {
+		struct site start = search->parts.items[search->scanned++];
+		struct part part __cleanup(part_free) = {};
+
+		if (search->scanned > MAX_PROBES)
+			return TOO_MANY;
+		part_scan(&part, start.image, image_extent_at(start.image, start.address));
+		for (size_t i = 0; i < part.count && !problem; i++)
+			problem = follow(search, start.image, &part.items[i]);
 	}
-	scan->table_entry = ZYDIS_REGISTER_NONE;
-	scan->table_target = ZYDIS_REGISTER_NONE;
 	return problem;
 }
 
-const char *exits_find(const struct image *image, const struct symbol *function,
-		       struct exits *exits)
+static bool starts_instruction(const struct image *image, struct extent extent, uint64_t address)
 {
-	const uint8_t *code = image_bytes(image, function->address, function->size, &exits->entry);
-	struct scan scan = { .image = image, .function = function, .exits = exits };
-	uint8_t *marks __free = NULL;
+	uint64_t at = extent.start;
 	struct instruction insn;
-	ZydisDecoder decoder;
 
-	if (function->ifunc)
-		return "is an IFUNC, which only chooses the function that will run";
-	if (!function->size || !code)
-		return "has no known extent in the file";
-	if (image_has_cold_part(image, function))
-		return "has a cold part";
-	marks = xzalloc(function->size);
-	scan.marks = marks;
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	for (uint64_t at = 0; at < function->size; at += insn.decoded.length) {
-		const char *problem;
+	while (at < address && decode(image, at, extent.end, &insn))
+		at = insn.next;
+	return at == address;
+}
 
-		insn.address = function->address + at;
-		if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code + at, function->size - at,
-						       &insn.decoded, insn.operands)))
-			return UNDECODABLE;
-		problem = scan_instruction(&scan, &insn);
-		if (problem)
-			return problem;
-	}
-	/* If the decoding lost step, a probe could land inside an instruction and corrupt it. */
-	if (memchr(marks, JUMPED_TO, function->size))
-		return UNDECODABLE;
-	exits->loops_to_entry = marks[0] & JUMPED_TO;
-	return exits->returns.count ? NULL : "has no ret instruction";
+static const char *add_entry(struct search *search, const struct image *image, uint64_t address)
+{
+	struct extent extent = image_extent_at(image, address);
+	struct part part __cleanup(part_free) = {};
+	uint64_t probe;
+
+	if (!extent.end)
+		return "has neither a size nor unwind information";
+	if (!part_scan(&part, image, extent))
+		return "holds bytes that are not instructions";
+	if (!starts_instruction(image, extent, address) ||
+	    image_frame_at(image, address) == FRAME_IN_USE)
+		return "is not the start of a function";
+	probe = decode_probe_point(image, address, extent.end);
+	if (!probe)
+		return "starts with an instruction that the kernel cannot probe";
+	sites_add(&search->exits->sites, image, probe, PROBE_ENTRY);
+	search->exits->may_repeat |= part.first_label && part.first_label <= probe;
+	reach_part(search, image, address);
+	return NULL;
+}
+
+const char *exits_find(const struct images *scope, const struct image *image,
+		       const struct symbol *function, struct exits *exits)
+{
+	struct search search = { .scope = scope, .exits = exits };
+	struct sites entries __cleanup(sites_free) = {};
+	const char *problem = NULL;
+
+	if (!function->ifunc)
+		sites_add(&entries, image, function->address, 0);
+	else if (!ifunc_candidates(image, function->address, &entries))
+		return "is an IFUNC that may choose code in the vDSO, or that no file shows";
+	for (size_t i = 0; i < entries.count && !problem; i++)
+		problem = add_entry(&search, image, entries.items[i].address);
+	problem = problem ?: scan_reached_parts(&search);
+	if (!problem && search.leaps)
+		exits->doubt = callers_find(scope, &entries, &exits->sites);
+	sites_free(&search.parts);
+	return problem ?: exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;
 }
 
 void exits_free(struct exits *exits)
 {
-	free(exits->returns.items);
+	sites_free(&exits->sites);
 	*exits = (struct exits){};
 }

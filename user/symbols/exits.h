@@ -1,24 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a function is entered and left. */
+/* The probes that see a function's calls begin and end. */
 #ifndef PERFGATE_SYMBOLS_EXITS_H
 #define PERFGATE_SYMBOLS_EXITS_H
 
-#include "symbols/image.h"
+#include "symbols/site.h"
 
-/* Places are offsets in the file. */
+/* No recording has more, so no search need find more. */
+#define MAX_PROBES 16384
+
 struct exits {
-	uint64_t entry;
-	/* The function jumps back to its first instruction. */
-	bool loops_to_entry;
-	struct {
-		uint64_t *items;
-		size_t count;
-	} returns;
+	struct sites sites;
+	/* An entry may be reached again by a jump, within the same call. */
+	bool may_repeat;
+	/* NULL, or why some calls may be cut short at a tail call, as in "it REASON". */
+	const char *doubt;
 };
 
-/* Returns NULL, or why probes cannot see every call of @function, as in "it REASON". */
-const char *exits_find(const struct image *image, const struct symbol *function,
-		       struct exits *exits);
+/*
+ * @scope is the files that may be loaded beside @image. Returns NULL, or why
+ * @function cannot be gated, as in "it REASON".
+ */
+const char *exits_find(const struct images *scope, const struct image *image,
+		       const struct symbol *function, struct exits *exits);
 void exits_free(struct exits *exits);
 
 #endif

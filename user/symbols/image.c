@@ -3,15 +3,22 @@
 #include <elfutils/libdw.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <gelf.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "symbols/image.h"
+#include "util/text.h"
 
 #define DWARF_RSP 7
+#define MAX_VERSIONS 256
+#define VERSION_MASK 0x7fff
+#define WALK_STEP (16UL << 20)
+#define WALK_OVERLAP 8
 
 struct image {
 	char *name;
@@ -23,33 +30,116 @@ struct image {
 	const Elf64_Phdr *segments;
 	size_t nr_segments;
 	Dwarf_CFI *cfi;
+	bool fixed, go;
+	struct image *debuginfo;
 	struct symbols functions;
+	struct links links;
+	/* Functions and their parts; then sections of three kinds. */
+	struct extents extents, code, plts, pointers;
 };
+
+/* The versions that a file defines, by their index, and each dynamic symbol's index. */
+struct versions {
+	const char *names[MAX_VERSIONS];
+	Elf_Data *indexes;
+};
+
+static void read_versions(Elf *elf, struct versions *versions)
+{
+	Elf_Scn *section = NULL;
+	GElf_Verdef definition;
+	GElf_Verdaux name;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		bool defines = header.sh_type == SHT_GNU_verdef;
+		Elf_Data *data = defines ? elf_getdata(section, NULL) : NULL;
+
+		if (header.sh_type == SHT_GNU_versym)
+			versions->indexes = elf_getdata(section, NULL);
+		for (uint64_t at = 0; at < INT_MAX && gelf_getverdef(data, (int)at, &definition);
+		     at += definition.vd_next ?: INT_MAX)
+			if (definition.vd_ndx < MAX_VERSIONS && at + definition.vd_aux < INT_MAX &&
+			    gelf_getverdaux(data, (int)(at + definition.vd_aux), &name))
+				versions->names[definition.vd_ndx] =
+					elf_strptr(elf, header.sh_link, name.vda_name);
+	}
+}
 
 static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
+	struct versions versions = {};
+	GElf_Versym index;
 	GElf_Sym entry;
 
+	if (header->sh_type == SHT_DYNSYM)
+		read_versions(image->elf, &versions);
 	for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
 		int type = GELF_ST_TYPE(entry.st_info);
 		struct symbol function = {
 			.name = elf_strptr(image->elf, header->sh_link, entry.st_name),
 			.address = entry.st_value,
-			.size = entry.st_size,
 			.ifunc = type == STT_GNU_IFUNC,
 		};
 
-		if ((type == STT_FUNC || function.ifunc) && entry.st_shndx != SHN_UNDEF &&
-		    function.name)
-			list_add(&image->functions, function);
+		if ((type != STT_FUNC && !function.ifunc) || entry.st_shndx == SHN_UNDEF ||
+		    !function.name)
+			continue;
+		if (gelf_getversym(versions.indexes, i, &index) &&
+		    (index & VERSION_MASK) < MAX_VERSIONS)
+			function.version = versions.names[index & VERSION_MASK];
+		list_add(&image->functions, function);
+		list_add(&image->extents,
+			 (struct extent){ function.address, function.address + entry.st_size });
 	}
+}
+
+static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr *header,
+			 const char *name)
+{
+	struct extent extent = { header->sh_addr, header->sh_addr + header->sh_size };
+	Elf_Data *data;
+
+	image->go |= strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo");
+	if (header->sh_type == SHT_SYMTAB || header->sh_type == SHT_DYNSYM) {
+		read_symbol_table(image, section, header);
+	} else if (!(header->sh_flags & SHF_ALLOC) || header->sh_type == SHT_NOBITS) {
+		return;
+	} else if (header->sh_flags & SHF_EXECINSTR) {
+		list_add(&image->code, extent);
+		if (text_after(name, ".plt") || !strcmp(name, ".iplt"))
+			list_add(&image->plts, extent);
+	} else if (!strcmp(name, ".eh_frame")) {
+		data = elf_rawdata(section, NULL);
+		if (data && data->d_buf)
+			extents_add_frames(&image->extents, data, header->sh_addr);
+	} else if ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA || image->fixed) {
+		list_add(&image->pointers, extent);
+	}
+}
+
+static void read_sections(struct image *image)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names = 0;
+
+	elf_getshdrstrndx(image->elf, &names);
+	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header))
+		read_section(image, section, &header,
+			     elf_strptr(image->elf, names, header.sh_name) ?: "");
+	extents_sort(&image->plts);
+	/* Not every linker writes unwind tables for these. */
+	for (size_t i = 0; i < image->plts.count; i++)
+		list_add(&image->extents, image->plts.items[i]);
+	extents_sort(&image->extents);
+	extents_sort(&image->code);
+	links_read(&image->links, image->elf);
 }
 
 static const char *load(struct image *image)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
 	GElf_Ehdr file;
 
 	if (image->fd < 0 || fstat(image->fd, &image->stat))
@@ -72,10 +162,8 @@ static const char *load(struct image *image)
 		return "it is truncated or malformed";
 	/* Or a system-wide perf finds the file in the waiting command, at a false address. */
 	madvise((void *)image->bytes, image->size, MADV_DONTFORK);
-	while ((section = elf_nextscn(image->elf, section)))
-		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-			read_symbol_table(image, section, &header);
+	image->fixed = file.e_type == ET_EXEC;
+	read_sections(image);
 	image->cfi = dwarf_getcfi_elf(image->elf);
 	return NULL;
 }
@@ -94,15 +182,42 @@ struct image *image_open(const char *path, const char *name, const char **proble
 	return NULL;
 }
 
-void image_close(struct image *image)
+static void close_one(struct image *image)
 {
 	if (image->cfi)
 		dwarf_cfi_end(image->cfi);
 	elf_end(image->elf);
 	close_fd(&image->fd);
 	free(image->functions.items);
+	links_free(&image->links);
+	extents_free(&image->extents);
+	extents_free(&image->code);
+	extents_free(&image->plts);
+	extents_free(&image->pointers);
 	free(image->name);
 	free(image);
+}
+
+void image_close(struct image *image)
+{
+	if (image->debuginfo)
+		close_one(image->debuginfo);
+	close_one(image);
+}
+
+Elf *image_elf(const struct image *image)
+{
+	return image->elf;
+}
+
+const struct image *image_debuginfo(const struct image *image)
+{
+	return image->debuginfo;
+}
+
+void image_adopt_debuginfo(struct image *image, struct image *debuginfo)
+{
+	image->debuginfo = debuginfo;
 }
 
 const char *image_name(const struct image *image)
@@ -155,90 +270,79 @@ const char *image_interpreter(const struct image *image)
 
 bool image_is_go(const struct image *image)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
+	return image->go;
+}
 
-	if (elf_getshdrstrndx(image->elf, &names))
-		return false;
-	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(image->elf, names, header.sh_name);
+const struct symbols *image_functions(const struct image *image)
+{
+	return &image->functions;
+}
 
-		if (name && (strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo")))
-			return true;
+const struct links *image_links(const struct image *image)
+{
+	return &image->links;
+}
+
+bool image_is_fixed(const struct image *image)
+{
+	return image->fixed;
+}
+
+struct extent image_extent_at(const struct image *image, uint64_t address)
+{
+	return extents_find(&image->extents, address);
+}
+
+bool image_in_plt(const struct image *image, uint64_t address)
+{
+	return extents_find(&image->plts, address).end;
+}
+
+/* Give up the pages after each piece, or a large file would all stay in our memory. */
+static void walk(const struct image *image, const struct extents *regions, image_visitor visit,
+		 void *context)
+{
+	for (size_t i = 0; i < regions->count; i++) {
+		struct extent region = regions->items[i];
+
+		for (uint64_t at = region.start; at < region.end; at += WALK_STEP) {
+			uint64_t size = MIN(region.end - at, WALK_STEP + WALK_OVERLAP), offset;
+			const uint8_t *bytes = image_bytes(image, at, size, &offset);
+
+			if (!bytes)
+				break;
+			visit(context, bytes, at, size);
+			if (size > WALK_STEP)
+				madvise((void *)(image->bytes + offset - offset % getpagesize()),
+					WALK_STEP, MADV_DONTNEED);
+		}
 	}
-	return false;
 }
 
-/* The length of @name without a symbol version, or the suffix of a compiler's clone. */
-static size_t source_name_length(const char *name)
+void image_walk_code(const struct image *image, image_visitor visit, void *context)
 {
-	static const char *const clones[] = { ".constprop.", ".isra.", ".part.", ".lto_priv.",
-					      ".llvm." };
-	size_t length = strcspn(name, "@");
-
-	for (size_t i = 0; strchr(name, '.') && i < ARRAY_SIZE(clones); i++) {
-		const char *suffix = strstr(name, clones[i]);
-
-		if (suffix && (size_t)(suffix - name) < length)
-			length = suffix - name;
-	}
-	return length;
+	walk(image, &image->code, visit, context);
 }
 
-static bool function_matches(const char *pattern, const char *name)
-{
-	size_t length = source_name_length(name);
-	char *source __free = NULL;
+struct wanted_value {
+	uint64_t value;
+	bool found;
+};
 
-	/* Reached by a jump from its function, never called. */
-	if (strstr(name, ".cold"))
-		return false;
-	if (!fnmatch(pattern, name, 0))
-		return true;
-	if (!name[length])
-		return false;
-	source = xstrndup(name, length);
-	return !fnmatch(pattern, source, 0);
+static void find_value(void *context, const uint8_t *bytes, uint64_t address __maybe_unused,
+		       size_t size)
+{
+	struct wanted_value *wanted = context;
+
+	wanted->found = wanted->found || memmem(bytes, size, &wanted->value, sizeof(wanted->value));
 }
 
-static int compare_addresses(const void *a, const void *b)
+bool image_data_holds(const struct image *image, uint64_t address)
 {
-	const struct symbol *first = a, *second = b;
+	struct wanted_value wanted = { .value = address };
 
-	return (first->address > second->address) - (first->address < second->address);
-}
-
-void image_find_functions(const struct image *image, const char *pattern, struct symbols *found)
-{
-	struct symbols matches = {};
-
-	for (size_t i = 0; i < image->functions.count; i++)
-		if (function_matches(pattern, image->functions.items[i].name))
-			list_add(&matches, image->functions.items[i]);
-	if (!matches.count)
-		return;
-	qsort(matches.items, matches.count, sizeof(*matches.items), compare_addresses);
-	for (size_t i = 0; i < matches.count; i++)
-		if (!i || matches.items[i].address != matches.items[i - 1].address)
-			list_add(found, matches.items[i]);
-	free(matches.items);
-}
-
-void image_suggest_functions(const struct image *image, struct suggestion *suggestion)
-{
-	for (size_t i = 0; i < image->functions.count; i++)
-		suggestion_offer(suggestion, image->functions.items[i].name);
-}
-
-bool image_has_cold_part(const struct image *image, const struct symbol *function)
-{
-	char *cold __free = xformat("%s.cold", function->name);
-
-	for (size_t i = 0; i < image->functions.count; i++)
-		if (text_after(image->functions.items[i].name, cold))
-			return true;
-	return false;
+	walk(image, &image->pointers, find_value, &wanted);
+	return wanted.found;
 }
 
 enum frame_state image_frame_at(const struct image *image, uint64_t address)

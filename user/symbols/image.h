@@ -5,16 +5,22 @@
 
 #include <stdint.h>
 
-#include "util/text.h"
-#include "util/list.h"
+#include "symbols/extents.h"
+#include "symbols/links.h"
 
 struct image;
+
+struct images {
+	struct image **items;
+	size_t count;
+};
 
 struct symbol {
 	/* Lives as long as the image, and may end with @VERSION. */
 	const char *name;
 	uint64_t address;
-	uint64_t size;
+	/* In a dynamic symbol table, where the name does not say; or NULL. */
+	const char *version;
 	bool ifunc;
 };
 
@@ -29,16 +35,31 @@ void image_close(struct image *image);
 
 const char *image_name(const struct image *image);
 int image_fd(const struct image *image);
+Elf *image_elf(const struct image *image);
+/* Its separate debug file, which it owns; or NULL. */
+const struct image *image_debuginfo(const struct image *image);
+void image_adopt_debuginfo(struct image *image, struct image *debuginfo);
 bool image_same_file(const struct image *a, const struct image *b);
 /* The dynamic loader that it asks for, or NULL. */
 const char *image_interpreter(const struct image *image);
 bool image_is_go(const struct image *image);
 
-/* Add the functions that the glob @pattern names, with their clones, each address once. */
-void image_find_functions(const struct image *image, const char *pattern, struct symbols *found);
-void image_suggest_functions(const struct image *image, struct suggestion *suggestion);
-/* Has the compiler moved part of @function into a named cold part? */
-bool image_has_cold_part(const struct image *image, const struct symbol *function);
+/* Is it loaded at the addresses that it was linked for? */
+bool image_is_fixed(const struct image *image);
+
+/* Those in its own symbol tables. */
+const struct symbols *image_functions(const struct image *image);
+const struct links *image_links(const struct image *image);
+
+/* The function, or part of one, that holds @address; or an empty extent. */
+struct extent image_extent_at(const struct image *image, uint64_t address);
+bool image_in_plt(const struct image *image, uint64_t address);
+/* Does its data hold a pointer to @address? */
+bool image_data_holds(const struct image *image, uint64_t address);
+
+/* Called for each piece of the code in turn. Pieces overlap by 8 bytes. */
+typedef void (*image_visitor)(void *context, const uint8_t *bytes, uint64_t address, size_t size);
+void image_walk_code(const struct image *image, image_visitor visit, void *context);
 
 /* The file's @size bytes at @address, or NULL. @offset, if given, gets their place in the file. */
 const void *image_bytes(const struct image *image, uint64_t address, uint64_t size,

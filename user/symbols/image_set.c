@@ -3,12 +3,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "symbols/debuginfo.h"
 #include "symbols/image_set.h"
 #include "util/diag.h"
 #include "util/process.h"
+#include "util/text.h"
 
-/* Take @image, unless the set has that file already. */
-static struct image *adopt(struct image_set *set, struct image *image)
+/* Not the file's own: a file that is only named must not get to run anything. */
+#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2"
+
+/* Take @image, whose name is a path under @root, unless the set has that file already. */
+static struct image *adopt(struct image_set *set, struct image *image, const char *root)
 {
 	for (size_t i = 0; i < set->all.count; i++) {
 		if (image_same_file(set->all.items[i], image)) {
@@ -16,16 +21,17 @@ static struct image *adopt(struct image_set *set, struct image *image)
 			return set->all.items[i];
 		}
 	}
+	image_adopt_debuginfo(image, debuginfo_open(image, root, &set->mismatched));
 	list_add(&set->all, image);
 	return image;
 }
 
-static void note_of_target(struct image_set *set, struct image *image)
+static void add_once(struct images *images, struct image *image)
 {
-	for (size_t i = 0; i < set->of_target.count; i++)
-		if (set->of_target.items[i] == image)
+	for (size_t i = 0; i < images->count; i++)
+		if (images->items[i] == image)
 			return;
-	list_add(&set->of_target, image);
+	list_add(images, image);
 }
 
 static struct image *add_required(struct image_set *set, const char *path, const char *name)
@@ -34,7 +40,7 @@ static struct image *add_required(struct image_set *set, const char *path, const
 	struct image *image = image_open(path, name, &problem);
 
 	if (image)
-		return adopt(set, image);
+		return adopt(set, image, "");
 	diag_note("cannot look for functions in %s: %s\n"
 		  "  name a program or library by its path, as in --in ./server:FUNC",
 		  name, problem);
@@ -42,13 +48,26 @@ static struct image *add_required(struct image_set *set, const char *path, const
 }
 
 /* Processes also map executable files that are not ELF, for their JIT compilers. */
-static void add_if_elf(struct image_set *set, const char *path, const char *name)
+static void add_if_elf(struct image_set *set, struct images *list, const char *path,
+		       const char *root, const char *name)
 {
 	const char *problem;
 	struct image *image = image_open(path, name, &problem);
 
 	if (image)
-		note_of_target(set, adopt(set, image));
+		add_once(list, adopt(set, image, root));
+}
+
+/* glibc loads the unwinder beside it only when a thread first exits or is cancelled. */
+static void add_unwinder(struct image_set *set, const char *root, const char *library)
+{
+	char *name __free = NULL, *path __free = NULL;
+
+	if (!text_after(basename(library), "libc.so"))
+		return;
+	name = xformat("%.*slibgcc_s.so.1", (int)(basename(library) - library), library);
+	path = xformat("%s%s", root, name);
+	add_if_elf(set, &set->all, path, root, name);
 }
 
 /* What a script's #! line runs, to be freed; NULL if @path is no script. */
@@ -69,7 +88,8 @@ static char *script_interpreter(const char *path)
 }
 
 /* Ask the program's own loader, which alone knows the search rules. It runs none of the program. */
-static void add_libraries(struct image_set *set, const char *loader, const char *program)
+static void add_libraries(struct image_set *set, struct images *list, const char *loader,
+			  const char *program)
 {
 	char *real __free = realpath(program, NULL);
 	char *listing __free = process_capture((char *[]){ (char *)loader, "--list", real, NULL });
@@ -83,28 +103,31 @@ static void add_libraries(struct image_set *set, const char *loader, const char 
 		if (!address || address <= path)
 			continue;
 		address[-1] = '\0';
-		if (arrow || strchr(path, '/'))
-			add_if_elf(set, path, path);
+		if (!arrow && !strchr(path, '/'))
+			continue;
+		add_if_elf(set, list, path, "", path);
+		add_unwinder(set, "", path);
 	}
 }
 
-static int add_program(struct image_set *set, const char *path)
+static void add_program(struct image_set *set, const char *path)
 {
 	char *interpreter __free = script_interpreter(path);
 	const char *program = interpreter ?: path;
-	struct image *image = add_required(set, program, program);
+	struct image *image = image_open(program, program, &set->program_problem);
 
 	if (!image)
-		return -1;
-	note_of_target(set, image);
+		return;
+	image = adopt(set, image, "");
+	add_once(&set->of_target, image);
 	if (image_interpreter(image))
-		add_libraries(set, image_interpreter(image), program);
-	return 0;
+		add_libraries(set, &set->of_target, image_interpreter(image), program);
 }
 
 static int add_mapped(struct image_set *set, pid_t tid)
 {
 	char *maps_path __free = xformat("/proc/%d/maps", tid);
+	char *root __free = xformat("/proc/%d/root", tid);
 	FILE *maps __fclose = fopen(maps_path, "re");
 	char *line __free = NULL;
 	size_t size = 0;
@@ -121,7 +144,8 @@ static int add_mapped(struct image_set *set, pid_t tid)
 		name[strcspn(name, "\n")] = '\0';
 		/* This reaches the very file, though deleted or in another mount namespace. */
 		path = xformat("/proc/%d/map_files/%lx-%lx", tid, start, end);
-		add_if_elf(set, path, name);
+		add_if_elf(set, &set->of_target, path, root, name);
+		add_unwinder(set, root, name);
 	}
 	return 0;
 }
@@ -140,8 +164,11 @@ static pid_t live_thread(pid_t pid)
 
 int image_set_load(struct image_set *set, const struct target *target)
 {
-	if (target->program && add_program(set, target->program))
-		return -1;
+	if (set->loaded)
+		return 0;
+	set->loaded = true;
+	if (target->program)
+		add_program(set, target->program);
 	for (size_t i = 0; i < target->pids.count; i++)
 		if (add_mapped(set, live_thread(target->pids.items[i])))
 			return -1;
@@ -160,24 +187,36 @@ static bool is_called(const struct image *image, const char *name)
 			(*rest == '-' && rest[1] >= '0' && rest[1] <= '9'));
 }
 
+/* Another process may load it, so its exits may lead into libraries that the target lacks. */
+static struct image *add_with_libraries(struct image_set *set, const char *path)
+{
+	size_t known = set->all.count;
+	struct image *image = add_required(set, path, path);
+
+	if (image && set->all.count > known && (image_interpreter(image) || !image_is_fixed(image)))
+		add_libraries(set, &set->all, SYSTEM_LOADER, path);
+	return image;
+}
+
 struct image *image_set_find(struct image_set *set, const char *file)
 {
 	char *on_path __free = NULL;
 
 	if (strchr(file, '/'))
-		return add_required(set, file, file);
+		return add_with_libraries(set, file);
 	for (size_t i = 0; i < set->of_target.count; i++)
 		if (is_called(set->of_target.items[i], file))
 			return set->of_target.items[i];
 	if (access(file, F_OK))
 		on_path = process_find_program(file);
-	return add_required(set, on_path ?: file, on_path ?: file);
+	return add_with_libraries(set, on_path ?: file);
 }
 
 void image_set_free(struct image_set *set)
 {
 	for (size_t i = 0; i < set->all.count; i++)
 		image_close(set->all.items[i]);
+	strings_free(&set->mismatched);
 	free(set->all.items);
 	free(set->of_target.items);
 	*set = (struct image_set){};

@@ -6,19 +6,19 @@
 #include "gate/target.h"
 #include "symbols/image.h"
 
-struct images {
-	struct image **items;
-	size_t count;
-};
-
 struct image_set {
 	/* Each file once, however it was named. */
 	struct images all;
 	/* The target's program, then its libraries. */
 	struct images of_target;
+	/* Why the command's program could not be read, or NULL. */
+	const char *program_problem;
+	/* Debug files that were found, and belong to other builds. */
+	struct strings mismatched;
+	bool loaded;
 };
 
-/* Open what the target's processes have mapped, or what its program will. */
+/* Open what the target's processes have mapped, or what its program will. Only once. */
 int image_set_load(struct image_set *set, const struct target *target);
 
 /* The file at a path, or the library of the target that @file is a name for. */

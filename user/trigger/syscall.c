@@ -45,7 +45,7 @@ static void syscall_describe(const struct triggers *triggers, FILE *out)
 			fprintf(out, "syscall %s %d\n", names[nr] ?: "?", nr);
 }
 
-static void syscall_configure(const struct triggers *triggers, struct gate *gate)
+static int syscall_configure(struct triggers *triggers, struct gate *gate)
 {
 	struct programs *programs = gate_programs(gate);
 
@@ -53,6 +53,7 @@ static void syscall_configure(const struct triggers *triggers, struct gate *gate
 		programs->rodata->settings.syscalls[nr] = triggers->syscalls[nr];
 	bpf_program__set_autoload(programs->progs.perfgate_sys_enter, true);
 	bpf_program__set_autoload(programs->progs.perfgate_sys_exit, true);
+	return 0;
 }
 
 static int syscall_attach(struct triggers *triggers __maybe_unused, struct gate *gate,

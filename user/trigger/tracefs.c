@@ -16,6 +16,9 @@
 #include "util/text.h"
 
 #define GROUP_PREFIX "perfgate_"
+#define DEFINITIONS "dynamic_events"
+/* An event's name has the gate's id too, since kprobe_profile leaves out the group. */
+#define EVENT GROUP_PREFIX "%1$u/g%1$u_%2$s"
 #define MAX_RETRY_US 200000
 
 struct tracefs {
@@ -54,17 +57,23 @@ static int remove_group(const struct tracefs *tracefs, uint32_t gate_id)
 	return write_command(tracefs, command);
 }
 
+static FILE *open_to_read(const struct tracefs *tracefs, const char *path)
+{
+	int fd = openat(tracefs->root, path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : fdopen(fd, "r");
+}
+
 /* Remove what runs have left whose guardian was killed too. */
 static void remove_orphans(const struct tracefs *tracefs)
 {
-	int fd = openat(tracefs->root, "uprobe_events", O_RDONLY | O_CLOEXEC);
-	FILE *definitions __fclose = fd < 0 ? NULL : fdopen(fd, "r");
+	FILE *definitions __fclose = open_to_read(tracefs, DEFINITIONS);
 	struct ints groups __cleanup(ints_free) = {};
 	char *line __free = NULL;
 	size_t size = 0;
 
 	while (definitions && getline(&line, &size, definitions) > 0) {
-		const char *number = text_after(line, "p:" GROUP_PREFIX);
+		const char *number = text_after(line + strcspn(line, ":"), ":" GROUP_PREFIX);
 		long id;
 
 		line[strcspn(line, "/")] = '\0';
@@ -127,14 +136,15 @@ struct tracefs *tracefs_open(uint32_t gate_id)
 	/* Never O_TRUNC, which removes everybody's probes. */
 	if (tracefs->root >= 0)
 		tracefs->definitions =
-			openat(tracefs->root, "uprobe_events", O_WRONLY | O_APPEND | O_CLOEXEC);
+			openat(tracefs->root, DEFINITIONS, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (tracefs->definitions >= 0 && !start_guardian(tracefs)) {
 		remove_orphans(tracefs);
 		return tracefs;
 	}
 	if (errno == ENOENT || errno == ENODEV)
-		diag_note("this kernel cannot probe functions: it has no uprobe events\n"
-			  "  boot one with CONFIG_UPROBE_EVENTS, or gate a system call");
+		diag_note(
+			"this kernel cannot probe functions: it has no probe events\n"
+			"  boot one with CONFIG_UPROBE_EVENTS and CONFIG_KPROBE_EVENTS, or gate a system call");
 	else
 		diag_note(
 			"cannot define probes in tracefs: %s\n"
@@ -162,15 +172,39 @@ void tracefs_close(struct tracefs *tracefs)
 int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset)
 {
 	/* By descriptor: the file's name may hold spaces, or by now mean another file. */
-	char *command __free = xformat("p:" GROUP_PREFIX "%u/%s /proc/self/fd/%d:0x%" PRIx64 "\n",
+	char *command __free = xformat("p:" EVENT " /proc/self/fd/%3$d:0x%4$" PRIx64 "\n",
 				       tracefs->gate_id, event, file_fd, offset);
 
 	return write_command(tracefs, command);
 }
 
+int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *place, int instances)
+{
+	char *kind __free = instances ? xformat("r%d", instances) : xstrdup("p");
+	char *command __free =
+		xformat("%3$s:" EVENT " %4$s\n", tracefs->gate_id, event, kind, place);
+
+	return write_command(tracefs, command);
+}
+
+uint64_t tracefs_missed_kprobes(const struct tracefs *tracefs)
+{
+	FILE *profile __fclose = open_to_read(tracefs, "kprobe_profile");
+	char *ours __free = xformat("g%u_", tracefs->gate_id);
+	char *line __free = NULL;
+	uint64_t missed = 0;
+	size_t size = 0;
+
+	/* Each line is a name, its hits and its misses. */
+	while (profile && getline(&line, &size, profile) > 0)
+		if (text_after(line + strspn(line, " "), ours))
+			missed += strtoull(strrchr(line, ' ') ?: "", NULL, 10);
+	return missed;
+}
+
 int tracefs_event_id(const struct tracefs *tracefs, const char *event)
 {
-	char *path __free = xformat("events/" GROUP_PREFIX "%u/%s/id", tracefs->gate_id, event);
+	char *path __free = xformat("events/" EVENT "/id", tracefs->gate_id, event);
 	int file __close = openat(tracefs->root, path, O_RDONLY | O_CLOEXEC);
 	char text[16] = {};
 

@@ -12,8 +12,13 @@ struct tracefs *tracefs_open(uint32_t gate_id);
 /* Remove the group, once its perf events are closed. */
 void tracefs_close(struct tracefs *tracefs);
 
-/* These two return -1 with errno set on failure. An event may have many probes. */
+/* These three return -1 with errno set on failure. An event may have many probes. */
 int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset);
+/* A return probe if @instances, the most calls that it can follow at once, is not 0. */
+int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *place,
+		       int instances);
 int tracefs_event_id(const struct tracefs *tracefs, const char *event);
+
+uint64_t tracefs_missed_kprobes(const struct tracefs *tracefs);
 
 #endif

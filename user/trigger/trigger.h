@@ -5,7 +5,9 @@
 
 #include "gate/gate.h"
 #include "symbols/image_set.h"
+#include "trigger/kernel.h"
 #include "trigger/uprobes.h"
+#include "util/text.h"
 
 #define MAX_SPANS 64
 
@@ -15,8 +17,12 @@ struct triggers {
 	unsigned int kinds;
 	bool syscalls[MAX_SYSCALLS];
 	struct image_set images;
-	bool images_loaded;
+	/* How many of the images have been searched for landings. */
+	size_t images_searched;
 	struct uprobes uprobes;
+	struct kernel_functions kernel;
+	/* NULL until a probe is defined. */
+	struct tracefs *tracefs;
 };
 
 struct trigger_kind {
@@ -27,17 +33,21 @@ struct trigger_kind {
 	int (*resolve)(struct triggers *triggers, const char *name, const struct target *target);
 	void (*describe)(const struct triggers *triggers, FILE *out);
 	/* Before the gate is loaded. */
-	void (*configure)(const struct triggers *triggers, struct gate *gate);
+	int (*configure)(struct triggers *triggers, struct gate *gate);
 	int (*attach)(struct triggers *triggers, struct gate *gate, const struct target *target);
+	/* Hits that the kernel skipped, beyond the gate's own programs. May be NULL. */
+	uint64_t (*missed)(const struct triggers *triggers);
 };
 
-extern const struct trigger_kind syscall_trigger, function_trigger;
+extern const struct trigger_kind syscall_trigger, kernel_trigger, function_trigger;
 
 int triggers_add(struct triggers *triggers, const char *span, const struct target *target);
 void triggers_describe(const struct triggers *triggers, FILE *out);
-void triggers_configure(const struct triggers *triggers, struct gate *gate);
+int triggers_configure(struct triggers *triggers, struct gate *gate);
 /* They stay attached for the gate's life. */
 int triggers_attach(struct triggers *triggers, struct gate *gate, const struct target *target);
+int triggers_need_tracefs(struct triggers *triggers, const struct gate *gate);
+uint64_t triggers_missed(const struct triggers *triggers);
 void triggers_warn_unopened(const struct triggers *triggers);
 /* After the gate has been freed, and perf has ended. */
 void triggers_free(struct triggers *triggers);

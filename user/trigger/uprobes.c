@@ -5,8 +5,9 @@
  * and costs other processes nothing. The events come from tracefs: one of the
  * uprobe PMU re-reads its path from the parent's memory at fork, and fails it.
  */
+#include <bpf/bpf.h>
 #include <sched.h>
-#include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "gate/kernel.h"
 #include "gate/programs.h"
@@ -16,44 +17,56 @@
 
 #define MAX_RESCANS 4
 
-static const char *const event_names[NR_UPROBE_KINDS] = {
-	[UPROBE_RETURN] = "return",
-	[UPROBE_ENTRY] = "entry",
-	[UPROBE_LOOP] = "loop",
-	[UPROBE_EMPTY] = "empty",
-};
-
-static struct bpf_program *program_for(const struct gate *gate, enum uprobe_kind kind)
-{
-	struct programs *programs = gate_programs(gate);
-	struct bpf_program *by_kind[NR_UPROBE_KINDS] = {
-		[UPROBE_RETURN] = programs->progs.perfgate_return,
-		[UPROBE_ENTRY] = programs->progs.perfgate_entry,
-		[UPROBE_LOOP] = programs->progs.perfgate_loop,
-		[UPROBE_EMPTY] = programs->progs.perfgate_empty,
-	};
-
-	return by_kind[kind];
-}
-
-int uprobes_add(struct uprobes *uprobes, const struct uprobe *probe)
+static struct uprobe *find_probe(struct uprobes *uprobes, const struct site *site)
 {
 	for (size_t i = 0; i < uprobes->count; i++)
-		if (uprobes->items[i].image == probe->image &&
-		    uprobes->items[i].offset == probe->offset)
-			return 0;
-	if (uprobes->count == MAX_UPROBES)
-		return fail(
-			"the functions need more than %d probes\n  name fewer, or narrow the glob",
-			MAX_UPROBES);
-	list_add(uprobes, *probe);
+		if (uprobes->items[i].site.address == site->address &&
+		    uprobes->items[i].site.image == site->image)
+			return &uprobes->items[i];
+	return NULL;
+}
+
+int uprobes_add(struct uprobes *uprobes, const struct sites *sites, const char *function)
+{
+	for (size_t i = 0; i < sites->count; i++) {
+		struct uprobe probe = { .site = sites->items[i], .function = function };
+		struct uprobe *known = find_probe(uprobes, &probe.site);
+
+		if (known) {
+			known->site.actions |= probe.site.actions;
+			if (probe.site.actions & PROBE_ENTRY)
+				known->function = function;
+			continue;
+		}
+		if (uprobes->count == MAX_PROBES)
+			return fail(
+				"the functions need more than %d probes\n  name fewer, or narrow the glob",
+				MAX_PROBES);
+		image_bytes(probe.site.image, probe.site.address, 1, &probe.offset);
+		list_add(uprobes, probe);
+	}
 	return 0;
 }
 
-void uprobes_configure(const struct uprobes *uprobes, struct gate *gate)
+int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 {
-	for (size_t i = 0; i < uprobes->count; i++)
-		bpf_program__set_autoload(program_for(gate, uprobes->items[i].kind), true);
+	struct programs *programs = gate_programs(gate);
+	struct settings *settings = &programs->rodata->settings;
+
+	for (size_t i = 0; i < uprobes->count; i++) {
+		struct uprobe *probe = &uprobes->items[i];
+		__u8 *slot = &settings->probe_actions[probe->offset % PROBE_SLOTS];
+
+		for (; *slot && *slot != probe->site.actions; slot += PROBE_SLOTS)
+			if (++probe->set == MAX_PROBE_SETS)
+				return fail(
+					"the functions need too many kinds of probe\n  name fewer");
+		*slot = probe->site.actions;
+		uprobes->nr_sets = MAX(uprobes->nr_sets, probe->set + 1);
+	}
+	settings->entries_repeat = uprobes->entries_repeat;
+	bpf_program__set_autoload(programs->progs.perfgate_probe, true);
+	return 0;
 }
 
 /*
@@ -128,52 +141,45 @@ static int open_events(int id, const struct target *target, struct ints *events)
 			       target, events);
 }
 
-static int attach_kind(struct uprobes *uprobes, enum uprobe_kind kind, struct gate *gate,
-		       const struct target *target)
+static int attach_set(const struct uprobes *uprobes, struct tracefs *tracefs, unsigned int set,
+		      struct gate *gate, const struct target *target)
 {
-	int program = bpf_program__fd(program_for(gate, kind));
+	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = set);
+	int program = bpf_program__fd(gate_programs(gate)->progs.perfgate_probe);
 	struct ints events __cleanup(ints_close) = {};
-	int id;
+	char *name __free = xformat("set%u", set);
+	int id, link;
 
 	for (size_t i = 0; i < uprobes->count; i++) {
 		const struct uprobe *probe = &uprobes->items[i];
 
-		if (probe->kind == kind &&
-		    tracefs_add_uprobe(uprobes->tracefs, event_names[kind], image_fd(probe->image),
-				       probe->offset))
+		if (probe->set == set &&
+		    tracefs_add_uprobe(tracefs, name, image_fd(probe->site.image), probe->offset))
 			return fail(
-				"cannot probe %s in %s: %s\n  copy the file to a local file system",
-				probe->function, image_name(probe->image), strerror(errno));
+				"cannot probe %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
+				image_name(probe->site.image), strerror(errno));
 	}
-	id = tracefs_event_id(uprobes->tracefs, event_names[kind]);
+	id = tracefs_event_id(tracefs, name);
 	if (id < 0 || open_events(id, target, &events)) {
 		if (errno == ESRCH)
 			return fail("the target has ended\n  give -p a process that is running");
 		return kernel_explain("put probes into the target");
 	}
 	/* The program belongs to the probes, and runs whether or not an event is enabled. */
-	if (ioctl(events.items[0], PERF_EVENT_IOC_SET_BPF, program))
+	link = bpf_link_create(program, events.items[0], BPF_PERF_EVENT, &options);
+	if (link < 0)
 		return kernel_explain("attach a BPF program to the probes");
+	gate_hold(gate, link);
 	for (size_t i = 0; i < events.count; i++)
 		gate_hold(gate, take_fd(&events.items[i]));
 	return 0;
 }
 
-int uprobes_attach(struct uprobes *uprobes, struct gate *gate, const struct target *target)
+int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+		   const struct target *target)
 {
-	uprobes->tracefs = tracefs_open(gate_id(gate));
-	if (!uprobes->tracefs)
-		return -1;
-	for (int kind = 0; kind < NR_UPROBE_KINDS; kind++)
-		if (bpf_program__autoload(program_for(gate, kind)) &&
-		    attach_kind(uprobes, kind, gate, target))
+	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
+		if (attach_set(uprobes, tracefs, set, gate, target))
 			return -1;
 	return 0;
-}
-
-void uprobes_free(struct uprobes *uprobes)
-{
-	tracefs_close(uprobes->tracefs);
-	free(uprobes->items);
-	*uprobes = (struct uprobes){};
 }

@@ -4,37 +4,30 @@
 #define PERFGATE_TRIGGER_UPROBES_H
 
 #include "gate/gate.h"
-#include "symbols/image.h"
+#include "symbols/exits.h"
 #include "trigger/tracefs.h"
 
-#define MAX_UPROBES 4096
-
-/* Each kind runs its own BPF program. */
-enum uprobe_kind {
-	UPROBE_RETURN,
-	UPROBE_ENTRY,
-	UPROBE_LOOP,
-	UPROBE_EMPTY,
-	NR_UPROBE_KINDS,
-};
-
 struct uprobe {
-	const struct image *image;
-	const char *function;
+	struct site site;
+	/* In the file. */
 	uint64_t offset;
-	enum uprobe_kind kind;
+	/* The function that first needed it, or NULL if all do. */
+	const char *function;
+	/* Each set is one event in tracefs. */
+	unsigned int set;
 };
 
 struct uprobes {
 	struct uprobe *items;
 	size_t count;
-	struct tracefs *tracefs;
+	unsigned int nr_sets;
+	bool entries_repeat;
 };
 
-/* A second probe at the same place is ignored. */
-int uprobes_add(struct uprobes *uprobes, const struct uprobe *probe);
-void uprobes_configure(const struct uprobes *uprobes, struct gate *gate);
-int uprobes_attach(struct uprobes *uprobes, struct gate *gate, const struct target *target);
-void uprobes_free(struct uprobes *uprobes);
+/* Probes at one place become one. */
+int uprobes_add(struct uprobes *uprobes, const struct sites *sites, const char *function);
+int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
+int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+		   const struct target *target);
 
 #endif

@@ -6,13 +6,18 @@ void *list_grow(void *items, size_t count, size_t size)
 	/* The capacity is implied: it doubles when the count is a power of two. */
 	if (count & (count - 1))
 		return items;
-	return xrealloc(items, (2 * count + 2) * size);
+	return xresize(items, (2 * count + 2) * size);
+}
+
+void strings_take(struct strings *list, char *text)
+{
+	list_add(list, text);
+	list->items[list->count] = NULL;
 }
 
 void strings_add(struct strings *list, const char *text)
 {
-	list_add(list, xstrdup(text));
-	list->items[list->count] = NULL;
+	strings_take(list, xstrdup(text));
 }
 
 void strings_free(struct strings *list)

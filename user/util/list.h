@@ -27,6 +27,8 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *text);
+/* The same, but the list takes @text instead of a copy. */
+void strings_take(struct strings *list, char *text);
 void strings_free(struct strings *list);
 
 struct ints {

@@ -19,7 +19,7 @@ void *xzalloc(size_t size)
 	return checked(calloc(1, size));
 }
 
-void *xrealloc(void *old, size_t size)
+void *xresize(void *old, size_t size)
 {
 	return checked(realloc(old, size));
 }

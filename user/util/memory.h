@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(typeof(*(array))))
+#endif
 
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define __maybe_unused __attribute__((unused))
@@ -17,7 +19,7 @@
 #define __fclose __cleanup(close_stream)
 
 void *xzalloc(size_t size);
-void *xrealloc(void *old, size_t size);
+void *xresize(void *old, size_t size);
 char *xstrdup(const char *text);
 char *xstrndup(const char *text, size_t length);
 char *xformat(const char *format, ...) __printf(1, 2);

@@ -81,9 +81,8 @@ char *process_capture(char *const argv[])
 	return output;
 }
 
-int process_list(pid_t pid, const char *directory, struct ints *numbers)
+static int list_numbers(const char *path, struct ints *numbers)
 {
-	char *path __free = xformat("/proc/%d/%s", pid, directory);
 	DIR *entries = opendir(path);
 	struct dirent *entry;
 	long number;
@@ -95,6 +94,18 @@ int process_list(pid_t pid, const char *directory, struct ints *numbers)
 			list_add(numbers, (int)number);
 	closedir(entries);
 	return 0;
+}
+
+int process_list(pid_t pid, const char *directory, struct ints *numbers)
+{
+	char *path __free = xformat("/proc/%d/%s", pid, directory);
+
+	return list_numbers(path, numbers);
+}
+
+int process_list_all(struct ints *pids)
+{
+	return list_numbers("/proc", pids);
 }
 
 char *process_status(pid_t tid, const char *key)

@@ -17,6 +17,8 @@ char *process_capture(char *const argv[]);
 /* Add the numbers that name entries of /proc/@pid/@directory. Returns 0 or -errno. */
 int process_list(pid_t pid, const char *directory, struct ints *numbers);
 
+int process_list_all(struct ints *pids);
+
 /* The value of @key in /proc/@tid/status, to be freed; NULL if there is no such task. */
 char *process_status(pid_t tid, const char *key);
 

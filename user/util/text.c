@@ -155,6 +155,13 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
 	memcpy(suggestion->best, name, length + 1);
 }
 
+void suggestion_settle_for(struct suggestion *suggestion, const char *name)
+{
+	/* It beats two edits, and gives way to one. */
+	suggestion->distance = 2;
+	snprintf(suggestion->best, sizeof(suggestion->best), "%s", name);
+}
+
 char *suggestion_hint(const struct suggestion *suggestion, const char *prefix,
 		      const char *otherwise)
 {

@@ -35,6 +35,8 @@ struct suggestion {
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *name);
+/* Take @name, however far it is, until a near one is offered. */
+void suggestion_settle_for(struct suggestion *suggestion, const char *name);
 /* "did you mean PREFIXname?", or @otherwise if nothing was near. Free it. */
 char *suggestion_hint(const struct suggestion *suggestion, const char *prefix,
 		      const char *otherwise);

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+
+#include "symbols/decode.h"
+
+static enum flow flow_of(const ZydisDecodedInstruction *decoded)
+{
+	switch (decoded->mnemonic) {
+	case ZYDIS_MNEMONIC_UD0:
+	case ZYDIS_MNEMONIC_UD1:
+	case ZYDIS_MNEMONIC_UD2:
+	case ZYDIS_MNEMONIC_HLT:
+	case ZYDIS_MNEMONIC_INT3:
+		return FLOW_STOP;
+	/* These count as branches, and name no target. */
+	case ZYDIS_MNEMONIC_XEND:
+	case ZYDIS_MNEMONIC_XABORT:
+		return FLOW_ON;
+	default:
+		break;
+	}
+	switch (decoded->meta.category) {
+	case ZYDIS_CATEGORY_CALL:
+		return FLOW_CALL;
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		return FLOW_JUMP;
+	case ZYDIS_CATEGORY_COND_BR:
+		return FLOW_BRANCH;
+	case ZYDIS_CATEGORY_RET:
+		return FLOW_RETURN;
+	default:
+		return FLOW_ON;
+	}
+}
+
+static void resolve_operand(struct instruction *insn, const ZydisDecodedOperand *operand)
+{
+	ZyanU64 address;
+
+	if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	    (operand->mem.index || operand->mem.segment == ZYDIS_REGISTER_FS ||
+	     operand->mem.segment == ZYDIS_REGISTER_GS))
+		return;
+	if (ZYAN_FAILED(ZydisCalcAbsoluteAddress(&insn->decoded, operand, insn->address, &address)))
+		return;
+	if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+		insn->memory = address;
+	else
+		insn->target = address;
+}
+
+bool decode(const struct image *image, uint64_t address, uint64_t end, struct instruction *insn)
+{
+	uint64_t size = MIN(end - address, ZYDIS_MAX_INSTRUCTION_LENGTH);
+	const void *bytes = NULL;
+	ZydisDecoder decoder;
+
+	if (address >= end)
+		return false;
+	while (size && !(bytes = image_bytes(image, address, size, NULL)))
+		size--;
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	if (!size || ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &insn->decoded,
+							insn->operands)))
+		return false;
+	insn->address = address;
+	insn->next = address + insn->decoded.length;
+	insn->flow = flow_of(&insn->decoded);
+	insn->target = 0;
+	insn->memory = 0;
+	for (int i = 0; i < insn->decoded.operand_count_visible; i++)
+		resolve_operand(insn, &insn->operands[i]);
+	return true;
+}
+
+ZydisRegister decode_register(const struct instruction *insn, int index)
+{
+	const ZydisDecodedOperand *operand = &insn->operands[index];
+
+	if (index >= insn->decoded.operand_count || operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+		return ZYDIS_REGISTER_NONE;
+	return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
+}
+
+bool decode_moves_stack(const struct instruction *insn)
+{
+	for (int i = 0; i < insn->decoded.operand_count; i++)
+		if (decode_register(insn, i) == ZYDIS_REGISTER_RSP &&
+		    (insn->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			return true;
+	return false;
+}
+
+bool decode_is_padding(const struct instruction *insn)
+{
+	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+}
+
+bool decode_can_probe(const struct instruction *insn)
+{
+	const ZydisDecodedInstruction *decoded = &insn->decoded;
+
+	/* The kernel misreads the vector encodings, and a single step would show in the flags. */
+	if (decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY || insn->flow == FLOW_STOP ||
+	    decoded->mnemonic == ZYDIS_MNEMONIC_PUSHFQ ||
+	    decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ ||
+	    (insn->flow == FLOW_RETURN && decoded->mnemonic != ZYDIS_MNEMONIC_RET))
+		return false;
+	/* It refuses these. */
+	switch (decoded->meta.category) {
+	case ZYDIS_CATEGORY_INTERRUPT:
+	case ZYDIS_CATEGORY_IO:
+	case ZYDIS_CATEGORY_IOSTRINGOP:
+	case ZYDIS_CATEGORY_SYSCALL:
+	case ZYDIS_CATEGORY_SYSRET:
+	case ZYDIS_CATEGORY_SYSTEM:
+		return false;
+	default:
+		break;
+	}
+	if (decoded->opcode_map == ZYDIS_OPCODE_MAP_0F && decoded->opcode <= 1)
+		return false;
+	for (int i = 0; i < decoded->raw.prefix_count; i++) {
+		int prefix = decoded->raw.prefixes[i].value;
+
+		if (strchr("\x26\x2e\x36\x3e\xf0", prefix) || (prefix == 0x66 && insn->target))
+			return false;
+	}
+	return true;
+}
+
+uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_t end)
+{
+	struct instruction insn;
+
+	for (; decode(image, address, end, &insn); address = insn.next) {
+		if (decode_can_probe(&insn))
+			return address;
+		if (insn.flow != FLOW_ON || decode_moves_stack(&insn))
+			break;
+	}
+	return 0;
+}
+
+uint64_t decode_stub_slot(const struct image *image, uint64_t address)
+{
+	struct instruction insn;
+
+	if (decode(image, address, UINT64_MAX, &insn) &&
+	    insn.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
+		address = insn.next;
+	return decode(image, address, UINT64_MAX, &insn) && insn.flow == FLOW_JUMP ? insn.memory
+										   : 0;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where functions and their parts begin and end, which .eh_frame says even in a stripped file. */
+#ifndef PERFGATE_SYMBOLS_EXTENTS_H
+#define PERFGATE_SYMBOLS_EXTENTS_H
+
+#include <libelf.h>
+#include <stdint.h>
+
+#include "util/list.h"
+
+struct extent {
+	uint64_t start, end;
+};
+
+struct extents {
+	struct extent *items;
+	size_t count;
+};
+
+static inline bool extent_holds(struct extent extent, uint64_t address)
+{
+	return address >= extent.start && address < extent.end;
+}
+
+/* @frames is the contents of .eh_frame, which is loaded at @address. */
+void extents_add_frames(struct extents *extents, Elf_Data *frames, uint64_t address);
+/* Sort them, and join those that overlap. */
+void extents_sort(struct extents *extents);
+/* In sorted extents: the one that holds @address, or an empty one. */
+struct extent extents_find(const struct extents *extents, uint64_t address);
+void extents_free(struct extents *extents);
+
+#endif

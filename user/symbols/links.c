@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <gelf.h>
+
+#include "symbols/links.h"
+
+static void read_exports(struct links *links, Elf *elf, Elf_Data *symbols, size_t names)
+{
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+		struct link export = {
+			.address = symbol.st_value,
+			.name = elf_strptr(elf, names, symbol.st_name),
+			.ifunc = type == STT_GNU_IFUNC,
+		};
+
+		if (export.name && symbol.st_shndx != SHN_UNDEF &&
+		    (type == STT_FUNC || export.ifunc))
+			list_add(&links->exports, export);
+	}
+}
+
+static void read_slots(struct links *links, Elf *elf, Elf_Data *relocations, size_t table_index)
+{
+	Elf_Scn *table = elf_getscn(elf, table_index);
+	Elf_Data *symbols = elf_getdata(table, NULL);
+	GElf_Rela relocation;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+		unsigned int type = GELF_R_TYPE(relocation.r_info);
+		struct link slot = { .address = relocation.r_offset,
+				     .in_data = type == R_X86_64_64 };
+
+		if (type == R_X86_64_IRELATIVE)
+			slot.resolver = relocation.r_addend;
+		else if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
+			  slot.in_data) &&
+			 gelf_getshdr(table, &header) &&
+			 gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+			slot.name = elf_strptr(elf, header.sh_link, symbol.st_name);
+		if (slot.name || slot.resolver)
+			list_add(&links->slots, slot);
+	}
+}
+
+void links_read(struct links *links, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		if (header.sh_type == SHT_DYNSYM)
+			read_exports(links, elf, elf_getdata(section, NULL), header.sh_link);
+		else if (header.sh_type == SHT_RELA && (header.sh_flags & SHF_ALLOC))
+			read_slots(links, elf, elf_getdata(section, NULL), header.sh_link);
+	}
+}
+
+const struct link *links_slot_at(const struct links *links, uint64_t address)
+{
+	for (size_t i = 0; i < links->slots.count; i++)
+		if (links->slots.items[i].address == address && !links->slots.items[i].in_data)
+			return &links->slots.items[i];
+	return NULL;
+}
+
+void links_free(struct links *links)
+{
+	free(links->slots.items);
+	free(links->exports.items);
+}

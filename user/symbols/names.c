@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "symbols/ifunc.h"
+#include "symbols/names.h"
+
+/* Demangling takes microseconds, and a suggestion is not worth seconds. */
+#define MAX_SUGGESTED 200000
+
+static bool has_version(const struct symbol *function, const char *version)
+{
+	const char *at = strchr(function->name, '@');
+	const char *own = at ? at + strspn(at, "@") : function->version;
+
+	return !version || (own && !strcmp(own, version));
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	const struct symbol *first = a, *second = b;
+
+	return (first->address > second->address) - (first->address < second->address);
+}
+
+void names_find(const struct image *image, const struct spelling *spelling, struct symbols *found)
+{
+	struct symbols matches = {};
+
+	for (; image; image = image_debuginfo(image)) {
+		const struct symbols *functions = image_functions(image);
+
+		for (size_t i = 0; i < functions->count; i++)
+			if (spelling_matches(spelling, functions->items[i].name) &&
+			    has_version(&functions->items[i], spelling->version))
+				list_add(&matches, functions->items[i]);
+	}
+	if (!matches.count)
+		return;
+	qsort(matches.items, matches.count, sizeof(*matches.items), compare_addresses);
+	for (size_t i = 0; i < matches.count; i++) {
+		if (!i || matches.items[i].address != matches.items[i - 1].address)
+			list_add(found, matches.items[i]);
+		/* A resolver has a plain name too, and a glob may take both. */
+		found->items[found->count - 1].ifunc |= matches.items[i].ifunc;
+	}
+	free(matches.items);
+}
+
+void names_suggest(const struct image *image, struct suggestion *suggestion)
+{
+	for (; image; image = image_debuginfo(image)) {
+		const struct symbols *functions = image_functions(image);
+
+		for (size_t i = 0; i < functions->count && i < MAX_SUGGESTED; i++)
+			spelling_suggest(suggestion, functions->items[i].name);
+	}
+}
+
+const char *names_ifunc_twin(const struct image *image, const struct symbol *function)
+{
+	const struct symbols *functions = image_functions(image);
+	struct sites ours __cleanup(sites_free) = {};
+
+	if (!function->ifunc || !ifunc_candidates(image, function->address, &ours))
+		return NULL;
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct symbol *other = &functions->items[i];
+		struct sites theirs __cleanup(sites_free) = {};
+
+		if (!other->ifunc || other->address == function->address)
+			continue;
+		ifunc_candidates(image, other->address, &theirs);
+		for (size_t j = 0; j < theirs.count; j++)
+			if (sites_contain(&ours, image, theirs.items[j].address))
+				return other->name;
+	}
+	return NULL;
+}

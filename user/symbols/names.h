@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the name that a user types to a file's functions. */
+#ifndef PERFGATE_SYMBOLS_NAMES_H
+#define PERFGATE_SYMBOLS_NAMES_H
+
+#include "symbols/image.h"
+#include "symbols/spelling.h"
+
+/* Add the functions of @image or its debug file that are spelt so, each address once. */
+void names_find(const struct image *image, const struct spelling *spelling, struct symbols *found);
+void names_suggest(const struct image *image, struct suggestion *suggestion);
+
+/* Another IFUNC that may choose the same code as @function does, or NULL. */
+const char *names_ifunc_twin(const struct image *image, const struct symbol *function);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <fnmatch.h>
+#include <libiberty/demangle.h>
+#include <string.h>
+
+#include "symbols/spelling.h"
+#include "util/memory.h"
+
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define OPERATOR "operator"
+#define OPERATOR_CHARACTERS "<>=-!+*/%^&|~"
+
+static void cut(char *at, size_t length)
+{
+	memmove(at, at + length, strlen(at + length) + 1);
+}
+
+static void remove_spaces(char *text)
+{
+	char *to = text;
+
+	for (; *text; text++)
+		if (!isspace((unsigned char)*text))
+			*to++ = *text;
+	*to = '\0';
+}
+
+/* The length of the <...> at @text. */
+static size_t bracket_length(const char *text)
+{
+	size_t length = 0;
+	int depth = 0;
+
+	do {
+		depth += text[length] == '<';
+		depth -= text[length] == '>' && text[length - 1] != '-';
+	} while (text[++length] && depth);
+	return length;
+}
+
+/* Rust's <Type as Trait>::f and <Type>::f become Type::f. */
+static void unwrap_impl(char *name)
+{
+	size_t length = *name == '<' ? bracket_length(name) : 0;
+	char *trait = length ? memmem(name, length, " as ", strlen(" as ")) : NULL;
+	char *end = trait ?: name + length - 1;
+
+	if (length < 2)
+		return;
+	cut(end, name + length - end);
+	cut(name, 1);
+}
+
+/* Leave out what people do: template arguments, ABI tags and anonymous namespaces. */
+static void simplify(char *name)
+{
+	static const char anonymous[] = "(anonymous namespace)::";
+
+	unwrap_impl(name);
+	for (char *at = name; *at;) {
+		if (text_after(at, OPERATOR))
+			at += strlen(OPERATOR) + strspn(at + strlen(OPERATOR), OPERATOR_CHARACTERS);
+		else if (text_after(at, anonymous))
+			cut(at, strlen(anonymous));
+		else if (text_after(at, "[abi:") && strchr(at, ']'))
+			cut(at, strchr(at, ']') + 1 - at);
+		else if (text_after(at, "::<"))
+			cut(at, strlen("::"));
+		else if (*at == '<')
+			cut(at, bracket_length(at));
+		else
+			at++;
+	}
+}
+
+/* The last word of the function's own name; "" where mangling may spell it otherwise. */
+static char *clue_in(const char *name, bool glob)
+{
+	char *simple __free = xstrdup(name);
+	size_t end, start;
+
+	simplify(simple);
+	end = strcspn(simple, "(");
+	if (strstr(simple, OPERATOR) || text_after(simple, "std::") ||
+	    (glob && strpbrk(simple, "[\\")))
+		return xstrdup("");
+	while (end && !strchr(WORD_CHARACTERS, simple[end - 1]))
+		end--;
+	for (start = end; start && strchr(WORD_CHARACTERS, simple[start - 1]);)
+		start--;
+	return xstrndup(simple + start, end - start);
+}
+
+void spelling_init(struct spelling *spelling, const char *typed, bool glob)
+{
+	const char *at = strchr(typed, '@');
+
+	typed = text_after(typed, "::") ?: typed;
+	spelling->name = xstrndup(typed, strcspn(typed, "@"));
+	spelling->version = at ? at + strspn(at, "@") : NULL;
+	spelling->clue = clue_in(spelling->name, glob);
+	spelling->glob = glob;
+	remove_spaces(spelling->name);
+}
+
+void spelling_free(struct spelling *spelling)
+{
+	free(spelling->name);
+	free(spelling->clue);
+}
+
+bool spelling_could_be_glob(const char *typed)
+{
+	return strpbrk(typed, "*?[");
+}
+
+/* @symbol without its version, or the suffix of a compiler's clone. To be freed. */
+static char *source_name(const char *symbol)
+{
+	static const char *const clones[] = { ".constprop.",  ".isra.", ".part.",
+					      ".lto_priv.",   ".llvm.", ".__uniq.",
+					      ".specialized." };
+	size_t length = strcspn(symbol, "@");
+
+	for (size_t i = 0; strchr(symbol, '.') && i < ARRAY_SIZE(clones); i++) {
+		const char *suffix = strstr(symbol, clones[i]);
+
+		if (suffix && (size_t)(suffix - symbol) < length)
+			length = suffix - symbol;
+	}
+	return xstrndup(symbol, length);
+}
+
+/* Reached by a jump from its function, never called. */
+static bool is_cold_part(const char *symbol)
+{
+	const char *suffix = strstr(symbol, ".cold");
+
+	return suffix && (!suffix[strlen(".cold")] || suffix[strlen(".cold")] == '.');
+}
+
+static char *demangle(const char *symbol, bool with_parameters)
+{
+	if (!text_after(symbol, "_Z") && !text_after(symbol, "_R"))
+		return NULL;
+	return cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI |
+					      (with_parameters ? DMGL_PARAMS | DMGL_RET_DROP : 0));
+}
+
+static bool same(const struct spelling *spelling, const char *name)
+{
+	char *compact __free = xstrdup(name);
+
+	remove_spaces(compact);
+	return spelling->glob ? !fnmatch(spelling->name, compact, 0)
+			      : !strcmp(spelling->name, compact);
+}
+
+static bool same_demangled(const struct spelling *spelling, const char *symbol,
+			   bool with_parameters)
+{
+	char *name __free = demangle(symbol, with_parameters);
+
+	if (!name)
+		return false;
+	if (same(spelling, name))
+		return true;
+	simplify(name);
+	return same(spelling, name);
+}
+
+bool spelling_matches(const struct spelling *spelling, const char *symbol)
+{
+	char *source __free = NULL;
+
+	if (!strstr(symbol, spelling->clue) || is_cold_part(symbol))
+		return false;
+	source = source_name(symbol);
+	return same(spelling, symbol) || same(spelling, source) ||
+	       same_demangled(spelling, source, false) ||
+	       (strchr(spelling->name, '(') && same_demangled(spelling, source, true));
+}
+
+void spelling_suggest(struct suggestion *suggestion, const char *symbol)
+{
+	char *source __free = source_name(symbol);
+	char *name __free = demangle(source, false);
+	size_t length, typed_length = strlen(suggestion->typed);
+
+	if (is_cold_part(symbol))
+		return;
+	if (!name) {
+		suggestion_offer(suggestion, source);
+		return;
+	}
+	simplify(name);
+	suggestion_offer(suggestion, name);
+	/* The right name without its namespace or class. */
+	length = strlen(name);
+	if ((!suggestion->best[0] || suggestion->distance > 1) && length > typed_length &&
+	    name[length - typed_length - 1] == ':' &&
+	    !strcmp(name + length - typed_length, suggestion->typed))
+		suggestion_settle_for(suggestion, name);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whether a symbol is one that a typed name means. */
+#ifndef PERFGATE_SYMBOLS_SPELLING_H
+#define PERFGATE_SYMBOLS_SPELLING_H
+
+#include <stdbool.h>
+
+#include "util/text.h"
+
+/* A typed name, prepared for comparing with many symbols. */
+struct spelling {
+	/* Without its version and its spaces. */
+	char *name;
+	/* What followed @ or @@, or NULL. */
+	const char *version;
+	/* A word that the mangled form must hold. Most symbols lack it, and are never demangled. */
+	char *clue;
+	bool glob;
+};
+
+/* With @glob false, "operator*" and "f(char *)" mean themselves. */
+void spelling_init(struct spelling *spelling, const char *typed, bool glob);
+void spelling_free(struct spelling *spelling);
+bool spelling_could_be_glob(const char *typed);
+
+/* @symbol may be mangled, a compiler's clone, or end in @VERSION. Versions are not compared. */
+bool spelling_matches(const struct spelling *spelling, const char *symbol);
+
+/* Offer @symbol as people would write it. */
+void spelling_suggest(struct suggestion *suggestion, const char *symbol);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel functions of one recording. */
+#ifndef PERFGATE_TRIGGER_KERNEL_H
+#define PERFGATE_TRIGGER_KERNEL_H
+
+#include <stdint.h>
+
+#include "util/list.h"
+
+#define MAX_KERNEL_FUNCTIONS 64
+
+struct kernel_function {
+	char *name;
+	uint64_t address;
+	/* Another function has the same name, so the name cannot stand for this one. */
+	bool ambiguous;
+	/* Its fentry program, which the gate owns; or -1 if it has kprobes. */
+	int fentry;
+};
+
+struct kernel_functions {
+	struct kernel_function *items;
+	size_t count;
+	bool has_kprobes;
+};
+
+#endif
