@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The exit finder, on functions of this program. In assembly, so that no compiler reshapes them. */
 #include "symbols/exits.h"
+#include "symbols/landings.h"
+#include "symbols/names.h"
 #include "tap.h"
 
 #define FUNCTION(name, body)                                                      \
@@ -19,61 +21,115 @@ FUNCTION(
 	"push %rbx; .cfi_def_cfa_offset 16; jne two_returns; pop %rbx; .cfi_def_cfa_offset 8; ret");
 FUNCTION(endless, "nop; 1: jmp 1b");
 FUNCTION(locked, "lock incl (%rdi); ret");
-FUNCTION(vector, "vpxor %xmm0, %xmm0, %xmm0; ret");
+FUNCTION(vector_branch, "vptest %xmm0, %xmm0; .byte 0x3e; je 1f; 1: ret");
 FUNCTION(data_inside, "jmp 1f; .byte 0xb8; 1: nop; nop; nop; ret; ret");
+FUNCTION(over_lock, "je 1f; lock; 1: incl (%rdi); ret");
+FUNCTION(runs_on, "inc %edi");
+FUNCTION(run_into, "ret");
+FUNCTION(computed, "lea 1f(%rip), %rax; add %rdi, %rax; jmp *%rax; 1: ret");
+FUNCTION(
+	cold_case,
+	"cmp $1, %edi; ja 1f; lea 2f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, run_into - 2b; .popsection");
+FUNCTION(passes_on, "jmp indirect_tail");
+FUNCTION(calls_both, "call indirect_tail; nop; call passes_on; ret");
+FUNCTION(taken_tail, "jmp *%rsi");
+FUNCTION(takes, "lea taken_tail(%rip), %rax; ret");
+FUNCTION(own_longjmp, "mov 8(%rdi), %rsp; jmp *(%rdi)");
+FUNCTION(own_switch, "mov %rsp, (%rdi); mov (%rsi), %rsp; ret");
+FUNCTION(with_array,
+	 "push %rbp; mov %rsp, %rbp; mov %rsp, %r12; sub %rdi, %rsp; mov %r12, %rsp; leave; ret");
 
 static struct image *image;
+static struct exits exits;
 
-static const char *find(const char *name, struct exits *exits)
+static struct symbol function_named(const char *name)
 {
+	struct spelling spelling __cleanup(spelling_free) = {};
+	struct symbol function = {};
 	struct symbols found = {};
-	const char *problem = "is missing";
 
-	exits_free(exits);
-	image_find_functions(image, name, &found);
-	if (found.count == 1)
-		problem = exits_find(image, &found.items[0], exits);
+	spelling_init(&spelling, name, false);
+	names_find(image, &spelling, &found);
+	if (CHECK(found.count == 1))
+		function = found.items[0];
 	free(found.items);
-	return problem;
+	return function;
+}
+
+static const char *find(const char *name)
+{
+	struct symbol function = function_named(name);
+
+	exits_free(&exits);
+	return exits_find(&(struct images){ &image, 1 }, image, &function, &exits);
+}
+
+static unsigned int actions_in(const char *name, uint64_t first, uint64_t last)
+{
+	uint64_t start = function_named(name).address;
+	unsigned int actions = 0;
+
+	for (size_t i = 0; i < exits.sites.count; i++)
+		if (exits.sites.items[i].address >= start + first &&
+		    exits.sites.items[i].address <= start + last)
+			actions |= exits.sites.items[i].actions;
+	return actions;
+}
+
+static unsigned int actions_at(const char *name, uint64_t offset)
+{
+	return actions_in(name, offset, offset);
 }
 
 static void returns_are_instructions_not_bytes(void)
 {
-	struct exits exits __cleanup(exits_free) = {};
-
-	CHECK_TEXT(find("two_returns", &exits), NULL);
-	if (!CHECK(exits.returns.count == 2))
-		return;
-	CHECK(exits.returns.items[0] == exits.entry + 4);
-	CHECK(exits.returns.items[1] == exits.entry + 10);
-	CHECK(!exits.loops_to_entry);
+	CHECK_TEXT(find("two_returns"), NULL);
+	CHECK(exits.sites.count == 3 && !exits.may_repeat);
+	CHECK(actions_at("two_returns", 0) == PROBE_ENTRY);
+	CHECK(actions_at("two_returns", 4) == PROBE_RETURN);
+	CHECK(actions_at("two_returns", 10) == PROBE_RETURN);
 }
 
 static void jumps_within_are_not_exits(void)
 {
-	struct exits exits __cleanup(exits_free) = {};
-
-	CHECK_TEXT(find("looping", &exits), NULL);
-	CHECK(exits.loops_to_entry);
-	CHECK_TEXT(find("with_switch", &exits), NULL);
-	CHECK(exits.returns.count == 2);
+	CHECK(!find("looping") && exits.may_repeat && exits.sites.count == 2);
+	CHECK(!find("with_switch") && exits.sites.count == 3);
+	CHECK(!find("computed") && exits.sites.count == 2);
+	CHECK(!find("over_lock") && exits.sites.count == 2);
+	CHECK(!find("endless") && exits.sites.count == 1);
 }
 
-static void unseen_exits_and_unsafe_probes_are_refused(void)
+static void jumps_out_are_followed(void)
 {
-	static const char *const cases[][2] = {
-		{ "tail", "tail call" },
-		{ "indirect_tail", "indirect tail call" },
-		{ "cold", "cold part" },
-		{ "endless", "no ret" },
-		{ "locked", "cannot probe" },
-		{ "vector", "cannot probe" },
-		{ "data_inside", "not instructions" },
-	};
-	struct exits exits __cleanup(exits_free) = {};
+	CHECK(!find("tail") && actions_at("two_returns", 10) == PROBE_RETURN);
+	CHECK(!find("cold") && actions_at("two_returns", 4) == PROBE_RETURN);
+	CHECK(!find("runs_on") && actions_at("run_into", 0) == PROBE_RETURN);
+	CHECK(!find("cold_case") && actions_at("run_into", 0) == PROBE_RETURN);
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		CHECK(strstr(find(cases[i][0], &exits) ?: "", cases[i][1]));
+static void an_unknown_target_is_met_at_the_callers(void)
+{
+	CHECK(!find("indirect_tail") && !exits.doubt);
+	CHECK(actions_at("indirect_tail", 4) == PROBE_LEAP);
+	CHECK(actions_at("calls_both", 5) == PROBE_RETURNED);
+	CHECK(actions_at("calls_both", 11) == PROBE_RETURNED);
+	CHECK(!find("taken_tail") && exits.doubt);
+}
+
+static void unsafe_probes_are_moved_or_refused(void)
+{
+	CHECK(!find("locked") && actions_at("locked", 3) == (PROBE_ENTRY | PROBE_RETURN));
+	CHECK(strstr(find("vector_branch") ?: "", "cannot probe"));
+	CHECK(strstr(find("data_inside") ?: "", "not instructions"));
+}
+
+static void landings_are_found_by_their_instructions(void)
+{
+	exits_free(&exits);
+	landings_find(image, &exits.sites);
+	CHECK(actions_at("own_longjmp", 4) == PROBE_LANDED);
+	CHECK(actions_in("own_switch", 0, 6) == PROBE_SWITCH);
+	CHECK(!actions_in("with_array", 0, 14));
 }
 
 int main(void)
@@ -85,7 +141,11 @@ int main(void)
 		return 1;
 	RUN(returns_are_instructions_not_bytes);
 	RUN(jumps_within_are_not_exits);
-	RUN(unseen_exits_and_unsafe_probes_are_refused);
+	RUN(jumps_out_are_followed);
+	RUN(an_unknown_target_is_met_at_the_callers);
+	RUN(unsafe_probes_are_moved_or_refused);
+	RUN(landings_are_found_by_their_instructions);
+	exits_free(&exits);
 	image_close(image);
 	return tap_done();
 }

@@ -4,6 +4,6 @@ UNIT_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/unit/*_test.c))
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 
-$(O)/selftests/unit/%_test: selftests/unit/%_test.c selftests/unit/tap.h $(O)/libperfgate.a
+$(O)/selftests/unit/%_test: selftests/unit/%_test.c $(wildcard selftests/unit/*.h) $(O)/libperfgate.a
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CFLAGS) -Wall $(SANITIZERS) $< $(O)/libperfgate.a $(USER_LIBS) -o $@

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+FUZZ_SECONDS ?= 300
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_SOURCES := $(wildcard user/symbols/*.c user/util/*.c) user/recording/tally.c \
+	user/profiler/perf_options.c selftests/fuzz/parsers.c
+
+$(O)/fuzz/parsers: $(FUZZ_SOURCES) $(wildcard user/*/*.h selftests/unit/*.h)
+	@mkdir -p $(@D)
+	$(CLANG) $(USER_CPPFLAGS) $(FUZZ_FLAGS) $(FUZZ_SOURCES) $(USER_LIBS) -o $@
+
+.PHONY: fuzz
+fuzz:
+	@O=$(O) selftests/fuzz/run $(FUZZ_SECONDS)

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Everything that perfgate does with a file, on bytes that may be anything. */
+#ifndef PERFGATE_SELFTESTS_READ_ELF_H
+#define PERFGATE_SELFTESTS_READ_ELF_H
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "symbols/debuginfo.h"
+#include "symbols/exits.h"
+#include "symbols/inlining.h"
+#include "symbols/landings.h"
+#include "symbols/names.h"
+
+#define FUNCTIONS_TRIED 24
+
+static inline int file_holding(const void *bytes, size_t size)
+{
+	int fd = memfd_create("input", MFD_CLOEXEC);
+
+	if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
+		abort();
+	return fd;
+}
+
+/* A probe outside the file's code would be planted in something else. */
+static inline void require_in_file(const struct sites *sites)
+{
+	for (size_t i = 0; i < sites->count; i++)
+		if (!image_bytes(sites->items[i].image, sites->items[i].address, 1, NULL))
+			abort();
+}
+
+/* Returns how many functions could be gated, or -1 if the file was refused. */
+static inline int read_elf(const void *bytes, size_t size)
+{
+	int fd __close = file_holding(bytes, size), gated = 0;
+	char *path __free = xformat("/proc/self/fd/%d", fd);
+	struct spelling all __cleanup(spelling_free) = {};
+	struct strings mismatched __cleanup(strings_free) = {};
+	struct sites landings __cleanup(sites_free) = {};
+	struct symbols functions = {};
+	const char *problem;
+	struct image *image = image_open(path, "/nonexistent/input", &problem);
+
+	if (!image)
+		return -1;
+	image_adopt_debuginfo(image, debuginfo_open(image, "", &mismatched));
+	image_interpreter(image);
+	spelling_init(&all, "*", true);
+	names_find(image, &all, &functions);
+	names_suggest(image, &(struct suggestion){ .typed = "mian" });
+	inlining_find(&(struct inlining){}, image, &all,
+		      functions.count ? functions.items[0].address : 0);
+	for (size_t i = 0; i < functions.count && i < FUNCTIONS_TRIED; i++) {
+		struct exits exits __cleanup(exits_free) = {};
+
+		gated += !exits_find(&(struct images){ &image, 1 }, image, &functions.items[i],
+				     &exits);
+		require_in_file(&exits.sites);
+		names_ifunc_twin(image, &functions.items[i]);
+	}
+	landings_find(image, &landings);
+	require_in_file(&landings);
+	free(functions.items);
+	image_close(image);
+	return gated;
+}
+
+#endif
