@@ -49,18 +49,30 @@ static __always_inline void land(struct task_struct *task, __u64 sp)
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 }
 
+/* Probes pass over the long nops that the kernel refuses or rewrites. */
+static __always_inline bool is_probed(__u64 address)
+{
+	for (int i = 0; i <= MAX_SKIPPED_NOPS; i++) {
+		__u32 code = 0;
+
+		bpf_probe_read_user(&code, sizeof(code), (void *)address);
+		if ((__u8)code == INT3)
+			return true;
+		address += skipped_nop_length(code);
+	}
+	return false;
+}
+
 /* Unless a probe waits where the call returns to, this is the last that we see of it. */
 static __always_inline void leap(struct task_struct *task, __u64 sp)
 {
 	struct thread_state *thread = caller_inside(task);
 	__u64 return_address = 0;
-	__u8 first_byte = 0;
 
 	if (!thread || sp != thread->entry_sp)
 		return;
 	bpf_probe_read_user(&return_address, sizeof(return_address), (void *)sp);
-	bpf_probe_read_user(&first_byte, sizeof(first_byte), (void *)return_address);
-	if (first_byte == INT3)
+	if (is_probed(return_address))
 		return;
 	window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 	count(COUNT_CUT_SHORT);

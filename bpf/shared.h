@@ -53,6 +53,21 @@ enum probe_action {
 #define PROBE_SLOTS 4096
 #define MAX_PROBE_SETS 16
 
+#define MAX_SKIPPED_NOPS 2
+
+/*
+ * The length of the nop that starts with these four bytes, if it is one that gets
+ * no probe; else 0. Some kernels turn a probe on the 5-byte one into a call.
+ */
+static inline __u32 skipped_nop_length(__u32 code)
+{
+	if (code == 0x00441f0f)
+		return 5;
+	if (code == 0x1f0f2e66)
+		return 10;
+	return code == 0x0f2e6666 ? 11 : 0;
+}
+
 struct thread_state {
 	/* The thread word. Engines expect it first. */
 	__s32 word;

@@ -31,7 +31,7 @@ FUNCTION(
 	cold_case,
 	"cmp $1, %edi; ja 1f; lea 2f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, run_into - 2b; .popsection");
 FUNCTION(passes_on, "jmp indirect_tail");
-FUNCTION(calls_both, "call indirect_tail; nop; call passes_on; ret");
+FUNCTION(calls_both, "call indirect_tail; nop; call passes_on; .byte 0x0f, 0x1f, 0x44, 0, 0; ret");
 FUNCTION(taken_tail, "jmp *%rsi");
 FUNCTION(takes, "lea taken_tail(%rip), %rax; ret");
 FUNCTION(own_longjmp, "mov 8(%rdi), %rsp; jmp *(%rdi)");
@@ -112,7 +112,7 @@ static void an_unknown_target_is_met_at_the_callers(void)
 	CHECK(!find("indirect_tail") && !exits.doubt);
 	CHECK(actions_at("indirect_tail", 4) == PROBE_LEAP);
 	CHECK(actions_at("calls_both", 5) == PROBE_RETURNED);
-	CHECK(actions_at("calls_both", 11) == PROBE_RETURNED);
+	CHECK(actions_at("calls_both", 16) == PROBE_RETURNED);
 	CHECK(!find("taken_tail") && exits.doubt);
 }
 

@@ -80,6 +80,20 @@ static struct extent stub_around(const struct image *image, const struct instruc
 	return (struct extent){ jump->address - (marked ? strlen(ENDBR64) : 0), jump->next };
 }
 
+/* As is_probed() does in the kernel. */
+static uint64_t where_leaps_look(const struct image *image, uint64_t address)
+{
+	for (int i = 0; i < MAX_SKIPPED_NOPS; i++) {
+		const void *bytes = image_bytes(image, address, sizeof(uint32_t), NULL);
+		uint32_t code = 0;
+
+		if (bytes)
+			memcpy(&code, bytes, sizeof(code));
+		address += skipped_nop_length(code);
+	}
+	return address;
+}
+
 static void add_return_site(struct search *search, const struct image *image, uint64_t address,
 			    struct extent caller)
 {
@@ -88,8 +102,8 @@ static void add_return_site(struct search *search, const struct image *image, ui
 
 	if (probe)
 		sites_add(search->sites, image, probe, PROBE_RETURNED);
-	/* The leap's probe looks for a breakpoint at the return address itself. */
-	if (probe != address && decode(image, address, caller.end, &next) && next.flow != FLOW_STOP)
+	if (probe != where_leaps_look(image, address) &&
+	    decode(image, address, caller.end, &next) && next.flow != FLOW_STOP)
 		search->doubt = search->doubt ?: UNPROBED_CALLER;
 }
 

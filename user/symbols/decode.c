@@ -107,6 +107,9 @@ bool decode_can_probe(const struct instruction *insn)
 	    decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ ||
 	    (insn->flow == FLOW_RETURN && decoded->mnemonic != ZYDIS_MNEMONIC_RET))
 		return false;
+	/* Some kernels turn a probe here into a call, which overwrites the red zone. */
+	if (decode_is_padding(insn) && decoded->length == 5)
+		return false;
 	/* It refuses these. */
 	switch (decoded->meta.category) {
 	case ZYDIS_CATEGORY_INTERRUPT:
