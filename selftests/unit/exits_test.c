@@ -30,6 +30,9 @@ FUNCTION(computed, "lea 1f(%rip), %rax; add %rdi, %rax; jmp *%rax; 1: ret");
 FUNCTION(
 	cold_case,
 	"cmp $1, %edi; ja 1f; lea 2f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, run_into - 2b; .popsection");
+FUNCTION(
+	lea_switch,
+	"lea 2f(%rip), %r11; movslq (%r11,%rdi,4), %rcx; lea (%r11,%rcx), %rcx; jmp *%rcx; 1: ret; .pushsection .rodata; 2: .long 1b - 2b; .popsection");
 FUNCTION(passes_on, "jmp indirect_tail");
 FUNCTION(calls_both, "call indirect_tail; nop; call passes_on; .byte 0x0f, 0x1f, 0x44, 0, 0; ret");
 FUNCTION(taken_tail, "jmp *%rsi");
@@ -94,6 +97,7 @@ static void jumps_within_are_not_exits(void)
 {
 	CHECK(!find("looping") && exits.may_repeat && exits.sites.count == 2);
 	CHECK(!find("with_switch") && exits.sites.count == 3);
+	CHECK(!find("lea_switch") && exits.sites.count == 2);
 	CHECK(!find("computed") && exits.sites.count == 2);
 	CHECK(!find("over_lock") && exits.sites.count == 2);
 	CHECK(!find("endless") && exits.sites.count == 1);

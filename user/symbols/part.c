@@ -76,6 +76,10 @@ static struct held result_of(struct scan *scan, const struct instruction *insn, 
 
 	switch (insn->decoded.mnemonic) {
 	case ZYDIS_MNEMONIC_LEA:
+		/* glibc's assembly adds this way. */
+		other = from->mem.base ? held_in(scan, from->mem.index) : NULL;
+		if (other && other->what == HOLDS_ENTRY)
+			return (struct held){ HOLDS_TARGET, other->table };
 		return (struct held){ insn->memory ? HOLDS_ADDRESS : HOLDS_OTHER, insn->memory };
 	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_MOVSXD:

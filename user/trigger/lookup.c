@@ -64,7 +64,7 @@ static int report_missing(const struct image_set *set, const struct images *imag
 {
 	const char *first = image_name(images->items[0]);
 	struct suggestion suggestion = { .typed = typed };
-	char *hint __free = NULL, *otherwise __free = NULL;
+	char *hint __free = NULL;
 	struct inlining inlining = {};
 
 	if (image_is_go(images->items[0]))
@@ -78,13 +78,13 @@ static int report_missing(const struct image_set *set, const struct images *imag
 		names_suggest(images->items[i], &suggestion);
 	}
 	if (set->mismatched.count)
-		otherwise = xformat(
+		hint = xformat(
 			"the debug file %s is from another build, and was rejected; install the right one",
 			set->mismatched.items[0]);
-	hint = suggestion_hint(
-		&suggestion, "",
-		otherwise
-			?: "it may be inlined or stripped; if it is in a file that is loaded or run later, write FILE:FUNC");
+	else
+		hint = suggestion_hint(
+			&suggestion, "",
+			"it may be inlined or stripped; if it is in a file that is loaded or run later, write FILE:FUNC");
 	if (images->count == 1)
 		return fail("no function '%s' in %s\n  %s", typed, first, hint);
 	return fail("no function '%s' in %s or its %zu librar%s\n  %s", typed, first,
