@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Programs for names_test.sh. CFLAGS is left out: the tests depend on their symbols.
+RUSTC ?= rustc
+NAMES_OUT := $(O)/selftests/targets
+NAMES_MARK := $(O)/selftests/names/mark.o
+NAMES_FLAGS := -D_GNU_SOURCE -O2 -g $(WARNINGS)
+NAMES_LINKED := $(addprefix $(NAMES_OUT)/named_,pie fixed static static_pie lld lld_fixed no_id)
+NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader)
+NAMES_RUST := $(addprefix $(NAMES_OUT)/mycrate_,legacy v0)
+NAMES := $(NAMES_LINKED) $(NAMES_PLAIN) $(NAMES_RUST) $(NAMES_OUT)/libplugin.so $(NAMES_OUT)/mangled
+
+named_pie_flags := -fPIE -pie
+named_fixed_flags := -fno-pie -no-pie
+named_static_flags := -fno-pie -static
+named_static_pie_flags := -fPIE -static-pie
+named_lld_flags := -fPIE -pie -fuse-ld=lld
+named_lld_fixed_flags := -fno-pie -no-pie -fuse-ld=lld
+named_no_id_flags := -Wl,--build-id=none
+copier_flags := -fno-builtin
+mycrate_v0_flags := -C symbol-mangling-version=v0
+
+targets: $(NAMES)
+$(NAMES): $(NAMES_MARK) | $(NAMES_OUT)
+
+$(NAMES_MARK): selftests/names/mark.c selftests/names/mark.h
+	@mkdir -p $(@D)
+	$(CC) $(NAMES_FLAGS) -fPIC -c -o $@ $<
+
+$(NAMES_LINKED): selftests/names/named.c
+	$(CC) $(NAMES_FLAGS) $($(@F)_flags) -o $@ $^
+
+$(NAMES_PLAIN): $(NAMES_OUT)/%: selftests/names/%.c
+	$(CC) $(NAMES_FLAGS) $($*_flags) -o $@ $^
+
+$(NAMES_OUT)/libplugin.so: selftests/names/libplugin.c selftests/names/libplugin.map
+	$(CC) $(NAMES_FLAGS) -shared -fPIC -Wl,--version-script=$(word 2,$^) -o $@ $< $(NAMES_MARK)
+
+$(NAMES_OUT)/mangled: selftests/names/mangled.cc
+	$(CXX) $(NAMES_FLAGS) -o $@ $^
+
+# The standard library's DWARF is megabytes that each run of the tests would copy.
+$(NAMES_RUST): selftests/names/mycrate.rs
+	$(RUSTC) -O -D warnings -C strip=debuginfo $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
