@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Debian's optimised and stripped builds, with the calls counted a second time by other means.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+redis=(./redis-server --port 0 --unixsocket socket --save '' --logfile log)
+
+# It is one program, which goes by its name. This way no service is installed.
+copy_redis() { cp /usr/bin/redis-check-rdb redis-server; }
+
+copy_library() {
+	mkdir -p lib
+	cp "/usr/lib/x86_64-linux-gnu/$1" lib/
+	export LD_LIBRARY_PATH=$PWD/lib
+}
+
+# instructions FILE FUNC: the mnemonics, in the file instructions.
+instructions() {
+	objdump -d --no-show-raw-insn --disassemble="$2" "$1" | awk '/^ +[0-9a-f]+:/ { print $2 }' >instructions
+}
+
+# Warnings but the one that short calls may earn.
+expect_no_doubt() {
+	sed 's/"no sample fell[^"]*"//' summary.json >doubts
+	expect_text doubts '"warnings": *\[[[:space:]]*\]'
+}
+
+is_ready() { [ -e log ] && [[ $(<log) == *'ready to accept connections'* ]]; }
+
+# ask_redis ROUNDS [COMMAND...]: each round has one SET, two GETs and one KEYS.
+ask_redis() {
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		printf '%s\n' "SET key$i $i" "GET key$i" "GET missing" "KEYS key$i" >&3
+		printf '%s\n' OK "$i" "" "key$i"
+	done 3>requests >expected
+	printf '%s\n' "${@:2}" "INFO commandstats" >>requests
+	redis-cli -s socket <requests >replies
+	head -n $((4 * $1)) replies | cmp - expected
+}
+
+# redis_counted REGEX: the calls of those commands, by redis's own statistics.
+redis_counted() {
+	awk -F '[:=,]' -v name="^cmdstat_($1)$" '$1 ~ name { n += $3 } END { print n + 0 }' replies
+}
+
+# record_redis FUNC ROUNDS [COMMAND...]
+record_redis() {
+	copy_redis
+	start -B -N --in "$1" -- "${redis[@]}"
+	once_started is_ready
+	ask_redis "${@:2}"
+	# SHUTDOWN would exit inside call().
+	kill "$recorder"
+	finish 0
+	expect_no_doubt
+}
+
+schedule engine redis_keys_has_no_ret
+redis_keys_has_no_ret() {
+	record_redis keysCommand 10
+	expect "KEYS commands" "$(redis_counted keys)" 10
+	expect_windows 10
+}
+
+schedule tool redis_functions_have_the_shapes_that_are_tested
+redis_functions_have_the_shapes_that_are_tested() {
+	copy_redis
+	instructions redis-server keysCommand
+	expect_text instructions jmp
+	expect_no_text instructions ret
+	instructions redis-server getCommand
+	expect getCommand "$(<instructions)" jmp
+}
+
+schedule tool redis_get_is_one_jump
+redis_get_is_one_jump() {
+	# GETDEL runs the function that getCommand jumps to.
+	record_redis getCommand 100 "GETDEL key1"
+	expect "GET commands" "$(redis_counted get)" 200
+	expect_windows 200
+}
+
+schedule tool redis_call
+redis_call() {
+	record_redis call 100 MULTI "INCR n" "INCR n" EXEC
+	expect "INCR commands" "$(redis_counted incr)" 2
+	# INFO has not yet counted itself, and EXEC's call holds those of the INCRs.
+	expect_windows $(($(redis_counted '.*') + 1 - 2))
+}
+
+schedule tool redis_samples_are_from_inside
+redis_samples_are_from_inside() {
+	local inside
+
+	copy_redis
+	start -e cpu-clock:u --in keysCommand -- "${redis[@]}" --enable-debug-command yes
+	once_started is_ready
+	ask_redis 1 "DEBUG POPULATE 200000" "KEYS *x"{,,,,} "EVAL 'for i = 1, 1e7 do end' 0"
+	kill "$recorder"
+	finish 0
+	expect_windows 6
+	samples ip,sym
+	expect_text samples 'dictNext|stringmatch'
+	expect_no_text samples 'debugCommand|dictAdd|luaV_execute'
+	inside=$(account samples kept)
+	expect_that "samples inside and outside" "$inside > 20 && $(account samples dropped) > 20"
+}
+
+# attached_to_redis FUNC REGEX
+attached_to_redis() {
+	local before
+
+	ask_redis 3
+	before=$(redis_counted "$2")
+	attach -p "$server" --in "$1"
+	ask_redis 50
+	detach
+	expect_that "commands" "$(redis_counted "$2") - $before >= 50"
+	expect_windows $(($(redis_counted "$2") - before))
+	expect_no_doubt
+}
+
+schedule tool redis_that_is_running
+redis_that_is_running() {
+	copy_redis
+	"${redis[@]}" &
+	server=$!
+	eventually is_ready
+	attached_to_redis call '.*'
+	attached_to_redis keysCommand keys
+	attached_to_redis getCommand get
+	ask_redis 3
+	kill "$server"
+	wait "$server"
+}
+
+# same_as_gdb FUNC COMMAND...: for a function that does not recurse. gdb counts its entries.
+same_as_gdb() {
+	local calls
+
+	"${@:2}" >expected
+	gdb -nx -batch -ex 'set breakpoint pending on' -ex "break $1" \
+		-ex 'ignore 1 1000000' -ex run -ex 'info breakpoints' --args "${@:2}" >gdb.out 2>gdb.err
+	calls=$(awk '/already hit/ { print $4 }' gdb.out)
+	expect_that "calls of $1" "${calls:-0} >= 50"
+	record -B -N --in "$1" -- "${@:2}"
+	cmp out expected
+	expect_windows "$calls"
+	expect_no_doubt
+}
+
+schedule tool libsqlite3
+libsqlite3() {
+	local function
+
+	echo 'SELECT value, hex(value) FROM generate_series(1, 60);' >rows.sql
+	copy_library libsqlite3.so.0
+	# One with a large switch, one that ends in a jump, and one that jumps through a pointer.
+	for function in sqlite3VdbeExec sqlite3_column_text sqlite3MallocSize; do
+		same_as_gdb "$function" sqlite3 -init rows.sql :memory: .quit
+	done
+}
+
+# libc_calls FUNC CALLS COMMAND...
+libc_calls() {
+	"${@:3}" >expected
+	record -B -N --in "libc:$1" -- "${@:3}"
+	cmp out expected
+	expect_windows "$2"
+}
+
+schedule tool libc_write
+libc_write() {
+	local dd=(dd if=/dev/zero bs=1 count=500 status=none)
+
+	copy_library libc.so.6
+	strace -o writes -e trace=write "${dd[@]}" >/dev/null
+	expect "writes traced" "$(grep -c '^write(' writes)" 500
+	libc_calls write 500 "${dd[@]}"
+	expect_no_doubt
+}
+
+schedule tool libc_readdir
+libc_readdir() {
+	copy_library libc.so.6
+	mkdir folder
+	touch folder/{1..200}
+	# Also "." and "..", and the call that finds the end.
+	libc_calls readdir 203 ls folder
+	expect_no_doubt
+}
