@@ -25,6 +25,7 @@ static __always_inline void enter(struct task_struct *task, __u64 sp)
 		window_overrun(thread);
 	}
 	thread->entry_sp = sp;
+	thread->signal_stack = (struct signal_stack){ task->sas_ss_sp, task->sas_ss_size };
 	window_enter(thread, SPAN_FUNCTION);
 }
 

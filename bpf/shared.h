@@ -68,6 +68,14 @@ static inline __u32 skipped_nop_length(__u32 code)
 	return code == 0x0f2e6666 ? 11 : 0;
 }
 
+struct signal_stack {
+	__u64 start;
+	__u64 size;
+};
+
+/* In place of a stack pointer: nothing is above it, so the call is never over. */
+#define NEVER_RETURNS (~0ULL)
+
 struct thread_state {
 	/* The thread word. Engines expect it first. */
 	__s32 word;
@@ -80,6 +88,8 @@ struct thread_state {
 	__u64 entry_sp;
 	/* Likewise for the outermost gated kernel function, or 0. */
 	__u64 kernel_frame;
+	/* As at the entry, since SS_AUTODISARM hides it from us while a handler runs. */
+	struct signal_stack signal_stack;
 };
 
 enum counter {

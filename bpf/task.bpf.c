@@ -17,6 +17,11 @@ struct {
 
 __u32 newly_marked;
 
+static __always_inline __u64 user_sp(struct task_struct *task)
+{
+	return ((struct pt_regs *)bpf_task_pt_regs(task))->sp;
+}
+
 SEC("?tp_btf/sched_process_fork")
 int perfgate_fork(__u64 *args)
 {
@@ -33,7 +38,10 @@ int perfgate_fork(__u64 *args)
 	if ((parent->inside & SPAN_FUNCTION) && child_task->tgid != parent_task->tgid) {
 		child->inside = SPAN_FUNCTION;
 		child->inherited = true;
-		child->entry_sp = parent->entry_sp;
+		/* Nor will a process that is given a stack, as by posix_spawn(). */
+		child->entry_sp = user_sp(child_task) == user_sp(parent_task) ? parent->entry_sp
+									      : NEVER_RETURNS;
+		child->signal_stack = parent->signal_stack;
 		word_add(child, -1);
 	}
 	return 0;
@@ -61,12 +69,10 @@ int perfgate_exit(__u64 *args)
 {
 	struct task_struct *task = (void *)args[0];
 	struct thread_state *thread = thread_find(task);
-	struct pt_regs *regs;
 
 	if (!thread)
 		return 0;
-	regs = (struct pt_regs *)bpf_task_pt_regs(task);
-	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, regs->sp))
+	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, user_sp(task)))
 		window_overrun(thread);
 	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL | SPAN_KERNEL, COUNT_ABANDONED);
 	/* Nothing would close a window in what is left of its exit. */

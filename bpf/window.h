@@ -93,19 +93,21 @@ static __always_inline void window_leave(struct thread_state *thread, enum span_
 	thread->inherited = false;
 }
 
-static __always_inline bool on_signal_stack(struct task_struct *task, __u64 sp)
+static __always_inline bool on_signal_stack(struct task_struct *task, struct thread_state *thread,
+					    __u64 sp)
 {
-	return sp - task->sas_ss_sp < task->sas_ss_size;
+	return sp - task->sas_ss_sp < task->sas_ss_size ||
+	       sp - thread->signal_stack.start < thread->signal_stack.size;
 }
 
 /* Has the stack shrunk past the gated call's frame, without its exit being seen? */
 static __always_inline bool call_is_over(struct task_struct *task, struct thread_state *thread,
 					 __u64 sp)
 {
-	bool entered_in_handler = on_signal_stack(task, thread->entry_sp);
+	bool entered_in_handler = on_signal_stack(task, thread, thread->entry_sp);
 
 	/* Addresses on two stacks say nothing about each other. */
-	if (on_signal_stack(task, sp) != entered_in_handler)
+	if (on_signal_stack(task, thread, sp) != entered_in_handler)
 		return entered_in_handler;
 	return sp > thread->entry_sp;
 }
