@@ -223,6 +223,8 @@ expect_windows() {
 		"$((closed + abandoned)) $closed $abandoned"
 }
 
+expect_no_warning() { expect_text summary.json '"warnings": *\[\]'; }
+
 # samples FIELDS [OPTION...]: perf script's lines, in the file samples.
 samples() {
 	perf script -F "$@" >samples 2>script.err || fail "perf cannot read the recording"

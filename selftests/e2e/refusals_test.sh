@@ -86,14 +86,13 @@ bad_files() {
 
 schedule tool hard_functions
 hard_functions() {
-	refused 'jumper.*tail.call|tail.call.*jumper' --in jumper -- hard
-	refused 'dispatcher.*tail.call|tail.call.*dispatcher' --in dispatcher -- hard
-	refused 'split.*cold' --in split -- hard
-	refused 'endless.*ret' --in endless -- hard
+	refused 'garbled.*not instructions' --in garbled -- hard
+	refused 'trapped.*cannot probe' --in trapped -- hard
+	refused 'stray.*cannot be decoded' --in stray -- hard
+	refused 'fragment.*not the start' --in fragment -- hard
 	refused 'chosen.*IFUNC' --in chosen -- hard
-	refused Go --in plain -- like_go
-	# The same program is fine with a function that returns by itself.
-	record --in plain -- hard
+	# The same program is fine with other functions, even one that never returns.
+	record --in plain --in endless -- hard
 	[ -e started ]
 }
 
@@ -101,7 +100,7 @@ schedule tool limits
 limits() {
 	local spans=() i
 
-	refused '4,?096' --in riddled -- hard
+	refused '16,?384' --in riddled -- hard
 	for i in {1..65}; do spans+=(--in "syscall:$i"); done
 	refused 64 "${spans[@]}" -- hard
 	record "${spans[@]:2}" -- hard

@@ -103,19 +103,12 @@ exit_and_exec_abandon() { abandon thread; }
 schedule engine exit_and_exec_abandon_for_all
 exit_and_exec_abandon_for_all() { abandon all; }
 
-schedule tool longjmp_is_noticed
-longjmp_is_noticed() {
-	record "${marks[@]}" --in outer -- actor 'setjmp{ inner{ outer{ b1 longjmp } } } outer{ c2 } a3'
+schedule tool longjmp_closes
+longjmp_closes() {
+	record "${marks[@]}" --in outer -- actor 'setjmp{ inner{ outer{ b1 longjmp } } } a1 outer{ c2 } a3'
 	expect_marks "b=1 c=2"
-	expect_windows 1 1
-	expect_text summary.json longjmp
-}
-
-schedule tool longjmp_is_noticed_at_the_end
-longjmp_is_noticed_at_the_end() {
-	record "${marks[@]}" --in outer -- actor 'setjmp{ outer{ longjmp } } a3'
-	expect_windows 0 1
-	expect_text summary.json longjmp
+	expect_windows 2
+	expect_no_warning
 }
 
 schedule engine strangers_open_no_window

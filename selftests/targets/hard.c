@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Functions whose exits are not their own ret instructions, in assembly so that no compiler can
- * change their shape. Running the program leaves a file, by which a test sees that it started.
+ * Functions that are hard or impossible to gate, in assembly so that no compiler can change
+ * their shape. Running the program leaves a file, by which a test sees that it started.
  */
 #include <stdio.h>
 
@@ -10,24 +10,15 @@
 	    "\n.cfi_endproc\n.size " name ", . - " name "\n.popsection")
 
 FUNCTION("plain", "function", "xor %eax, %eax; ret");
-FUNCTION("jumper", "function", "test %edi, %edi; jz 1f; jmp plain; 1: ret");
-FUNCTION("dispatcher", "function", "test %edi, %edi; jz 1f; jmp *%rsi; 1: ret");
-FUNCTION("split", "function", "push %rbx; test %edi, %edi; jnz split.cold; pop %rbx; ret");
 FUNCTION("endless", "function", "1: pause; jmp 1b");
-FUNCTION("chosen", "gnu_indirect_function", "lea plain(%rip), %rax; ret");
-FUNCTION("split.cold", "function", "pop %rbx; ret");
+FUNCTION("garbled", "function", "nop; .byte 0x06; ret");
+FUNCTION("trapped", "function", "int3; ret");
+FUNCTION("stray", "function", "push %rbx; .cfi_adjust_cfa_offset 8; jmp garbled");
+FUNCTION("fragment", "function", ".cfi_def_cfa_offset 16; pop %rbx; ret");
+FUNCTION("chosen", "gnu_indirect_function", "mov (%rdi), %rax; ret");
 
 /* One probe at the entry and one at each ret: more than a recording may have. */
-FUNCTION("riddled", "function", ".rept 4096\ndec %edi; jnz 1f; ret; 1:\n.endr\nret");
-
-#ifdef LIKE_GO
-/* The sections by which Go's linker marks a program. */
-#define SECTION(name, data) asm(".pushsection " name "\n.balign 4\n" data "\n.popsection")
-
-SECTION(".note.go.buildid, \"a\", @note", ".long 4, 4, 4; .ascii \"Go\\0\\0test\"");
-SECTION(".go.buildinfo, \"aw\"", ".ascii \"\\377 Go buildinf:\"");
-SECTION(".gopclntab, \"a\"", ".long 0xfffffff1");
-#endif
+FUNCTION("riddled", "function", ".rept 16384\ndec %edi; jnz 1f; ret; 1:\n.endr\nret");
 
 int main(void)
 {

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Programs to record. CFLAGS is left out: the tests depend on the shape of their functions.
 TARGETS_OUT := $(O)/selftests/targets
-TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so hard like_go without)
+TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so hard without)
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
+
+include selftests/targets/exits/rules.mk
 
 .PHONY: targets
 targets: $(TARGETS)
@@ -19,6 +21,3 @@ $(TARGETS_OUT)/%.so: selftests/targets/%.c selftests/targets/actor.h | $(TARGETS
 
 $(TARGETS_OUT)/actor: selftests/targets/actor.c $(TARGETS_OUT)/libactor.so
 	$(TARGET_CC) -pthread -o $@ $< -L$(@D) -lactor -Wl,-rpath,'$$ORIGIN'
-
-$(TARGETS_OUT)/like_go: selftests/targets/hard.c | $(TARGETS_OUT)
-	$(TARGET_CC) -DLIKE_GO -o $@ $<

@@ -1,0 +1,291 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Every way out of a function. The programs are in selftests/targets/exits.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+# For each kind: its marks inside, and its windows that are closed and abandoned.
+declare -A right=(
+	[returns]='3 3 0' [cold]='8 3 0' [tail]='4 2 0' [around_callee]='4 1 0' [plt]='4 2 0'
+	[indirect]='8 3 0' [table]='6 7 0' [framed_table]='13 7 0' [mutual]='15 5 0'
+	[deep]='12 2 0' [hundred_deep]='1 1 0' [longjmp]='5 2 0' [setcontext]='1 1 0' [fiber]='2 1 0'
+	[signal]='12 5 0' [signal_below]='12 5 0' [signal_above]='12 5 0' [signal_disarmed]='11 4 0'
+	[pthread_exit]='4 2 0' [pthread_cancel]='4 2 0' [throw]='7 2 0' [catch]='7 2 0'
+	[destructors]='1 1 0' [fork]='2 1 0' [vfork]='3 2 0' [clone]='2 1 0' [exec]='2 1 1'
+	[exit]='2 0 1'
+)
+
+# unharmed OPTION... -- COMMAND...: record marks, with the output and status of a plain run.
+unharmed() {
+	local command=("$@") plain=0
+
+	while [ "${command[0]}" != -- ]; do command=("${command[@]:1}"); done
+	"${command[@]:1}" >expected || plain=$?
+	try_record "${marks[@]}" "$@"
+	expect "the status" "$status" "$plain"
+	expect "the output" "$(<out)" "$(<expected)"
+}
+
+# expect_right KIND...
+expect_right() {
+	local kind each sum=(0 0 0) i
+
+	for kind; do
+		read -r -a each <<<"${right[$kind]}"
+		for i in 0 1 2; do sum[i]=$((sum[i] + each[i])); done
+	done
+	expect_marks "b=${sum[0]}"
+	expect_windows "${sum[1]}" "${sum[2]}"
+	expect_no_warning
+}
+
+# exact PROGRAM FUNC KIND...
+exact() {
+	unharmed --in "$2" -- "$1" "${@:3}"
+	expect_right "${@:3}"
+}
+
+# exact_stripped PROGRAM FUNC KIND...: FUNC goes by its address, and nothing else has a name.
+exact_stripped() {
+	cp "$bin/libcallee.so" .
+	strip -o stripped "$bin/$1"
+	exact ./stripped "./stripped:0x$(nm "$bin/$1" | awk -v name="$2" '$3 == name { print $1 }')" "${@:3}"
+}
+
+# has_code PROGRAM FUNC REGEX: the compiler has made the shape that the test is about.
+has_code() {
+	objdump --no-show-raw-insn --disassemble="$2" "$bin/$1" >code
+	expect_text code "$3"
+}
+
+schedule engine many_kinds_at_once
+many_kinds_at_once() {
+	exact ways_cxx 'ways_cxx:gated_*' returns cold tail around_callee plt indirect table framed_table \
+		mutual hundred_deep longjmp setcontext fiber signal signal_below signal_above \
+		signal_disarmed pthread_exit pthread_cancel throw catch destructors fork vfork clone exit
+}
+
+# Returns and jumps
+
+schedule tool several_returns
+several_returns() { exact ways gated_returns returns; }
+
+schedule tool cold_part
+cold_part() {
+	has_code ways gated_cold 'gated_cold\.cold'
+	exact ways gated_cold cold
+	exact_stripped ways gated_cold cold
+}
+
+schedule tool direct_tail_call
+direct_tail_call() {
+	has_code ways gated_tail 'jmp +[0-9a-f]+ <callee>'
+	exact ways gated_tail tail
+	exact_stripped ways gated_tail tail
+	exact ways gated_around_callee around_callee
+}
+
+schedule tool tail_call_into_a_library
+tail_call_into_a_library() {
+	local program
+
+	has_code ways gated_plt 'jmp +[0-9a-f]+ <library_callee@plt>'
+	has_code ways_now gated_plt 'jmp +[0-9a-f]+ <library_callee@plt>'
+	has_code ways_noplt gated_plt 'jmp +\*0x[0-9a-f]+\(%rip\)'
+	for program in ways ways_now ways_noplt; do exact "$program" gated_plt plt; done
+}
+
+schedule tool indirect_tail_call
+indirect_tail_call() {
+	has_code ways gated_indirect 'jmp +\*%r'
+	exact ways gated_indirect indirect
+	exact ways_fixed gated_indirect indirect
+	exact_stripped ways gated_indirect indirect
+}
+
+schedule tool unseen_return_cuts_the_window_short
+unseen_return_cuts_the_window_short() {
+	record --dry-run --in pointer_to_pointer -- ways
+	expect_text err 'pointer_to_pointer.*jump through a pointer'
+	unharmed --in pointer_to_pointer -- ways cut_short
+	expect_marks b=3
+	expect_windows 2
+	expect_text summary.json '1 window ended early'
+}
+
+schedule tool jump_table_is_no_exit
+jump_table_is_no_exit() {
+	local program kind
+
+	for kind in table framed_table; do
+		has_code ways "gated_$kind" 'jmp +\*%r'
+		has_code ways_fixed "gated_$kind" 'jmp +\*0x[0-9a-f]+\(,%r'
+		for program in ways ways_fixed; do exact "$program" "gated_$kind" "$kind"; done
+	done
+}
+
+schedule tool mutual_tail_recursion
+mutual_tail_recursion() {
+	has_code ways gated_mutual 'jmp +[0-9a-f]+ <pong>'
+	has_code ways pong 'jmp +[0-9a-f]+ <gated_mutual>'
+	exact ways gated_mutual mutual
+}
+
+schedule tool deep_recursion
+deep_recursion() {
+	has_code ways gated_deep 'call +[0-9a-f]+ <gated_deep>'
+	exact ways gated_deep deep
+}
+
+# Unwinding
+
+schedule tool exceptions
+exceptions() {
+	local kind
+
+	for kind in throw catch destructors; do
+		exact ways_cxx "gated_$kind" "$kind"
+		exact_stripped ways_static "gated_$kind" "$kind"
+	done
+}
+
+schedule tool rust_panics
+rust_panics() {
+	unharmed --in panics::gated -- panics
+	expect_text out 'round 0 panicked: true'
+	expect_marks b=5
+	expect_windows 3
+	expect_no_warning
+}
+
+# In C, the unwinder is loaded only when the thread ends.
+schedule tool thread_exit_and_cancellation
+thread_exit_and_cancellation() {
+	exact ways gated_thread_end pthread_exit pthread_cancel
+	exact_stripped ways_static gated_thread_end pthread_exit pthread_cancel
+}
+
+schedule tool longjmp_and_setcontext
+longjmp_and_setcontext() {
+	has_code ways_fortified jump_to __longjmp_chk
+	exact ways gated_longjmp longjmp
+	exact ways_fortified gated_longjmp longjmp
+	exact_stripped ways_static gated_longjmp longjmp
+	exact ways gated_setcontext setcontext
+}
+
+schedule tool unseen_exits_are_reported
+unseen_exits_are_reported() {
+	unharmed --in unseen_exit -- ways unseen
+	expect_marks b=2
+	expect_windows 0 2
+	expect_text summary.json '2 windows stayed open after the call was over'
+}
+
+# Handlers that return, that call the function, and that leave by siglongjmp.
+schedule tool signal_handlers
+signal_handlers() {
+	exact ways 'gated_signal*' signal signal_below signal_above
+	exact ways 'gated_signal*' signal_disarmed
+	has_code ways_fortified jump_out __longjmp_chk
+	exact ways_fortified 'gated_signal*' signal signal_below signal_above
+}
+
+# Processes
+
+schedule tool fork_inside
+fork_inside() {
+	exact ways gated_fork fork
+	exact ways gated_clone clone
+	unharmed --in gated_vfork --in gated_deep -- ways vfork
+	expect_right vfork
+}
+
+schedule tool exec_and_exit_inside
+exec_and_exit_inside() {
+	unharmed --in gated_exec --in gated_deep -- ways exec
+	expect_right exec
+	exact ways gated_exit exit
+	expect "the status" "$status" 7
+}
+
+# The calls under way end by a return and by a longjmp. New calls within them count.
+schedule tool calls_under_way_are_no_windows
+calls_under_way_are_no_windows() {
+	start_target 'setjmp{ outer{ outer{ serve } a1 outer{ c3 } a1 longjmp } } a1 outer{ d4 } a1 serve'
+	attach -p "$target" --in outer
+	act 'a1 outer{ b2 } a1'
+	act end
+	detach
+	end_target
+	expect_marks "b=2 c=3 d=4"
+	expect_windows 3
+	expect_no_warning
+}
+
+# Fibers and Go
+
+schedule tool fiber_that_does_not_yield
+fiber_that_does_not_yield() { exact ways gated_fiber fiber; }
+
+schedule tool fiber_that_yields_is_reported
+fiber_that_yields_is_reported() {
+	unharmed --in gated_fiber -- ways yielding_fiber
+	expect_marks "b=2 c=1"
+	expect_windows 1
+	expect_text summary.json "other fibers' work.* 2 times"
+}
+
+schedule tool go_is_refused_and_unharmed
+go_is_refused_and_unharmed() {
+	strip -o stripped "$bin/goroutines"
+	refused 'Go moves.*system call' --in main.descend -- goroutines
+	refused 'Go moves' --in "$bin/goroutines:main.descend" -- sh -c goroutines
+	refused 'Go moves' --in main.descend -- ./stripped
+	# The way out that the refusal offers.
+	record --in syscall:uname -- goroutines
+	expect "the output" "$(<out)" "done"
+	expect_windows 5
+	# Go beside a gated program gets no probes.
+	record "${marks[@]}" --in "$bin/ways:gated_tail" -- sh -c 'goroutines && ways tail'
+	expect_right tail
+}
+
+# Stacks and rates
+
+# whole_stacks PROGRAM FUNC KIND REGEX: each mark's functions, innermost first, match REGEX.
+whole_stacks() {
+	local method
+
+	for method in fp dwarf; do
+		record "${marks[@]}" --call-graph "$method" --in "$2" -- "$1" "$3"
+		samples addr,ip,sym --no-inline
+		awk -v RS= -F '\n' '$1 ~ /^ *1b[0-9a-f]+( |$)/ {
+			for (i = 2; i <= NF; i++) { split($i, frame, " "); printf "%s ", frame[2] }
+			print ""
+		}' samples >stacks
+		expect "whole stacks by $method" "$(grep -cE "$4" stacks)" "${right[$3]%% *}"
+	done
+}
+
+schedule tool stacks_are_whole
+stacks_are_whole() {
+	whole_stacks ways gated_tail tail '^mark (gated_tail|callee) play_tail main '
+	whole_stacks ways gated_indirect indirect '^mark (.* )?play_indirect main '
+	whole_stacks ways gated_deep hundred_deep '^mark (gated_deep ){100}play_hundred_deep main '
+	whole_stacks ways_cxx gated_throw throw '^mark .*gated_throw[^ ]* play_throw main '
+}
+
+# A thousand short windows, with as much work between them.
+schedule tool inside_has_its_true_rate
+inside_has_its_true_rate() {
+	local period_us=251 due inside
+
+	record -e cpu-clock -c "${period_us}000" -B -N --in gated_timed -- ways timed
+	expect_windows 1000
+	due=$(($(awk '$1 == "inside:" { print $2 }' err) / period_us))
+	samples ip,sym
+	inside=$(grep -c burn_inside samples)
+	expect_that "samples inside" "$inside * 100 > $due * 85 && $inside * 100 < $due * 115"
+	expect_no_text samples burn_outside
+}

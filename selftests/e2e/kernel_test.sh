@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# --in kernel:FUNC. A probe there costs every process, so only guests run these.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+# by fentry|kprobes FUNC KIND...: play the kinds, and check that the probes were of that sort.
+by() {
+	[ "$1" = fentry ] || via=(without fentry)
+	# shellcheck disable=SC2016 # the inner shell expands it
+	record "${marks[@]}" --in "kernel:$2" -- \
+		sh -c 'cat /sys/kernel/tracing/kprobe_events >kprobes; exec ways "$@"' sh "${@:3}"
+	if [ "$1" = fentry ]; then expect kprobes "$(<kprobes)" ""; else expect_text kprobes perfgate; fi
+	expect "kprobes left" "$(</sys/kernel/tracing/kprobe_events)" ""
+}
+
+# 200 threads are inside at once. Each falls asleep on one CPU, and makes its mark on another.
+crowd() {
+	by "$1" __x64_sys_readv crowd
+	expect_marks b=200
+	expect_windows 200
+	expect_no_warning
+}
+
+schedule system crowd_by_fentry
+crowd_by_fentry() { crowd fentry; }
+
+schedule system crowd_by_kprobes
+crowd_by_kprobes() { crowd kprobes; }
+
+# The thread makes 5,000 calls, and timer interrupts make more, some of them within those.
+interrupts() {
+	by "$1" ktime_get clock_reader
+	expect_marks ""
+	expect "windows abandoned" "$(account windows abandoned)" 0
+	expect_that "windows closed" "$(account windows closed) > 5000"
+}
+
+schedule system interrupts_by_fentry
+interrupts_by_fentry() { interrupts fentry; }
+
+schedule system interrupts_by_kprobes
+interrupts_by_kprobes() { interrupts kprobes; }
+
+# The probes call this function themselves, and the kernel runs no probe within itself.
+missed() {
+	by "$1" 'bpf_task_storage_get*' sleeper
+	expect_text summary.json 'the kernel skipped [0-9]+ runs? of our probes'
+}
+
+schedule system missed_by_fentry
+missed_by_fentry() { missed fentry; }
+
+schedule system missed_by_kprobes
+missed_by_kprobes() { missed kprobes; }
+
+schedule system nests_with_other_spans
+nests_with_other_spans() {
+	record "${marks[@]}" --in kernel:__x64_sys_newuname --in kernel:__x64_sys_exit_group \
+		--in outer --scope all -- actor 'a1 uname:b2 a1 outer{ uname:c1 c1 } fork{ a1 } join a1'
+	expect_marks "b=2 c=2"
+	expect_windows 3 2
+}
+
+schedule tool unknown_kernel_function
+unknown_kernel_function() {
+	refused "'vfs_raed'.*kernel:vfs_read" --dry-run --in kernel:vfs_raed -- hard
+	refused 'more than 64' --dry-run --in 'kernel:__x64_sys_*' -- hard
+	record --dry-run --in kernel:vfs_read -- hard
+	expect_text out 'kernel vfs_read'
+}

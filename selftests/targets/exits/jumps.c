@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Calls that end at a ret, wherever the optimiser has put it. The tests check the shapes. */
+#include <stdio.h>
+#include <time.h>
+
+#include "ways.h"
+
+/* In assembly, as a compiler may merge the returns. */
+#define MARK_AND_RETURN                                                                   \
+	"push %rbp; .cfi_adjust_cfa_offset 8; mov %rsp, %rbp; mov $'b', %edi; call mark;" \
+	"pop %rbp; .cfi_adjust_cfa_offset -8;"
+
+asm(".pushsection .text; .type gated_returns, @function; gated_returns: .cfi_startproc;"
+    "cmp $1, %edi; jb 1f; je 2f;" MARK_AND_RETURN "ret;"
+    "1:" MARK_AND_RETURN "rep ret;"
+    "2:" MARK_AND_RETURN "ret $0;"
+    ".cfi_endproc; .size gated_returns, . - gated_returns; .popsection");
+
+void gated_returns(int which);
+
+static void call_with_each(void (*gated)(int which), int count)
+{
+	for (int i = 0; i < count; i++) {
+		gated(i);
+		mark('a');
+	}
+}
+
+KIND(returns)
+{
+	call_with_each(gated_returns, 3);
+}
+
+static __attribute__((cold)) void rarely(void)
+{
+	mark('b');
+	NO_TAIL_CALL();
+}
+
+/* Its cold part rejoins it for 1, and leaves by itself for 2. */
+static void gated_cold(int which)
+{
+	mark('b');
+	if (which == 2) {
+		rarely();
+		mark('b');
+		return;
+	}
+	if (which == 1)
+		rarely();
+	mark('b');
+	NO_TAIL_CALL();
+}
+
+KIND(cold)
+{
+	call_with_each(gated_cold, 3);
+}
+
+static void callee(void)
+{
+	mark('b');
+	NO_TAIL_CALL();
+}
+
+static void gated_tail(void)
+{
+	mark('b');
+	callee();
+}
+
+/* The callee's ret must end nothing when something else has called it. */
+static void gated_around_callee(void)
+{
+	callee();
+	gated_tail();
+	callee();
+}
+
+KIND(tail)
+{
+	gated_tail();
+	mark('a');
+	gated_tail();
+	mark('a');
+}
+
+KIND(around_callee)
+{
+	gated_around_callee();
+	mark('a');
+}
+
+static void gated_plt(void)
+{
+	mark('b');
+	library_callee(mark);
+}
+
+/* With lazy binding, only the first call goes through the loader. */
+KIND(plt)
+{
+	gated_plt();
+	mark('a');
+	gated_plt();
+	mark('a');
+}
+
+static void gated_indirect(void (*next)(void))
+{
+	mark('b');
+	OPAQUE(next)();
+}
+
+static void indirect_again(void)
+{
+	gated_indirect(callee);
+	mark('b');
+	NO_TAIL_CALL();
+}
+
+static void jump_to_indirect(void)
+{
+	gated_indirect(callee);
+}
+
+KIND(indirect)
+{
+	gated_indirect(callee);
+	mark('a');
+	gated_indirect(indirect_again);
+	mark('a');
+	jump_to_indirect();
+	mark('a');
+}
+
+static void pointer_to_pointer(void (*next)(void))
+{
+	mark('b');
+	OPAQUE(next)();
+}
+
+/* Only the second call's return cannot be seen. */
+KIND(cut_short)
+{
+	pointer_to_pointer(callee);
+	mark('a');
+	OPAQUE (&pointer_to_pointer)(callee);
+	mark('a');
+}
+
+#define CASE(n)                        \
+	case n:                        \
+		asm volatile("# " #n); \
+		mark('b');             \
+		asm volatile("# " #n); \
+		break
+
+#define SWITCH(which)    \
+	switch (which) { \
+		CASE(0); \
+		CASE(1); \
+		CASE(2); \
+		CASE(3); \
+		CASE(4); \
+		CASE(5); \
+	}
+
+/* It jumps before it has a frame, just as a tail call would. */
+static void gated_table(int which)
+{
+	SWITCH(which);
+}
+
+static void gated_framed_table(int which)
+{
+	mark('b');
+	SWITCH(which);
+}
+
+KIND(table)
+{
+	call_with_each(gated_table, 7);
+}
+
+KIND(framed_table)
+{
+	call_with_each(gated_framed_table, 7);
+}
+
+static void pong(int left);
+
+static void gated_mutual(int left)
+{
+	mark('b');
+	if (left)
+		pong(left - 1);
+}
+
+static void pong(int left)
+{
+	mark('b');
+	if (left)
+		gated_mutual(left - 1);
+}
+
+KIND(mutual)
+{
+	call_with_each(gated_mutual, 5);
+}
+
+static void gated_deep(int depth)
+{
+	if (depth)
+		gated_deep(depth - 1);
+	if (depth % 1000 == 0)
+		mark('b');
+	NO_TAIL_CALL();
+}
+
+KIND(deep)
+{
+	gated_deep(5000);
+	mark('a');
+	gated_deep(5000);
+	mark('a');
+}
+
+/* Past the 64 returns that a uretprobe follows, and within the 127 frames that perf does. */
+KIND(hundred_deep)
+{
+	gated_deep(99);
+	mark('a');
+}
+
+static long cpu_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+#define DEFINE_BURNER(name)                       \
+	static long name(void)                    \
+	{                                         \
+		long start = cpu_ns();            \
+                                                  \
+		for (int i = 0; i < 1000000; i++) \
+			asm volatile("");         \
+		return cpu_ns() - start;          \
+	}
+
+DEFINE_BURNER(burn_inside)
+DEFINE_BURNER(burn_outside)
+
+static long gated_timed(void)
+{
+	return burn_inside();
+}
+
+/* Prints the microseconds spent inside. */
+KIND(timed)
+{
+	long inside = 0;
+
+	for (int i = 0; i < 1000; i++) {
+		inside += gated_timed();
+		burn_outside();
+	}
+	fprintf(stderr, "inside: %ld\n", inside / 1000);
+}

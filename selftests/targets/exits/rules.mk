@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Optimised programs that leave a function in every way, each linked in several.
+EXITS := selftests/targets/exits
+EXITS_OUT := $(O)/selftests/exits
+EXITS_FLAGS := -D_GNU_SOURCE -O2 -g -fno-omit-frame-pointer -fno-inline -fno-ipa-cp -fno-ipa-sra \
+	-fno-ipa-icf -fcf-protection=none -U_FORTIFY_SOURCE $(WARNINGS) -Wno-unused-parameter
+EXITS_C := $(patsubst %,$(EXITS_OUT)/%.o,main marks jumps unwinds processes kernel)
+EXITS_LIBRARY := $(TARGETS_OUT)/libcallee.so
+EXITS_LINK = -pthread -o $@ $(filter %.o,$^) -L$(@D) -lcallee -Wl,-rpath,'$$ORIGIN'
+RUSTC ?= rustc
+GO ?= go
+
+TARGETS += $(addprefix $(TARGETS_OUT)/,ways ways_now ways_noplt ways_fixed ways_fortified ways_cxx \
+	ways_static panics goroutines)
+
+$(EXITS_OUT):
+	mkdir -p $@
+
+$(EXITS_OUT)/%.o: $(EXITS)/%.c $(EXITS)/ways.h | $(EXITS_OUT)
+	$(CC) $(EXITS_FLAGS) -fPIE -c -o $@ $<
+
+$(EXITS_OUT)/%.o: $(EXITS)/%.cc $(EXITS)/ways.h | $(EXITS_OUT)
+	$(CXX) $(EXITS_FLAGS) -fPIE -c -o $@ $<
+
+$(EXITS_OUT)/%.noplt.o: $(EXITS)/%.c $(EXITS)/ways.h | $(EXITS_OUT)
+	$(CC) $(EXITS_FLAGS) -fPIE -fno-plt -c -o $@ $<
+
+$(EXITS_OUT)/%.fixed.o: $(EXITS)/%.c $(EXITS)/ways.h | $(EXITS_OUT)
+	$(CC) $(EXITS_FLAGS) -fno-PIE -c -o $@ $<
+
+$(EXITS_OUT)/%.fortified.o: $(EXITS)/%.c $(EXITS)/ways.h | $(EXITS_OUT)
+	$(CC) $(EXITS_FLAGS) -fPIE -D_FORTIFY_SOURCE=2 -fcf-protection -c -o $@ $<
+
+$(EXITS_LIBRARY): $(EXITS)/libcallee.c $(EXITS)/ways.h | $(TARGETS_OUT)
+	$(CC) $(EXITS_FLAGS) -shared -fPIC -o $@ $<
+
+$(TARGETS_OUT)/ways: $(EXITS_C) $(EXITS_LIBRARY)
+	$(CC) -pie -Wl,-z,lazy $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_now: $(EXITS_C) $(EXITS_LIBRARY)
+	$(CC) -pie -Wl,-z,now,-z,ibtplt $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_noplt: $(EXITS_C:%/jumps.o=%/jumps.noplt.o) $(EXITS_LIBRARY)
+	$(CC) -pie $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_fixed: $(EXITS_C:%/jumps.o=%/jumps.fixed.o) $(EXITS_LIBRARY)
+	$(CC) -no-pie $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_fortified: $(EXITS_C:%/unwinds.o=%/unwinds.fortified.o) $(EXITS_LIBRARY)
+	$(CC) -pie $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_cxx: $(EXITS_C) $(EXITS_OUT)/throws.o $(EXITS_LIBRARY)
+	$(CXX) -pie $(EXITS_LINK)
+
+$(TARGETS_OUT)/ways_static: $(EXITS_C) $(EXITS_OUT)/throws.o $(EXITS_OUT)/libcallee.o | $(TARGETS_OUT)
+	$(CXX) -static -pthread -o $@ $^
+
+$(TARGETS_OUT)/panics: $(EXITS)/panics.rs $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
+	$(RUSTC) -O -C strip=debuginfo -C link-arg=$(EXITS_OUT)/marks.o -C link-arg=-lc -o $@ $<
+
+$(TARGETS_OUT)/goroutines: $(EXITS)/goroutines.go | $(TARGETS_OUT)
+	GOCACHE=$(abspath $(EXITS_OUT))/go $(GO) build -ldflags=-w -o $@ $<
