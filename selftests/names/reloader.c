@@ -9,8 +9,9 @@
 
 static void *call(void *plugin, const char *name, const char *version)
 {
-	void (*function)(void) = dlvsym(plugin, name, version);
+	void (*function)(void);
 
+	function = dlvsym(plugin, name, version);
 	if (!function)
 		errx(1, "%s", dlerror());
 	function();

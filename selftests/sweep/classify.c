@@ -66,10 +66,11 @@ static void classify(const struct images *scope, const struct image *image,
 int main(int argc, char **argv)
 {
 	struct image_set set __cleanup(image_set_free) = {};
+	struct target target = { .program = argv[1] };
 	const struct link_list *exports;
 	const struct image *image;
 
-	if (argc < 2 || image_set_load(&set, &(struct target){ .program = argv[1] }))
+	if (argc < 2 || image_set_load(&set, &target))
 		return 1;
 	image = image_set_find(&set, argv[argc > 2 ? 2 : 1]);
 	if (!image)
