@@ -33,6 +33,13 @@ FUNCTION(
 FUNCTION(
 	lea_switch,
 	"lea 2f(%rip), %r11; movslq (%r11,%rdi,4), %rcx; lea (%r11,%rcx), %rcx; jmp *%rcx; 1: ret; .pushsection .rodata; 2: .long 1b - 2b; .popsection");
+FUNCTION(
+	unbounded_case,
+	"and $1, %edi; lea 2f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, run_into - 2b, 0; .popsection");
+FUNCTION(reads_itself, "mov 1f(%rip), %eax; ret; 1: .long 0x909090c3");
+FUNCTION(retpoline, "call 2f; 1: pause; jmp 1b; 2: mov %rax, (%rsp); ret");
+FUNCTION(ping, "dec %edi; jne pong; ret");
+FUNCTION(pong, "jmp ping");
 FUNCTION(passes_on, "jmp indirect_tail");
 FUNCTION(calls_both, "call indirect_tail; nop; call passes_on; .byte 0x0f, 0x1f, 0x44, 0, 0; ret");
 FUNCTION(taken_tail, "jmp *%rsi");
@@ -107,6 +114,9 @@ static void jumps_out_are_followed(void)
 {
 	CHECK(!find("tail") && actions_at("two_returns", 10) == PROBE_RETURN);
 	CHECK(!find("cold") && actions_at("two_returns", 4) == PROBE_RETURN);
+	CHECK(!exits.may_repeat);
+	CHECK(!find("ping") && exits.may_repeat);
+	CHECK(!find("unbounded_case") && actions_at("run_into", 0) == PROBE_RETURN);
 	CHECK(!find("runs_on") && actions_at("run_into", 0) == PROBE_RETURN);
 	CHECK(!find("cold_case") && actions_at("run_into", 0) == PROBE_RETURN);
 }
@@ -117,6 +127,7 @@ static void an_unknown_target_is_met_at_the_callers(void)
 	CHECK(actions_at("indirect_tail", 4) == PROBE_LEAP);
 	CHECK(actions_at("calls_both", 5) == PROBE_RETURNED);
 	CHECK(actions_at("calls_both", 16) == PROBE_RETURNED);
+	CHECK(!find("retpoline") && actions_at("retpoline", 0) == (PROBE_ENTRY | PROBE_LEAP));
 	CHECK(!find("taken_tail") && exits.doubt);
 }
 
@@ -124,6 +135,7 @@ static void unsafe_probes_are_moved_or_refused(void)
 {
 	CHECK(!find("locked") && actions_at("locked", 3) == (PROBE_ENTRY | PROBE_RETURN));
 	CHECK(strstr(find("vector_branch") ?: "", "cannot probe"));
+	CHECK(strstr(find("reads_itself") ?: "", "not instructions"));
 	CHECK(strstr(find("data_inside") ?: "", "not instructions"));
 }
 

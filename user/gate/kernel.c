@@ -89,7 +89,7 @@ uint64_t kernel_missed_runs(int program)
 	return info.recursion_misses;
 }
 
-/* Overflows run with interrupts off, so an RCU grace period outlasts them. */
+/* Overflows run with preemption off, so an RCU grace period outlasts them. */
 int kernel_wait_for_overflows(int word_map)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = word_map);

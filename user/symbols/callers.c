@@ -9,6 +9,7 @@
 #include "symbols/callers.h"
 #include "symbols/decode.h"
 #include "symbols/exits.h"
+#include "symbols/part.h"
 
 #define SHORT_JUMP_REACH 130
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
@@ -120,6 +121,8 @@ static void read_suspect(struct search *search, struct trail *trail, const struc
 			 struct extent suspect)
 {
 	const struct image *image = trail->image;
+	struct part part __cleanup(part_free) = {};
+	bool checked = false;
 	struct instruction insn;
 
 	for (uint64_t at = suspect.start; decode(image, at, suspect.end, &insn); at = insn.next) {
@@ -128,6 +131,11 @@ static void read_suspect(struct search *search, struct trail *trail, const struc
 
 		if (!lead.end)
 			continue;
+		if (!checked && !part_scan(&part, image, suspect)) {
+			search->doubt = search->doubt ?: UNPROBED_CALLER;
+			return;
+		}
+		checked = true;
 		if (insn.flow == FLOW_CALL)
 			add_return_site(search, image, insn.next, suspect);
 		else if (insn.flow == FLOW_JUMP || insn.flow == FLOW_BRANCH)

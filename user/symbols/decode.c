@@ -64,6 +64,7 @@ bool decode(const struct image *image, uint64_t address, uint64_t end, struct in
 	if (!size || ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &insn->decoded,
 							insn->operands)))
 		return false;
+	insn->image = image;
 	insn->address = address;
 	insn->next = address + insn->decoded.length;
 	insn->flow = flow_of(&insn->decoded);
@@ -97,6 +98,20 @@ bool decode_is_padding(const struct instruction *insn)
 	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
 }
 
+static bool has_shadow_stacks(void)
+{
+	static int known = -1;
+
+	if (known < 0) {
+		FILE *cpus __fclose = fopen("/proc/cpuinfo", "re");
+		char first[8192] = {};
+
+		known = !cpus || !fread(first, 1, sizeof(first) - 1, cpus) ||
+			strstr(first, " user_shstk");
+	}
+	return known;
+}
+
 bool decode_can_probe(const struct instruction *insn)
 {
 	const ZydisDecodedInstruction *decoded = &insn->decoded;
@@ -106,6 +121,10 @@ bool decode_can_probe(const struct instruction *insn)
 	    decoded->mnemonic == ZYDIS_MNEMONIC_PUSHFQ ||
 	    decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ ||
 	    (insn->flow == FLOW_RETURN && decoded->mnemonic != ZYDIS_MNEMONIC_RET))
+		return false;
+	/* Linux 6.12 carries out a probed call without the shadow stack, which kills the process. */
+	if (insn->flow == FLOW_CALL && image_allows_shadow_stack(insn->image) &&
+	    has_shadow_stacks())
 		return false;
 	/* Some kernels turn a probe here into a call, which overwrites the red zone. */
 	if (decode_is_padding(insn) && decoded->length == 5)
@@ -131,6 +150,17 @@ bool decode_can_probe(const struct instruction *insn)
 			return false;
 	}
 	return true;
+}
+
+bool decode_starts_instruction(const struct image *image, uint64_t address)
+{
+	struct extent extent = image_extent_at(image, address);
+	uint64_t at = extent.start;
+	struct instruction insn;
+
+	while (at < address && decode(image, at, extent.end, &insn))
+		at = insn.next;
+	return extent.end && at == address;
 }
 
 uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_t end)

@@ -19,6 +19,7 @@ enum flow {
 };
 
 struct instruction {
+	const struct image *image;
 	uint64_t address, next;
 	enum flow flow;
 	/* Where a direct call or jump goes; 0 for any other. */
@@ -37,6 +38,8 @@ ZydisRegister decode_register(const struct instruction *insn, int index);
 bool decode_moves_stack(const struct instruction *insn);
 bool decode_is_padding(const struct instruction *insn);
 bool decode_can_probe(const struct instruction *insn);
+
+bool decode_starts_instruction(const struct image *image, uint64_t address);
 
 /* The first probeable instruction that must follow @address with the same stack pointer, or 0. */
 uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_t end);

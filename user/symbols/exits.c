@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A call ends at a ret in the function or in anything that it reaches by jumps.
- * Probes are matched on the stack pointer, so a ret too many does no harm. Where
+ * Probes are matched on the stack pointer, so a ret of other calls does no harm. Where
  * a jump's target cannot be known, the call is seen to end where it returns to.
  */
 #include <string.h>
@@ -20,6 +20,8 @@ struct search {
 	/* The starts of the parts that have been reached; those from @scanned on are yet to do. */
 	struct sites parts;
 	size_t scanned;
+	/* The first sites are the entries. */
+	size_t nr_entries;
 	bool leaps;
 };
 
@@ -29,6 +31,12 @@ static bool reach_part(struct search *search, const struct image *image, uint64_
 	struct extent extent = image_extent_at(image, address);
 	struct part part __cleanup(part_free) = {};
 
+	for (size_t i = 0; search->scanned && i < search->nr_entries; i++) {
+		const struct site *entry = &search->exits->sites.items[i];
+
+		search->exits->may_repeat |= entry->image == image && entry->address >= address &&
+					     extent_holds(extent, entry->address);
+	}
 	if (extent.end && sites_contain(&search->parts, image, extent.start))
 		return true;
 	if (!part_scan(&part, image, extent))
@@ -94,13 +102,14 @@ static const char *follow(struct search *search, const struct image *image, cons
 	struct instruction insn;
 
 	if (way->kind != WAY_RETURN) {
-		search->exits->may_repeat = true;
+		search->exits->jumps_out = true;
 		if (reach(search, image, way))
 			return NULL;
 		/* The probe could not tell such a jump from one in a deeper call. */
 		if (image_frame_at(image, way->from) == FRAME_IN_USE)
 			return "jumps to a part that cannot be decoded";
 		search->leaps = true;
+		search->exits->may_repeat = true;
 	}
 	if (!decode(image, way->from, UINT64_MAX, &insn) || !decode_can_probe(&insn))
 		return "can leave by an instruction that the kernel cannot probe";
@@ -126,16 +135,6 @@ static const char *scan_reached_parts(struct search *search)
 	return problem;
 }
 
-static bool starts_instruction(const struct image *image, struct extent extent, uint64_t address)
-{
-	uint64_t at = extent.start;
-	struct instruction insn;
-
-	while (at < address && decode(image, at, extent.end, &insn))
-		at = insn.next;
-	return at == address;
-}
-
 static const char *add_entry(struct search *search, const struct image *image, uint64_t address)
 {
 	struct extent extent = image_extent_at(image, address);
@@ -146,7 +145,7 @@ static const char *add_entry(struct search *search, const struct image *image, u
 		return "has neither a size nor unwind information";
 	if (!part_scan(&part, image, extent))
 		return "holds bytes that are not instructions";
-	if (!starts_instruction(image, extent, address) ||
+	if (!decode_starts_instruction(image, address) ||
 	    image_frame_at(image, address) == FRAME_IN_USE)
 		return "is not the start of a function";
 	probe = decode_probe_point(image, address, extent.end);
@@ -171,6 +170,7 @@ const char *exits_find(const struct images *scope, const struct image *image,
 		return "is an IFUNC that may choose code in the vDSO, or that no file shows";
 	for (size_t i = 0; i < entries.count && !problem; i++)
 		problem = add_entry(&search, image, entries.items[i].address);
+	search.nr_entries = exits->sites.count;
 	problem = problem ?: scan_reached_parts(&search);
 	if (!problem && search.leaps)
 		exits->doubt = callers_find(scope, &entries, &exits->sites);

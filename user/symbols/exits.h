@@ -12,6 +12,8 @@ struct exits {
 	struct sites sites;
 	/* An entry may be reached again by a jump, within the same call. */
 	bool may_repeat;
+	/* So may the entry of another function. */
+	bool jumps_out;
 	/* NULL, or why some calls may be cut short at a tail call, as in "it REASON". */
 	const char *doubt;
 };

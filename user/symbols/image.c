@@ -30,7 +30,7 @@ struct image {
 	const Elf64_Phdr *segments;
 	size_t nr_segments;
 	Dwarf_CFI *cfi;
-	bool fixed, go;
+	bool fixed, go, allows_shadow_stack;
 	struct image *debuginfo;
 	struct symbols functions;
 	struct links links;
@@ -95,6 +95,16 @@ static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_
 	}
 }
 
+static bool allows_shadow_stack(const Elf_Data *properties)
+{
+	const uint32_t header[] = { GNU_PROPERTY_X86_FEATURE_1_AND, sizeof(uint32_t) };
+	const uint8_t *found = NULL;
+
+	if (properties && properties->d_buf && properties->d_size)
+		found = memmem(properties->d_buf, properties->d_size - 1, header, sizeof(header));
+	return found && (found[sizeof(header)] & GNU_PROPERTY_X86_FEATURE_1_SHSTK);
+}
+
 static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr *header,
 			 const char *name)
 {
@@ -110,6 +120,8 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 		list_add(&image->code, extent);
 		if (text_after(name, ".plt") || !strcmp(name, ".iplt"))
 			list_add(&image->plts, extent);
+	} else if (!strcmp(name, ".note.gnu.property")) {
+		image->allows_shadow_stack = allows_shadow_stack(elf_rawdata(section, NULL));
 	} else if (!strcmp(name, ".eh_frame")) {
 		data = elf_rawdata(section, NULL);
 		if (data && data->d_buf)
@@ -281,6 +293,11 @@ const struct symbols *image_functions(const struct image *image)
 const struct links *image_links(const struct image *image)
 {
 	return &image->links;
+}
+
+bool image_allows_shadow_stack(const struct image *image)
+{
+	return image->allows_shadow_stack;
 }
 
 bool image_is_fixed(const struct image *image)

@@ -44,6 +44,7 @@ bool image_same_file(const struct image *a, const struct image *b);
 const char *image_interpreter(const struct image *image);
 bool image_is_go(const struct image *image);
 
+bool image_allows_shadow_stack(const struct image *image);
 /* Is it loaded at the addresses that it was linked for? */
 bool image_is_fixed(const struct image *image);
 

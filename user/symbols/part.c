@@ -38,6 +38,7 @@ struct scan {
 	struct held registers[NR_REGISTERS];
 	/* From the last comparison with a constant, which bounds a switch. */
 	uint64_t cases;
+	bool holds_data;
 };
 
 static struct held *held_in(struct scan *scan, ZydisRegister reg)
@@ -153,15 +154,18 @@ static bool scan_table(struct scan *scan, const struct instruction *jump, struct
 	size_t ways_before = scan->part->count;
 	bool has_label = false;
 
-	for (uint64_t i = 0; i < (cases ?: 1); i++) {
+	for (uint64_t i = 0; i < MAX_TABLE_ENTRIES; i++) {
 		uint64_t target = table_entry(scan, held, i);
 
-		if (extent_holds(scan->extent, target))
+		if (extent_holds(scan->extent, target)) {
 			has_label |= target != scan->extent.start;
-		else if (image_extent_at(scan->image, target).end)
-			add_way(scan, WAY_DIRECT, jump->address, target);
-		else
+			continue;
+		}
+		/* Past any known bound, only what could be a cold part, which linkers put first. */
+		if ((i >= cases && target > scan->extent.start) ||
+		    !decode_starts_instruction(scan->image, target))
 			break;
+		add_way(scan, WAY_DIRECT, jump->address, target);
 	}
 	if (!has_label)
 		scan->part->count = ways_before;
@@ -187,6 +191,20 @@ static void scan_indirect_jump(struct scan *scan, const struct instruction *jump
 	add_way(scan, jump->memory ? WAY_SLOT : WAY_UNKNOWN, jump->address, jump->memory);
 }
 
+/* A call to "mov REG, (%rsp); ret" is a jump through REG. */
+static bool is_retpoline(const struct scan *scan, const struct instruction *call)
+{
+	struct instruction store;
+
+	return call->flow == FLOW_CALL && extent_holds(scan->extent, call->target) &&
+	       decode(scan->image, call->target, scan->extent.end, &store) &&
+	       store.decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
+	       store.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       store.operands[0].mem.base == ZYDIS_REGISTER_RSP &&
+	       !store.operands[0].mem.disp.value &&
+	       image_frame_at(scan->image, call->address) != FRAME_IN_USE;
+}
+
 static void scan_instruction(struct scan *scan, const struct instruction *insn)
 {
 	uint8_t *mark = &scan->marks[insn->address - scan->extent.start];
@@ -196,7 +214,15 @@ static void scan_instruction(struct scan *scan, const struct instruction *insn)
 	if (insn->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK)
 		mark[1] |= STARTS_INSTRUCTION;
 
-	if (insn->flow == FLOW_RETURN) {
+	/* What the code reads as data must get no probe, though it may decode. */
+	if (extent_holds(scan->extent, insn->memory)) {
+		scan->holds_data |= insn->decoded.mnemonic != ZYDIS_MNEMONIC_LEA;
+		scan->marks[insn->memory - scan->extent.start] |= JUMPED_TO;
+	}
+
+	if (is_retpoline(scan, insn)) {
+		add_way(scan, WAY_UNKNOWN, insn->address, 0);
+	} else if (insn->flow == FLOW_RETURN) {
 		add_way(scan, WAY_RETURN, insn->address, 0);
 	} else if (insn->flow != FLOW_JUMP && insn->flow != FLOW_BRANCH) {
 		track_registers(scan, insn);
@@ -249,7 +275,7 @@ bool part_scan(struct part *part, const struct image *image, struct extent exten
 	}
 	scan_end(&scan, &last);
 	/* If the decoding lost step, a probe could land inside an instruction and corrupt it. */
-	return !memchr(marks, JUMPED_TO, size);
+	return !scan.holds_data && !memchr(marks, JUMPED_TO, size);
 }
 
 void part_free(struct part *part)

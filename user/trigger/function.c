@@ -26,7 +26,10 @@ static int add_function(struct triggers *triggers, const struct image *image,
 	if (twin)
 		diag_warn("%s in %s shares its code with %s, whose calls open windows too",
 			  function->name, image_name(image), twin);
-	triggers->uprobes.entries_repeat |= exits.may_repeat;
+	triggers->jumps_out |= exits.jumps_out;
+	triggers->nr_functions++;
+	triggers->uprobes.entries_repeat |=
+		exits.may_repeat || (triggers->jumps_out && triggers->nr_functions > 1);
 	return uprobes_add(&triggers->uprobes, &exits.sites, function->name);
 }
 

@@ -19,6 +19,8 @@ struct triggers {
 	struct image_set images;
 	/* How many of the images have been searched for landings. */
 	size_t images_searched;
+	size_t nr_functions;
+	bool jumps_out;
 	struct uprobes uprobes;
 	struct kernel_functions kernel;
 	/* NULL until a probe is defined. */
