@@ -10,13 +10,14 @@
 	"push %rbp; .cfi_adjust_cfa_offset 8; mov %rsp, %rbp; mov $'b', %edi; call mark;" \
 	"pop %rbp; .cfi_adjust_cfa_offset -8;"
 
-asm(".pushsection .text; .type gated_returns, @function; gated_returns: .cfi_startproc;"
-    "cmp $1, %edi; jb 1f; je 2f;" MARK_AND_RETURN "ret;"
-    "1:" MARK_AND_RETURN "rep ret;"
-    "2:" MARK_AND_RETURN "ret $0;"
-    ".cfi_endproc; .size gated_returns, . - gated_returns; .popsection");
+#define THREE_RETURNS                                                           \
+	"cmp $1, %edi; jb 1f; je 2f;" MARK_AND_RETURN "ret; 1:" MARK_AND_RETURN \
+	"rep ret; 2:" MARK_AND_RETURN "ret $0"
 
-void gated_returns(int which);
+static __attribute__((naked)) void gated_returns(int which)
+{
+	asm(THREE_RETURNS);
+}
 
 static void call_with_each(void (*gated)(int which), int count)
 {
@@ -143,39 +144,56 @@ static void pointer_to_pointer(void (*next)(void))
 /* Only the second call's return cannot be seen. */
 KIND(cut_short)
 {
+	void (*pointer)(void (*next)(void)) = OPAQUE(&pointer_to_pointer);
+
 	pointer_to_pointer(callee);
 	mark('a');
-	OPAQUE (&pointer_to_pointer)(callee);
+	pointer(callee);
 	mark('a');
 }
 
-#define CASE(n)                        \
-	case n:                        \
+/* The comments keep the cases from being merged. */
+#define MARK_AS(n)                     \
+	({                             \
 		asm volatile("# " #n); \
 		mark('b');             \
 		asm volatile("# " #n); \
-		break
+	})
 
-#define SWITCH(which)    \
-	switch (which) { \
-		CASE(0); \
-		CASE(1); \
-		CASE(2); \
-		CASE(3); \
-		CASE(4); \
-		CASE(5); \
+static inline __attribute__((always_inline)) void choose(int which)
+{
+	switch (which) {
+	case 0:
+		MARK_AS(0);
+		break;
+	case 1:
+		MARK_AS(1);
+		break;
+	case 2:
+		MARK_AS(2);
+		break;
+	case 3:
+		MARK_AS(3);
+		break;
+	case 4:
+		MARK_AS(4);
+		break;
+	case 5:
+		MARK_AS(5);
+		break;
 	}
+}
 
 /* It jumps before it has a frame, just as a tail call would. */
 static void gated_table(int which)
 {
-	SWITCH(which);
+	choose(which);
 }
 
 static void gated_framed_table(int which)
 {
 	mark('b');
-	SWITCH(which);
+	choose(which);
 }
 
 KIND(table)
@@ -241,22 +259,28 @@ static long cpu_ns(void)
 	return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-#define DEFINE_BURNER(name)                       \
-	static long name(void)                    \
-	{                                         \
-		long start = cpu_ns();            \
-                                                  \
-		for (int i = 0; i < 1000000; i++) \
-			asm volatile("");         \
-		return cpu_ns() - start;          \
-	}
+static inline __attribute__((always_inline)) void burn(void)
+{
+	for (int i = 0; i < 1000000; i++)
+		asm volatile("");
+}
 
-DEFINE_BURNER(burn_inside)
-DEFINE_BURNER(burn_outside)
+static void burn_outside(void)
+{
+	burn();
+}
+
+static void burn_inside(void)
+{
+	burn();
+}
 
 static long gated_timed(void)
 {
-	return burn_inside();
+	long start = cpu_ns();
+
+	burn_inside();
+	return cpu_ns() - start;
 }
 
 /* Prints the microseconds spent inside. */

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@
 
 struct reader {
 	pthread_t thread;
-	_Atomic pid_t tid;
+	atomic_int tid;
 	int cpu_after;
 };
 

@@ -18,7 +18,7 @@ struct kind {
 	static void play_##name(void)
 
 /* After a call, this keeps it from becoming a jump. */
-#define NO_TAIL_CALL() asm volatile("")
+#define NO_TAIL_CALL() ({ asm volatile(""); })
 
 /* @value, which the compiler can then no longer see. */
 #define OPAQUE(value)                                   \
