@@ -84,10 +84,13 @@ SEC("?uprobe")
 int perfgate_probe(struct pt_regs *regs)
 {
 	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs->ip % PROBE_SLOTS;
-	__u8 actions = settings.probe_actions[slot % sizeof(settings.probe_actions)];
 	struct task_struct *task = bpf_get_current_task_btf();
 	__u64 sp = regs->sp;
+	__u8 actions;
 
+	/* Or clang bounds the two terms and ORs them, which Linux 6.1's verifier cannot follow. */
+	barrier_var(slot);
+	actions = settings.probe_actions[slot % sizeof(settings.probe_actions)];
 	if (actions & (PROBE_LANDED | PROBE_LANDING))
 		land(task, actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS);
 	if (actions & PROBE_RETURNED)
