@@ -5,6 +5,9 @@ VERSION := 0.1.0
 O ?= build
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
+# For the tests' programs. Debian's come first, whatever else is on the PATH.
+RUSTC ?= $(firstword $(wildcard /usr/bin/rustc) rustc)
+GO ?= $(firstword $(wildcard /usr/bin/go) go)
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)

@@ -113,6 +113,7 @@ struct settings {
 	__u8 scope_all;
 	__u8 system_wide;
 	__u8 follow_children;
+	__u8 kernel_functions;
 	/* A jump may lead to a probed entry, so a second hit need not be a new call. */
 	__u8 entries_repeat;
 	__u8 syscalls[MAX_SYSCALLS];

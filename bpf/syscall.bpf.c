@@ -37,10 +37,17 @@ int perfgate_sys_exit(__u64 *args)
 	struct thread_state *thread;
 
 	/* rt_sigreturn leaves -1 in place of its number. */
-	if (nr != -1 && !is_gated(nr))
+	if (nr != -1 && !is_gated(nr) && !settings.kernel_functions)
 		return 0;
 	thread = thread_find(bpf_get_current_task_btf());
-	if (thread)
-		window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
+	if (!thread)
+		return 0;
+	/* When anyone attaches to a function, the kernel skips the fexit of calls under way. */
+	if (thread->inside & SPAN_KERNEL) {
+		thread->kernel_frame = 0;
+		window_leave(thread, SPAN_KERNEL, COUNT_ABANDONED);
+		count(COUNT_OVERRUN);
+	}
+	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
 	return 0;
 }

@@ -54,6 +54,20 @@ missed_by_fentry() { missed fentry; }
 schedule system missed_by_kprobes
 missed_by_kprobes() { missed kprobes; }
 
+in_read() { [[ $(<"/proc/$actor/syscall") == "0 "* ]]; }
+
+# A second tracer makes the kernel skip the exit of the call that is under way.
+schedule system skipped_exit_ends_with_the_system_call
+skipped_exit_ends_with_the_system_call() {
+	start_actor --in kernel:vfs_read
+	eventually in_read
+	perfgate record --in kernel:vfs_read -B -N -o other.data -- true 2>other.err
+	act a3
+	end_actor
+	expect_marks ""
+	expect_text summary.json "1 window stayed open"
+}
+
 schedule system nests_with_other_spans
 nests_with_other_spans() {
 	record "${marks[@]}" --in kernel:__x64_sys_newuname --in kernel:__x64_sys_exit_group \

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Programs for names_test.sh. CFLAGS is left out: the tests depend on their symbols.
-RUSTC ?= rustc
 NAMES_OUT := $(O)/selftests/targets
 NAMES_MARK := $(O)/selftests/names/mark.o
 NAMES_FLAGS := -D_GNU_SOURCE -O2 -g $(WARNINGS)

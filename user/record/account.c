@@ -49,7 +49,8 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		{ gate_count(gate, COUNT_OVERRUN),
 		  "the profile includes samples from outside:", "window",
 		  " stayed open after the call was over\n"
-		  "  it was left by a switch of stacks, or by code in a file that perfgate did not read" },
+		  "  it was left by a switch of stacks or by code in a file that perfgate did not read,\n"
+		  "  or another tracer attached to the same kernel function" },
 		{ gate_count(gate, COUNT_CUT_SHORT), "samples are missing:", "window",
 		  " ended early, at a jump through a pointer\n"
 		  "  add --in for the function that it jumps to, or gate the caller" },

@@ -91,6 +91,8 @@ static int kernel_configure(struct triggers *triggers __maybe_unused, struct gat
 {
 	struct programs *programs = gate_programs(gate);
 
+	programs->rodata->settings.kernel_functions = true;
+	bpf_program__set_autoload(programs->progs.perfgate_sys_exit, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fentry, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fexit, true);
 	bpf_program__set_autoload(programs->progs.perfgate_kprobe, true);
@@ -173,8 +175,12 @@ static int kernel_attach(struct triggers *triggers, struct gate *gate,
 			 const struct target *target __maybe_unused)
 {
 	struct btf *btf = btf__load_vmlinux_btf();
+	struct programs *programs = gate_programs(gate);
 	int error = 0;
 
+	/* Unless the system call trigger has done so. */
+	if (!bpf_program__autoload(programs->progs.perfgate_sys_enter))
+		error = gate_attach(gate, programs->progs.perfgate_sys_exit);
 	for (size_t i = 0; i < triggers->kernel.count && !error; i++) {
 		struct kernel_function *function = &triggers->kernel.items[i];
 

@@ -7,8 +7,6 @@ EXITS_FLAGS := -D_GNU_SOURCE -O2 -g -fno-omit-frame-pointer -fno-inline -fno-ipa
 EXITS_C := $(patsubst %,$(EXITS_OUT)/%.o,main marks jumps unwinds processes kernel)
 EXITS_LIBRARY := $(TARGETS_OUT)/libcallee.so
 EXITS_LINK = -pthread -o $@ $(filter %.o,$^) -L$(@D) -lcallee -Wl,-rpath,'$$ORIGIN'
-RUSTC ?= rustc
-GO ?= go
 
 TARGETS += $(addprefix $(TARGETS_OUT)/,ways ways_now ways_noplt ways_fixed ways_fortified ways_cxx \
 	ways_static panics goroutines)
