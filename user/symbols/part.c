@@ -114,10 +114,10 @@ static void track_registers(struct scan *scan, const struct instruction *insn)
 {
 	struct held *held = held_in(scan, decode_register(insn, 0));
 	const ZydisDecodedOperand *second = &insn->operands[1];
+	bool constant = second->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 
 	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_CMP)
-		scan->cases =
-			second->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? second->imm.value.u + 1 : 0;
+		scan->cases = constant ? second->imm.value.u + 1 : 0;
 	/* An epilogue's pops may lie between a table's lea and its jump. */
 	else if (held && insn->decoded.mnemonic != ZYDIS_MNEMONIC_POP &&
 		 (insn->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
