@@ -6,9 +6,9 @@ SEC("perf_event")
 int perfgate_filter(void *ctx __attribute__((unused)))
 {
 	struct thread_state *thread = thread_find(bpf_get_current_task_btf());
-	__s32 *word = gate_word();
+	struct gate_word *word = gate_word();
 
-	if (!word || (__s64)*word + (thread ? thread->word : 0) <= 0)
+	if (!word || (__s64)word->value + (thread ? thread->word : 0) <= 0)
 		return 1;
 	count(COUNT_FILTER_DROPPED);
 	return 0;

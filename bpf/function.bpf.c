@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The toggle for user functions. An exit is matched to its entry by the stack pointer. */
-#include "window.h"
+/* The toggle for user code. An exit is matched to its entry by the stack pointer. */
+#include "app.h"
+#include "points.h"
 
 #define INT3 0xcc
 #define RETURN_ADDRESS sizeof(__u64)
@@ -20,7 +21,7 @@ static __always_inline void enter(struct task_struct *task, __u64 sp)
 		return;
 	if (thread->inside & SPAN_FUNCTION) {
 		/* A new call in the old one's place means that the old one is over. */
-		if (!call_is_over(task, thread, settings.entries_repeat ? sp : sp + 1))
+		if (!call_is_over(task, thread, gate_settings.entries_repeat ? sp : sp + 1))
 			return;
 		window_overrun(thread);
 	}
@@ -64,19 +65,99 @@ static __always_inline bool is_probed(__u64 address)
 	return false;
 }
 
-/* Unless a probe waits where the call returns to, this is the last that we see of it. */
+/* Unless a probe waits where the call returns to, a tail call is the last that we see of it. */
+static __always_inline bool return_is_probed(__u64 sp)
+{
+	__u64 return_address = 0;
+
+	bpf_probe_read_user(&return_address, sizeof(return_address), (void *)sp);
+	return is_probed(return_address);
+}
+
 static __always_inline void leap(struct task_struct *task, __u64 sp)
 {
 	struct thread_state *thread = caller_inside(task);
-	__u64 return_address = 0;
 
-	if (!thread || sp != thread->entry_sp)
-		return;
-	bpf_probe_read_user(&return_address, sizeof(return_address), (void *)sp);
-	if (is_probed(return_address))
+	if (!thread || sp != thread->entry_sp || return_is_probed(sp))
 		return;
 	window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 	count(COUNT_CUT_SHORT);
+}
+
+enum call_news {
+	CALL_RETURNED = 1,
+	/* It was left by a longjmp or an exception. */
+	CALL_UNWOUND = 2,
+	CALL_NESTED = 4,
+	CALL_CUT_SHORT = 8,
+};
+
+/* What a probe shows of the outermost call that a FUNC%return point waits for. Verified once. */
+__noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *thread = window_opener(task);
+	__u64 *call, landing_sp = actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS;
+	int news = 0;
+
+	if (!thread)
+		return 0;
+	call = &thread->call_sp[point % MAX_POINTS];
+	if (*call && (actions & (PROBE_LANDED | PROBE_LANDING)) &&
+	    frame_is_gone(task, thread, *call, landing_sp))
+		news = CALL_UNWOUND;
+	if ((actions & PROBE_RETURNED) && sp == *call + RETURN_ADDRESS)
+		news = CALL_RETURNED;
+	if (news)
+		*call = 0;
+	if (actions & PROBE_ENTRY) {
+		if (*call &&
+		    !frame_is_gone(task, thread, *call, gate_settings.entries_repeat ? sp : sp + 1))
+			news |= CALL_NESTED;
+		else
+			*call = sp;
+	}
+	if (sp != *call)
+		return news;
+	if ((actions & PROBE_LEAP) && !return_is_probed(sp))
+		news |= CALL_CUT_SHORT;
+	else if (!(actions & PROBE_RETURN))
+		return news;
+	*call = 0;
+	return news | CALL_RETURNED;
+}
+
+static __always_inline __u32 if_among(__u32 points, __u32 point, enum probe_action action)
+{
+	/* Without a branch, which the verifier would follow for each point. */
+	return (points >> point & 1) * action;
+}
+
+static __always_inline void hit_points(const volatile struct probe_job *job, __u64 sp)
+{
+	__u32 hit = job->points, returned = 0, unwound = 0;
+
+	for (__u32 point = 0; point < MAX_POINTS; point++) {
+		__u32 actions, news;
+
+		if (!(gate_settings.return_points >> point & 1))
+			continue;
+		actions = (job->actions & (PROBE_LANDED | PROBE_LANDING)) |
+			  if_among(job->returned, point, PROBE_RETURNED) |
+			  if_among(job->entry, point, PROBE_ENTRY) |
+			  if_among(job->returns, point, PROBE_RETURN) |
+			  if_among(job->leap, point, PROBE_LEAP);
+		news = perfgate_follow_call(point, actions, sp);
+		returned |= (news / CALL_RETURNED & 1) << point;
+		unwound |= (news / CALL_UNWOUND & 1) << point;
+		/* From a function to its own return, a recursive call is one window. */
+		hit &= ~((news / CALL_NESTED & 1) << (point ^ 1));
+		if (news & CALL_CUT_SHORT)
+			count(COUNT_CUT_SHORT);
+	}
+	points_abandon(unwound);
+	points_hit(hit);
+	points_hit(returned);
 }
 
 /* The cookie is the number of the probe's set. */
@@ -85,12 +166,19 @@ int perfgate_probe(struct pt_regs *regs)
 {
 	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs->ip % PROBE_SLOTS;
 	struct task_struct *task = bpf_get_current_task_btf();
+	const volatile struct probe_job *job;
 	__u64 sp = regs->sp;
-	__u8 actions;
+	__u16 actions;
 
 	/* Or clang bounds the two terms and ORs them, which Linux 6.1's verifier cannot follow. */
 	barrier_var(slot);
-	actions = settings.probe_actions[slot % sizeof(settings.probe_actions)];
+	job = &gate_settings
+		       .jobs[gate_settings.job_numbers[slot % sizeof(gate_settings.job_numbers)]];
+	actions = job->actions;
+	if (gate_settings.nr_pairs)
+		hit_points(job, sp);
+	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
+		app_call(task, actions & PROBE_APP_BEGIN);
 	if (actions & (PROBE_LANDED | PROBE_LANDING))
 		land(task, actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS);
 	if (actions & PROBE_RETURNED)

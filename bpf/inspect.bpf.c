@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Describe an event from its descriptor, which no system call does. */
+#include "inspect.h"
 #include "maps.h"
 
 struct event_facts inspected;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The gate's maps. They are weak, so that the linker keeps one of each. */
+/*
+ * The gate's maps. They are weak, so that the linker keeps one of each, and their
+ * names stay clear of those in a user's object.
+ */
 #ifndef PERFGATE_BPF_MAPS_H
 #define PERFGATE_BPF_MAPS_H
 
@@ -16,7 +19,7 @@ struct {
 	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(max_entries, 1);
 	__type(key, __u32);
-	__type(value, __s32);
+	__type(value, struct gate_word);
 } sample_disable SEC(".maps") __weak;
 
 struct {
@@ -24,26 +27,26 @@ struct {
 	__uint(map_flags, BPF_F_NO_PREALLOC);
 	__type(key, int);
 	__type(value, struct thread_state);
-} threads SEC(".maps") __weak;
+} gate_threads SEC(".maps") __weak;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, NR_COUNTERS);
 	__type(key, __u32);
 	__type(value, __u64);
-} counters SEC(".maps") __weak;
+} gate_counters SEC(".maps") __weak;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, MAX_CGROUPS);
 	__type(key, __u64);
 	__type(value, __u8);
-} covered_cgroups SEC(".maps") __weak;
+} gate_cgroups SEC(".maps") __weak;
 
-extern const volatile struct settings settings;
-extern struct coverage coverage;
+extern const volatile struct settings gate_settings;
+extern struct state gate_state;
 
-static __always_inline __s32 *gate_word(void)
+static __always_inline struct gate_word *gate_word(void)
 {
 	__u32 index = 0;
 
@@ -52,13 +55,13 @@ static __always_inline __s32 *gate_word(void)
 
 static __always_inline struct thread_state *thread_find(struct task_struct *task)
 {
-	return bpf_task_storage_get(&threads, task, NULL, 0);
+	return bpf_task_storage_get(&gate_threads, task, NULL, 0);
 }
 
 static __always_inline void count(enum counter counter)
 {
 	__u32 index = counter;
-	__u64 *value = bpf_map_lookup_elem(&counters, &index);
+	__u64 *value = bpf_map_lookup_elem(&gate_counters, &index);
 
 	/* Atomic although per CPU: uprobe programs can be preempted. */
 	if (value)
@@ -69,7 +72,7 @@ static __always_inline struct thread_state *thread_create(struct task_struct *ta
 {
 	struct thread_state *thread;
 
-	thread = bpf_task_storage_get(&threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	thread = bpf_task_storage_get(&gate_threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
 	if (!thread)
 		count(COUNT_UNTRACKED);
 	return thread;

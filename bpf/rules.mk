@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(O)/%.o)
-BPF_CPPFLAGS = -target bpf -D__TARGET_ARCH_x86 -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+BPF_CPPFLAGS = -target bpf -D__TARGET_ARCH_x86 -Ibpf/include \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 SKELETON := $(O)/generated/programs.skel.h
 
-$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h)
+$(O)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h bpf/include/*.h)
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CPPFLAGS) -mcpu=v3 -O2 -g -fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -c $< -o $@
 
@@ -15,3 +16,9 @@ $(O)/bpf/programs.o: $(BPF_OBJECTS)
 $(SKELETON): $(O)/bpf/programs.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name programs >$@
+
+# The bytes of the object that is linked into users' own.
+$(O)/generated/toggle_library.h: $(O)/bpf/library/toggle.bpf.o
+	@mkdir -p $(@D)
+	$(BPFTOOL) gen object $<.stripped $<
+	od -An -v -tu1 $<.stripped | sed 's/[0-9]\+/&,/g' >$@

@@ -3,7 +3,6 @@
 #ifndef PERFGATE_BPF_SHARED_H
 #define PERFGATE_BPF_SHARED_H
 
-#include <linux/perf_event.h>
 #include <linux/types.h>
 
 /* Shuts a gate whatever is open: Linux has at most 2^22 threads. */
@@ -13,6 +12,42 @@
 #define MAX_CPUS 8192
 #define MAX_CGROUPS 256
 #define MAX_TARGETS 4096
+#define MAX_PAIRS 8
+
+/* Point 2N is the --from of pair N, and the next is its --to. A set of points is a bit mask. */
+#define MAX_POINTS (2 * MAX_PAIRS)
+
+/* In a program that the tool copies, the constant that it replaces with a set of points. */
+#define POINTS_PLACEHOLDER 0x706f696e
+
+/* The value of sample_disable. perfgate.h knows this layout, so it can only grow. */
+struct gate_word {
+	__s32 value;
+	/* The windows that the application has opened here directly. It wraps. */
+	__u32 app_windows;
+	/* By which the application knows the map. */
+	__u64 token;
+};
+
+/* Each can have a window of its own open. */
+enum opener {
+	/* All that --in names. */
+	OPENER_SPANS,
+	OPENER_APP,
+	/* The user's BPF program. */
+	OPENER_PROGRAM,
+	OPENER_PAIRS,
+	NR_OPENERS = OPENER_PAIRS + MAX_PAIRS,
+};
+
+/* It was open in the parent at a fork, and is counted there. */
+#define WINDOW_INHERITED 1
+#define WINDOW_OPEN 2
+
+struct window {
+	/* 0 while it is shut. */
+	__u64 state;
+};
 
 enum role {
 	/* Opens windows only in a system-wide recording. */
@@ -44,14 +79,27 @@ enum probe_action {
 	PROBE_LEAP = 1 << 5,
 	/* A switch to another fiber. */
 	PROBE_SWITCH = 1 << 6,
+	PROBE_APP_BEGIN = 1 << 7,
+	PROBE_APP_END = 1 << 8,
+};
+
+/* All that one probe does. */
+struct probe_job {
+	/* Bits of enum probe_action, for --in and --app. */
+	__u16 actions;
+	/* The points that it is. */
+	__u16 points;
+	/* The FUNC%return points for whose function it is each of these. */
+	__u16 returned, entry, returns, leap;
 };
 
 /*
  * A probe knows where it is in its page, however the file was loaded. Probes
- * that differ in action and agree in that go in different sets.
+ * that differ in job and agree in that go in different sets.
  */
 #define PROBE_SLOTS 4096
 #define MAX_PROBE_SETS 16
+#define MAX_PROBE_JOBS 256
 
 #define MAX_SKIPPED_NOPS 2
 
@@ -82,14 +130,17 @@ struct thread_state {
 	__u8 role;
 	/* The span kinds that the thread is inside. */
 	__u8 inside;
-	/* The window was its parent's, and was counted there. */
-	__u8 inherited;
+	/* Its calls of perfgate_begin() that have not ended. */
+	__u32 app_depth;
 	/* The stack pointer at the entry of the outermost gated function. */
 	__u64 entry_sp;
 	/* Likewise for the outermost gated kernel function, or 0. */
 	__u64 kernel_frame;
 	/* As at the entry, since SS_AUTODISARM hides it from us while a handler runs. */
 	struct signal_stack signal_stack;
+	struct window windows[NR_OPENERS];
+	/* For each FUNC%return point, the stack pointer at the outermost call's entry, or 0. */
+	__u64 call_sp[MAX_POINTS];
 };
 
 enum counter {
@@ -105,7 +156,18 @@ enum counter {
 	COUNT_UNTRACKED,
 	COUNT_COMPAT_SYSCALLS,
 	COUNT_FILTER_DROPPED,
+	/* Abandoned because --from came again. */
+	COUNT_RESTARTED,
+	/* A call of the application was given up, as others kept changing the count. */
+	COUNT_APP_CONTENDED,
 	NR_COUNTERS,
+};
+
+struct syscall_job {
+	__u16 entry_points, return_points;
+	/* Whether --in names it. */
+	__u16 gated;
+	__u16 used;
 };
 
 /* Fixed before loading, so that the verifier removes what is not used. */
@@ -116,44 +178,38 @@ struct settings {
 	__u8 kernel_functions;
 	/* A jump may lead to a probed entry, so a second hit need not be a new call. */
 	__u8 entries_repeat;
-	__u8 syscalls[MAX_SYSCALLS];
-	__u8 probe_actions[MAX_PROBE_SETS * PROBE_SLOTS];
+	__u8 nr_pairs;
+	__u8 app;
+	/* The application changes sample_disable itself, and is the only trigger. */
+	__u8 app_direct;
+	__u8 user_program;
+	/* The points that are a user function's return. */
+	__u16 return_points;
+	struct syscall_job syscalls[MAX_SYSCALLS];
+	__u8 job_numbers[MAX_PROBE_SETS * PROBE_SLOTS];
+	struct probe_job jobs[MAX_PROBE_JOBS];
 };
 
 /* Which tasks perf samples on a CPU. */
 #define COVERS_ALL 1
 #define COVERS_CGROUPS 2
 
-/* Changed by the tool while the programs run. */
-struct coverage {
+/* What changes while the programs run. */
+struct state {
 	/* Windows open only while perf's events are enabled. */
 	__u8 armed;
 	__u8 any_cpu;
 	__u8 cpus[MAX_CPUS];
+	/* The windows that belong to no thread. */
+	struct window windows[NR_OPENERS];
+	/* Stands in for sample_disable in counting the application's calls, unless app_direct. */
+	__u64 app_count;
 };
 
 struct target_key {
 	/* In perfgate's pid namespace. */
 	__u32 id;
 	__u32 whole_process;
-};
-
-struct event_facts {
-	__u64 config;
-	__u64 period_or_freq;
-	__u64 sample_type;
-	/* Records that found its buffer full, so far. */
-	__u64 lost;
-	/* The id of the cgroup that it is limited to, or 0. */
-	__u64 cgroup;
-	__u32 type;
-	__s32 cpu;
-	__u8 freq;
-	__u8 precise;
-	__u8 aux;
-	__u8 tracing;
-	/* No hardware counter is behind it. The type cannot tell: the kernel rewrites it. */
-	__u8 software;
 };
 
 #endif

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The toggle for system calls. These run for every call on the machine, so they leave early. */
-#include "window.h"
+#include "points.h"
 
-static __always_inline bool is_gated(__u64 nr)
+static __always_inline const volatile struct syscall_job *job_of(__u64 nr)
 {
 	/* Or clang checks one copy of the number and indexes with another. */
 	barrier_var(nr);
-	return nr < MAX_SYSCALLS && settings.syscalls[nr];
+	return nr < MAX_SYSCALLS && gate_settings.syscalls[nr].used ? &gate_settings.syscalls[nr]
+								    : NULL;
 }
 
 SEC("?tp_btf/sys_enter")
@@ -14,17 +15,17 @@ int perfgate_sys_enter(__u64 *args)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	bool compat = task->thread_info.status & TS_COMPAT;
+	const volatile struct syscall_job *job = job_of(args[1]);
 	struct thread_state *thread;
 
-	if (!compat && !is_gated(args[1]))
-		return 0;
-	thread = window_opener(task);
-	if (!thread)
-		return 0;
 	/* 32-bit calls are numbered differently. */
-	if (compat)
+	if (compat && window_opener(task))
 		count(COUNT_COMPAT_SYSCALLS);
-	else
+	if (compat || !job)
+		return 0;
+	points_hit(job->entry_points);
+	thread = job->gated ? window_opener(task) : NULL;
+	if (thread)
 		window_enter(thread, SPAN_SYSCALL);
 	return 0;
 }
@@ -34,12 +35,17 @@ int perfgate_sys_exit(__u64 *args)
 {
 	/* The kernel ignores the upper half. */
 	int nr = (int)((struct pt_regs *)args[0])->orig_ax;
+	const volatile struct syscall_job *job = job_of(nr);
+	struct task_struct *task;
 	struct thread_state *thread;
 
 	/* rt_sigreturn leaves -1 in place of its number. */
-	if (nr != -1 && !is_gated(nr) && !settings.kernel_functions)
+	if (nr != -1 && !job && !gate_settings.kernel_functions)
 		return 0;
-	thread = thread_find(bpf_get_current_task_btf());
+	task = bpf_get_current_task_btf();
+	if (job && !(task->thread_info.status & TS_COMPAT))
+		points_hit(job->return_points);
+	thread = thread_find(task);
 	if (!thread)
 		return 0;
 	/* When anyone attaches to a function, the kernel skips the fexit of calls under way. */

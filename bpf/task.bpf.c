@@ -4,8 +4,8 @@
 
 char LICENSE[] SEC("license") = "GPL";
 
-const volatile struct settings settings;
-struct coverage coverage;
+const volatile struct settings gate_settings SEC(".rodata.gate");
+struct state gate_state SEC(".data.gate");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -22,28 +22,60 @@ static __always_inline __u64 user_sp(struct task_struct *task)
 	return ((struct pt_regs *)bpf_task_pt_regs(task))->sp;
 }
 
+static __always_inline void inherit_window(struct thread_state *child, enum opener opener)
+{
+	child->windows[opener].state = WINDOW_OPEN | WINDOW_INHERITED;
+	word_add(child, -1);
+}
+
+static __always_inline bool has_other_openers(void)
+{
+	return gate_settings.nr_pairs || gate_settings.app || gate_settings.user_program;
+}
+
+/* At an exec or an exit. */
+static __always_inline void abandon_other_windows(struct thread_state *thread)
+{
+	if (!has_other_openers())
+		return;
+	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)
+		window_close(thread, opener, COUNT_ABANDONED);
+	for (int point = 0; point < MAX_POINTS; point++)
+		thread->call_sp[point] = 0;
+	thread->app_depth = 0;
+}
+
 SEC("?tp_btf/sched_process_fork")
 int perfgate_fork(__u64 *args)
 {
 	struct task_struct *parent_task = (void *)args[0], *child_task = (void *)args[1];
 	struct thread_state *parent = thread_find(parent_task), *child;
 
-	if (!parent || (parent->role == ROLE_RECORDED && !settings.follow_children))
+	if (!parent || (parent->role == ROLE_RECORDED && !gate_settings.follow_children))
 		return 0;
 	child = thread_create(child_task);
 	if (!child)
 		return 0;
 	child->role = parent->role;
 	/* A new thread has a new stack, and will never return from the call. */
-	if ((parent->inside & SPAN_FUNCTION) && child_task->tgid != parent_task->tgid) {
+	if (child_task->tgid == parent_task->tgid)
+		return 0;
+	child->signal_stack = parent->signal_stack;
+	if (parent->inside & SPAN_FUNCTION) {
 		child->inside = SPAN_FUNCTION;
-		child->inherited = true;
 		/* Nor will a process that is given a stack, as by posix_spawn(). */
 		child->entry_sp = user_sp(child_task) == user_sp(parent_task) ? parent->entry_sp
 									      : NEVER_RETURNS;
-		child->signal_stack = parent->signal_stack;
-		word_add(child, -1);
+		inherit_window(child, OPENER_SPANS);
 	}
+	if (!has_other_openers())
+		return 0;
+	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)
+		if (parent->windows[opener].state)
+			inherit_window(child, opener);
+	for (int point = 0; point < MAX_POINTS; point++)
+		child->call_sp[point] = parent->call_sp[point];
+	child->app_depth = parent->app_depth;
 	return 0;
 }
 
@@ -61,6 +93,7 @@ int perfgate_exec(__u64 *args)
 	/* The call's number is rewritten by now, so its exit would not be recognised. */
 	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);
+	abandon_other_windows(thread);
 	return 0;
 }
 
@@ -72,11 +105,12 @@ int perfgate_exit(__u64 *args)
 
 	if (!thread)
 		return 0;
+	/* Nothing would close a window in what is left of its exit. */
+	thread->role = ROLE_EXCLUDED;
+	abandon_other_windows(thread);
 	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, user_sp(task)))
 		window_overrun(thread);
 	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL | SPAN_KERNEL, COUNT_ABANDONED);
-	/* Nothing would close a window in what is left of its exit. */
-	thread->role = ROLE_EXCLUDED;
 	return 0;
 }
 

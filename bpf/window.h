@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Opening and closing windows. A thread's state is changed only by that
- * thread, or by its parent before it first runs.
+ * Opening and closing windows. A thread's state is changed only by that thread,
+ * by an interrupt on it, or by its parent before it first runs.
  */
 #ifndef PERFGATE_BPF_WINDOW_H
 #define PERFGATE_BPF_WINDOW_H
@@ -21,7 +21,7 @@ static __always_inline bool in_covered_cgroup(struct task_struct *task)
 	for (int depth = 0; css && depth < MAX_CGROUP_DEPTH; depth++) {
 		__u64 id = BPF_CORE_READ(css, cgroup, kn, id);
 
-		if (bpf_map_lookup_elem(&covered_cgroups, &id))
+		if (bpf_map_lookup_elem(&gate_cgroups, &id))
 			return true;
 		css = BPF_CORE_READ(css, parent);
 	}
@@ -31,8 +31,9 @@ static __always_inline bool in_covered_cgroup(struct task_struct *task)
 static __always_inline bool is_covered(struct task_struct *task)
 {
 	/* A thread may move to a recorded CPU in mid-call, but must not open the gate for others. */
-	__u8 covers = settings.scope_all ? coverage.cpus[bpf_get_smp_processor_id() % MAX_CPUS]
-					 : coverage.any_cpu;
+	__u8 covers = gate_settings.scope_all
+			      ? gate_state.cpus[bpf_get_smp_processor_id() % MAX_CPUS]
+			      : gate_state.any_cpu;
 
 	if (covers != COVERS_CGROUPS)
 		return covers;
@@ -45,9 +46,9 @@ static __always_inline struct thread_state *window_opener(struct task_struct *ta
 {
 	struct thread_state *thread;
 
-	if (!coverage.armed)
+	if (!gate_state.armed)
 		return NULL;
-	if (settings.system_wide) {
+	if (gate_settings.system_wide) {
 		if (!is_covered(task))
 			return NULL;
 		thread = thread_create(task);
@@ -59,24 +60,76 @@ static __always_inline struct thread_state *window_opener(struct task_struct *ta
 	return thread && thread->role == ROLE_RECORDED ? thread : NULL;
 }
 
+/* @thread is NULL for a window that belongs to none. */
 static __always_inline void word_add(struct thread_state *thread, __s32 delta)
 {
-	__s32 *word = settings.scope_all ? gate_word() : &thread->word;
+	struct gate_word *word;
 
+	if (thread && !gate_settings.scope_all) {
+		__sync_fetch_and_add(&thread->word, delta);
+		return;
+	}
+	word = gate_word();
 	if (word)
-		__sync_fetch_and_add(word, delta);
+		__sync_fetch_and_add(&word->value, delta);
 }
 
-/* The word changes last on the way in and first on the way out, to keep us out of the profile. */
+static __always_inline struct window *window_of(struct thread_state *thread, enum opener opener)
+{
+	return thread ? &thread->windows[opener] : &gate_state.windows[opener];
+}
+
+static __always_inline void window_account(__u64 state, enum counter outcome)
+{
+	if (!(state & WINDOW_INHERITED))
+		count(outcome);
+}
+
+/*
+ * Any that is open already is abandoned. The word changes last on the way in and
+ * first on the way out, to keep us out of the profile.
+ */
+static __always_inline void window_open(struct thread_state *thread, enum opener opener)
+{
+	__u64 earlier;
+
+	count(COUNT_OPENED);
+	earlier = __sync_lock_test_and_set(&window_of(thread, opener)->state, WINDOW_OPEN);
+	if (!earlier) {
+		word_add(thread, -1);
+		return;
+	}
+	window_account(earlier, COUNT_ABANDONED);
+	window_account(earlier, COUNT_RESTARTED);
+}
+
+static __always_inline void window_open_unless_open(struct thread_state *thread, enum opener opener)
+{
+	if (__sync_val_compare_and_swap(&window_of(thread, opener)->state, 0, WINDOW_OPEN))
+		return;
+	count(COUNT_OPENED);
+	word_add(thread, -1);
+}
+
+/* Does nothing if it is shut. */
+static __always_inline void window_close(struct thread_state *thread, enum opener opener,
+					 enum counter outcome)
+{
+	__u64 state = __sync_lock_test_and_set(&window_of(thread, opener)->state, 0);
+
+	if (!state)
+		return;
+	word_add(thread, 1);
+	window_account(state, outcome);
+}
+
 static __always_inline void window_enter(struct thread_state *thread, enum span_kind kind)
 {
 	__u8 was_inside = thread->inside;
 
 	thread->inside |= kind;
-	if (was_inside)
-		return;
-	count(COUNT_OPENED);
-	word_add(thread, -1);
+	if (!was_inside)
+		window_open(thread, OPENER_SPANS);
 }
 
 static __always_inline void window_leave(struct thread_state *thread, enum span_kind kind,
@@ -84,13 +137,10 @@ static __always_inline void window_leave(struct thread_state *thread, enum span_
 {
 	if (!(thread->inside & kind))
 		return;
+	/* In this order, so that an interrupt in between opens no window over this one. */
+	if (!(thread->inside & ~kind))
+		window_close(thread, OPENER_SPANS, outcome);
 	thread->inside &= ~kind;
-	if (thread->inside)
-		return;
-	word_add(thread, 1);
-	if (!thread->inherited)
-		count(outcome);
-	thread->inherited = false;
 }
 
 static __always_inline bool on_signal_stack(struct task_struct *task, struct thread_state *thread,
@@ -100,16 +150,22 @@ static __always_inline bool on_signal_stack(struct task_struct *task, struct thr
 	       sp - thread->signal_stack.start < thread->signal_stack.size;
 }
 
-/* Has the stack shrunk past the gated call's frame, without its exit being seen? */
-static __always_inline bool call_is_over(struct task_struct *task, struct thread_state *thread,
-					 __u64 sp)
+/* Has the stack shrunk past the frame of a call that began at @entry_sp? */
+static __always_inline bool frame_is_gone(struct task_struct *task, struct thread_state *thread,
+					  __u64 entry_sp, __u64 sp)
 {
-	bool entered_in_handler = on_signal_stack(task, thread, thread->entry_sp);
+	bool entered_in_handler = on_signal_stack(task, thread, entry_sp);
 
 	/* Addresses on two stacks say nothing about each other. */
 	if (on_signal_stack(task, thread, sp) != entered_in_handler)
 		return entered_in_handler;
-	return sp > thread->entry_sp;
+	return sp > entry_sp;
+}
+
+static __always_inline bool call_is_over(struct task_struct *task, struct thread_state *thread,
+					 __u64 sp)
+{
+	return frame_is_gone(task, thread, thread->entry_sp, sp);
 }
 
 static __always_inline void window_overrun(struct thread_state *thread)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "gate/gate.h"
@@ -16,8 +17,11 @@
 struct gate {
 	struct programs *programs;
 	struct gate_config config;
-	int32_t *sample_disable;
-	struct ints held;
+	struct gate_word *word;
+	uint64_t token;
+	/* The application's, at the last tick. */
+	uint64_t app_windows;
+	struct ints held, held_programs;
 	bool on;
 	bool ever_on;
 };
@@ -35,9 +39,10 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 		kernel_explain("open the BPF programs");
 		return NULL;
 	}
-	programs->rodata->settings.scope_all = config->scope_all;
-	programs->rodata->settings.system_wide = target->system_wide;
-	programs->rodata->settings.follow_children = target->follow_children;
+	programs->rodata_gate->gate_settings.scope_all = config->scope_all;
+	programs->rodata_gate->gate_settings.system_wide = target->system_wide;
+	programs->rodata_gate->gate_settings.follow_children = target->follow_children;
+	programs->data_gate->gate_state.app_count = 1;
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fork, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
@@ -58,12 +63,15 @@ int gate_load(struct gate *gate)
 
 	if (programs__load(programs))
 		return kernel_explain("load the BPF programs");
-	word = mmap(NULL, sizeof(*gate->sample_disable), PROT_READ | PROT_WRITE, MAP_SHARED,
+	word = mmap(NULL, sizeof(*gate->word), PROT_READ | PROT_WRITE, MAP_SHARED,
 		    gate_word_map(gate), 0);
 	if (word == MAP_FAILED)
 		return kernel_explain("map the gate's word");
-	gate->sample_disable = word;
-	*gate->sample_disable = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS);
+	gate->word = word;
+	gate->word->value = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS);
+	if (getrandom(&gate->token, sizeof(gate->token), GRND_INSECURE) < 0)
+		return kernel_explain("draw a random number");
+	gate->word->token = gate->token;
 
 	if (gate_attach(gate, programs->progs.perfgate_exec))
 		return -1;
@@ -80,8 +88,9 @@ void gate_free(struct gate *gate)
 	if (!gate)
 		return;
 	ints_close(&gate->held);
-	if (gate->sample_disable)
-		munmap(gate->sample_disable, sizeof(*gate->sample_disable));
+	ints_free(&gate->held_programs);
+	if (gate->word)
+		munmap(gate->word, sizeof(*gate->word));
 	programs__destroy(gate->programs);
 	free(gate);
 }
@@ -91,6 +100,11 @@ struct programs *gate_programs(const struct gate *gate)
 	return gate->programs;
 }
 
+struct settings *gate_settings(const struct gate *gate)
+{
+	return &gate->programs->rodata_gate->gate_settings;
+}
+
 int gate_word_map(const struct gate *gate)
 {
 	return bpf_map__fd(gate->programs->maps.sample_disable);
@@ -98,7 +112,7 @@ int gate_word_map(const struct gate *gate)
 
 int gate_thread_map(const struct gate *gate)
 {
-	return bpf_map__fd(gate->programs->maps.threads);
+	return bpf_map__fd(gate->programs->maps.gate_threads);
 }
 
 uint32_t gate_id(const struct gate *gate)
@@ -108,6 +122,11 @@ uint32_t gate_id(const struct gate *gate)
 
 	bpf_obj_get_info_by_fd(gate_word_map(gate), &info, &size);
 	return info.id;
+}
+
+uint64_t gate_token(const struct gate *gate)
+{
+	return gate->token;
 }
 
 int gate_attach(struct gate *gate, struct bpf_program *program)
@@ -123,6 +142,12 @@ int gate_attach(struct gate *gate, struct bpf_program *program)
 void gate_hold(struct gate *gate, int fd)
 {
 	list_add(&gate->held, fd);
+}
+
+void gate_hold_program(struct gate *gate, int fd)
+{
+	gate_hold(gate, fd);
+	list_add(&gate->held_programs, fd);
 }
 
 const struct ints *gate_held(const struct gate *gate)
@@ -192,13 +217,13 @@ int gate_admit(struct gate *gate, const struct target *target)
 
 int gate_cover(struct gate *gate, const struct event_facts *event)
 {
-	struct coverage *coverage = &gate->programs->bss->coverage;
-	int cgroups = bpf_map__fd(gate->programs->maps.covered_cgroups);
+	struct state *state = &gate->programs->data_gate->gate_state;
+	int cgroups = bpf_map__fd(gate->programs->maps.gate_cgroups);
 
 	if (event->cpu < 0)
 		return 0;
-	coverage->cpus[event->cpu % MAX_CPUS] |= event->cgroup ? COVERS_CGROUPS : COVERS_ALL;
-	coverage->any_cpu |= coverage->cpus[event->cpu % MAX_CPUS];
+	state->cpus[event->cpu % MAX_CPUS] |= event->cgroup ? COVERS_CGROUPS : COVERS_ALL;
+	state->any_cpu |= state->cpus[event->cpu % MAX_CPUS];
 	if (event->cgroup && bpf_map_update_elem(cgroups, &event->cgroup, &(__u8){ 1 }, BPF_ANY))
 		return fail("-G names more than %d cgroups\n  name their parent instead",
 			    MAX_CGROUPS);
@@ -207,13 +232,13 @@ int gate_cover(struct gate *gate, const struct event_facts *event)
 
 void gate_arm(struct gate *gate, bool armed)
 {
-	__atomic_store_n(&gate->programs->bss->coverage.armed, armed, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&gate->programs->data_gate->gate_state.armed, armed, __ATOMIC_SEQ_CST);
 }
 
 int gate_switch(struct gate *gate, bool on)
 {
 	if (on != gate->on)
-		__atomic_add_fetch(gate->sample_disable, on ? -SHUT_BIAS : SHUT_BIAS,
+		__atomic_add_fetch(&gate->word->value, on ? -SHUT_BIAS : SHUT_BIAS,
 				   __ATOMIC_SEQ_CST);
 	gate->on = on;
 	gate->ever_on |= on;
@@ -237,16 +262,33 @@ uint64_t gate_count(const struct gate *gate, enum counter counter)
 	__u32 index = counter;
 	uint64_t sum = 0;
 
-	bpf_map_lookup_elem(bpf_map__fd(gate->programs->maps.counters), &index, values);
+	bpf_map_lookup_elem(bpf_map__fd(gate->programs->maps.gate_counters), &index, values);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		sum += values[cpu];
 	return sum;
+}
+
+/* Those that the application has counted in the word. */
+static struct window_counts direct_windows(const struct gate *gate)
+{
+	uint64_t both = __atomic_load_n((uint64_t *)gate->word, __ATOMIC_RELAXED);
+	uint64_t opened = gate->app_windows + (uint32_t)((both >> 32) - gate->app_windows);
+	bool open = opened && (1 - both) % SHUT_BIAS;
+
+	return (struct window_counts){ .opened = opened, .closed = opened - open };
+}
+
+void gate_tick(struct gate *gate)
+{
+	gate->app_windows = direct_windows(gate).opened;
 }
 
 struct window_counts gate_windows(const struct gate *gate)
 {
 	struct window_counts windows;
 
+	if (gate_settings(gate)->app_direct)
+		return direct_windows(gate);
 	/* Openings last, so that they are never fewer than the endings. */
 	windows.closed = gate_count(gate, COUNT_CLOSED);
 	windows.abandoned = gate_count(gate, COUNT_ABANDONED);
@@ -262,5 +304,7 @@ uint64_t gate_missed_runs(const struct gate *gate)
 	bpf_object__for_each_program(program, gate->programs->obj)
 		if (bpf_program__autoload(program))
 			missed += kernel_missed_runs(bpf_program__fd(program));
+	for (size_t i = 0; i < gate->held_programs.count; i++)
+		missed += kernel_missed_runs(gate->held_programs.items[i]);
 	return missed;
 }

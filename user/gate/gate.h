@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "bpf/inspect.h"
 #include "bpf/shared.h"
 #include "gate/target.h"
 
@@ -35,15 +36,21 @@ int gate_load(struct gate *gate);
 void gate_free(struct gate *gate);
 
 struct programs *gate_programs(const struct gate *gate);
+/* To be changed only before loading. */
+struct settings *gate_settings(const struct gate *gate);
 int gate_word_map(const struct gate *gate);
 int gate_thread_map(const struct gate *gate);
 /* Unique on this machine for as long as the gate lives. */
 uint32_t gate_id(const struct gate *gate);
+/* By which an application knows the word's map. */
+uint64_t gate_token(const struct gate *gate);
 
 /* Attach a tracepoint program for the gate's life. */
 int gate_attach(struct gate *gate, struct bpf_program *program);
 /* Take over @fd, without which the gate would be wrong, for the gate's life. */
 void gate_hold(struct gate *gate, int fd);
+/* The same for a program from outside the skeleton, whose missed runs then count. */
+void gate_hold_program(struct gate *gate, int fd);
 const struct ints *gate_held(const struct gate *gate);
 
 /* For the main thread of @pid, before it has opened any window. */
@@ -60,6 +67,8 @@ int gate_switch(struct gate *gate, bool on);
 bool gate_is_on(const struct gate *gate);
 bool gate_was_ever_on(const struct gate *gate);
 
+/* Call it every second or so, as the application's own count of windows wraps. */
+void gate_tick(struct gate *gate);
 uint64_t gate_count(const struct gate *gate, enum counter counter);
 struct window_counts gate_windows(const struct gate *gate);
 /* How often the kernel skipped one of the programs. */

@@ -10,6 +10,7 @@
 
 #include "gate/kernel.h"
 #include "util/diag.h"
+#include "util/text.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 #define NEEDS_PRIVILEGE "run perfgate as root (sudo), or with CAP_BPF and CAP_PERFMON"
@@ -32,6 +33,17 @@ static __printf(2, 0) int keep_log(enum libbpf_print_level level, const char *fo
 	return 0;
 }
 
+void kernel_keep_log(void)
+{
+	libbpf_set_print(keep_log);
+}
+
+void kernel_print_log(void)
+{
+	text_mask_controls(libbpf_log, "\n");
+	fputs(libbpf_log, stderr);
+}
+
 bool kernel_grants(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
@@ -45,7 +57,7 @@ int kernel_check_bpf(void)
 {
 	int map __close = -1;
 
-	libbpf_set_print(keep_log);
+	kernel_keep_log();
 	if (!kernel_grants(CAP_SYS_ADMIN) &&
 	    !(kernel_grants(CAP_BPF) && kernel_grants(CAP_PERFMON)))
 		return fail("too little privilege to load BPF programs\n  " NEEDS_PRIVILEGE);
@@ -76,7 +88,7 @@ int kernel_explain(const char *action)
 	else
 		way_out =
 			"perfgate needs Linux 6.1 or later with CONFIG_PERF_EVENTS, CONFIG_BPF_EVENTS and CONFIG_BPF_JIT";
-	fputs(libbpf_log, stderr);
+	kernel_print_log();
 	return fail("cannot %s: %s\n  %s", action, strerror(error), way_out);
 }
 

@@ -9,6 +9,10 @@
 /* Fail unless tracing programs can be loaded. Call it before using libbpf. */
 int kernel_check_bpf(void);
 
+/* Keep libbpf's last warnings quiet until something fails, and then print them. */
+void kernel_keep_log(void);
+void kernel_print_log(void);
+
 bool kernel_grants(int capability);
 
 /* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */

@@ -3,6 +3,7 @@
 #ifndef PERFGATE_GATE_PROGRAMS_H
 #define PERFGATE_GATE_PROGRAMS_H
 
+#include "bpf/inspect.h"
 #include "bpf/shared.h"
 #include "programs.skel.h"
 

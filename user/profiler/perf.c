@@ -14,9 +14,8 @@
 #include "profiler/perf.h"
 #include "util/diag.h"
 #include "util/process.h"
+#include "util/socket.h"
 #include "util/text.h"
-
-#define SCM_MAX_FD 253
 
 struct perf {
 	/* 0 once it has been reaped. */
@@ -272,20 +271,9 @@ int perf_borrow_events(const struct perf *perf, struct ints *events)
 int perf_entrust(struct perf *perf, const struct ints *fds)
 {
 	for (size_t sent = 0; sent < fds->count; sent += SCM_MAX_FD) {
-		size_t size = MIN(fds->count - sent, SCM_MAX_FD) * sizeof(int);
-		struct cmsghdr *rights __free = xzalloc(CMSG_SPACE(size));
-		struct msghdr message = {
-			.msg_iov = &(struct iovec){ .iov_base = "", .iov_len = 1 },
-			.msg_iovlen = 1,
-			.msg_control = rights,
-			.msg_controllen = CMSG_SPACE(size),
-		};
+		struct ints batch = { fds->items + sent, MIN(fds->count - sent, SCM_MAX_FD) };
 
-		rights->cmsg_level = SOL_SOCKET;
-		rights->cmsg_type = SCM_RIGHTS;
-		rights->cmsg_len = CMSG_LEN(size);
-		memcpy(CMSG_DATA(rights), fds->items + sent, size);
-		if (sendmsg(perf->keepsakes, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+		if (socket_send(perf->keepsakes, 0, &batch))
 			return fail("cannot hand the gate's %zu descriptors to perf: %s\n"
 				    "  record fewer threads, or record with -a or -G",
 				    fds->count, strerror(errno));

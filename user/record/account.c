@@ -54,6 +54,12 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		{ gate_count(gate, COUNT_CUT_SHORT), "samples are missing:", "window",
 		  " ended early, at a jump through a pointer\n"
 		  "  add --in for the function that it jumps to, or gate the caller" },
+		{ gate_count(gate, COUNT_RESTARTED),
+		  "the profile may include samples from outside:", "window",
+		  " met no --to, and ran on to the next --from\n"
+		  "  an error path may skip the --to; under --scope all, threads share one window" },
+		{ gate_count(gate, COUNT_APP_CONTENDED), "windows may be wrong: contention lost",
+		  "call", " of the application\n  use --scope thread" },
 		{ gate_count(gate, COUNT_FIBER_SWITCHES),
 		  "the profile includes other fibers' work: a thread changed fibers", "time",
 		  " inside a window\n  gate a function that does not yield" },

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/pidfd.h>
@@ -10,6 +12,10 @@
 #include "record/command.h"
 #include "util/diag.h"
 #include "util/process.h"
+#include "util/socket.h"
+
+/* Clear of the numbers that programs and shells choose for themselves. */
+#define LOWEST_WORD_FD 200
 
 static int report_cannot_run(const char *name, int error)
 {
@@ -26,13 +32,26 @@ int command_find(const char *name, char **path)
 	return *path ? 0 : report_cannot_run(name, errno);
 }
 
+static void announce_word(int word, uint64_t token)
+{
+	int moved = fcntl(word, F_DUPFD, LOWEST_WORD_FD);
+	char *text __free = xformat("%d:%" PRIu64, moved < 0 ? word : moved, token);
+
+	if (moved >= 0)
+		close(word);
+	setenv("PERFGATE_APP", text, true);
+}
+
 static _Noreturn void await_release(int channel, char *const *argv, const struct signals *signals)
 {
-	char go;
+	uint64_t token;
+	int word;
 
-	if (read(channel, &go, 1) == 1) {
+	if (!socket_receive(channel, &token, &word)) {
 		int error;
 
+		if (word >= 0)
+			announce_word(word, token);
 		signals_restore(signals);
 		execvp(argv[0], argv);
 		error = errno;
@@ -66,13 +85,15 @@ int command_fork(struct command *command, char *const *argv, const struct signal
 	return EXIT_FAILED;
 }
 
-int command_release(struct command *command)
+int command_release(struct command *command, int word, uint64_t token)
 {
 	int error;
 
 	if (!command->pid)
 		return 0;
-	send(command->channel, "", 1, MSG_NOSIGNAL);
+	if (socket_send(command->channel, token, &(struct ints){ &word, word >= 0 }) &&
+	    errno != EPIPE)
+		return report_cannot_run(command->name, errno);
 	/* A successful exec closes the channel. */
 	if (read(command->channel, &error, sizeof(error)) == sizeof(error))
 		return report_cannot_run(command->name, error);

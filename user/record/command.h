@@ -3,6 +3,7 @@
 #ifndef PERFGATE_RECORD_COMMAND_H
 #define PERFGATE_RECORD_COMMAND_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "record/signals.h"
@@ -21,7 +22,8 @@ struct command {
 /* Find the file that @name would run. *@path is to be freed. */
 int command_find(const char *name, char **path);
 int command_fork(struct command *command, char *const *argv, const struct signals *signals);
-int command_release(struct command *command);
+/* Unless @word is -1, the command inherits that map, and learns of it as perfgate.h expects. */
+int command_release(struct command *command, int word, uint64_t token);
 
 /* Wait for it, passing signals on, and return its wait status. */
 int command_wait(struct command *command, const struct signals *signals);

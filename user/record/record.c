@@ -12,14 +12,13 @@
 #include "util/process.h"
 
 #define NS_PER_MS 1000000ULL
+#define TICK_NS (1000 * NS_PER_MS)
 #define NEVER UINT64_MAX
 
 static int ms_until(uint64_t deadline)
 {
 	uint64_t now = monotonic_ns();
 
-	if (deadline == NEVER)
-		return -1;
 	return deadline <= now ? 0 : (int)MIN((deadline - now) / NS_PER_MS + 1, INT_MAX);
 }
 
@@ -53,11 +52,11 @@ static int supervise(struct session *session)
 {
 	const struct record_config *config = session->config;
 	uint64_t enable_at = monotonic_ns() + config->perf.delay_ms * NS_PER_MS;
-	uint64_t end_at = config->duration_ns ? enable_at + config->duration_ns : NEVER;
+	uint64_t end_at = config->gate.duration_ns ? enable_at + config->gate.duration_ns : NEVER;
 	struct request_context context = {
 		.name = session->name,
 		.output = config->perf.output,
-		.scope_all = config->scope_all,
+		.scope_all = config->gate.scope_all,
 		.binding = &session->binding,
 	};
 	struct strings files = {};
@@ -82,7 +81,9 @@ static int supervise(struct session *session)
 
 		perf_relay(session->perf, &files);
 		count_finished(session, &files);
-		poll(fds, ARRAY_SIZE(fds), ms_until(MIN(enable_at, end_at)));
+		poll(fds, ARRAY_SIZE(fds),
+		     ms_until(MIN(MIN(enable_at, end_at), monotonic_ns() + TICK_NS)));
+		gate_tick(session->gate);
 		if (take_signals(session) || fds[PERF_ENDED].revents ||
 		    fds[COMMAND_ENDED].revents || !ms_until(end_at))
 			return 0;
@@ -114,7 +115,7 @@ static int finish(struct session *session)
 				"perf named no finished file");
 	account_close(&session->account, &session->binding, &session->triggers);
 	account_print(&session->account);
-	if (config->summary && account_write_summary(&session->account, config->summary))
+	if (config->gate.summary && account_write_summary(&session->account, config->gate.summary))
 		return -1;
 	return error;
 }
@@ -128,7 +129,7 @@ int record_run(const struct record_config *config)
 
 	if (status)
 		return W_EXITCODE(status, 0);
-	if (config->dry_run) {
+	if (config->gate.dry_run) {
 		triggers_describe(&session.triggers, stdout);
 		return 0;
 	}
@@ -139,7 +140,7 @@ int record_run(const struct record_config *config)
 		diag_note("interrupted before the recording began");
 		return W_EXITCODE(0, (int)signal.ssi_signo);
 	}
-	if (config->off)
+	if (config->gate.off)
 		diag_note("the switch is off; 'perfgate on %s' turns it on", session.name);
 
 	failed = supervise(&session);

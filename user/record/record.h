@@ -3,19 +3,12 @@
 #ifndef PERFGATE_RECORD_RECORD_H
 #define PERFGATE_RECORD_RECORD_H
 
-#include "engine/engine.h"
 #include "profiler/perf_args.h"
+#include "record/options.h"
 
 struct record_config {
-	struct strings spans;
-	bool scope_all;
-	bool off;
-	bool dry_run;
-	/* Each of these is NULL or 0 if it was not given. */
-	const char *name;
-	const char *summary;
-	const struct engine *engine;
-	uint64_t duration_ns;
+	struct gate_options gate;
+	/* NULL if there is none. */
 	char *const *command;
 	struct perf_args perf;
 };

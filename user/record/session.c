@@ -58,18 +58,18 @@ static int check_request(const struct record_config *config, const struct target
 		return -1;
 	if (!strcmp(output, "-") && config->command)
 		return fail("-o - would mix perf's data with the command's output\n  name a file");
-	if (config->dry_run)
+	if (config->gate.dry_run)
 		return 0;
 	if (strcmp(output, "-") != 0 && output_check_writable(output, true))
 		return -1;
-	return config->summary ? account_check_summary(config->summary, output) : 0;
+	return config->gate.summary ? account_check_summary(config->gate.summary, output) : 0;
 }
 
 int session_plan(struct session *session, const struct record_config *config)
 {
 	*session = (struct session){
 		.config = config,
-		.name = config->name ? xstrdup(config->name) : NULL,
+		.name = config->gate.name ? xstrdup(config->gate.name) : NULL,
 		.signals.fd = -1,
 		.command = { .pidfd = -1, .channel = -1 },
 		.listener = -1,
@@ -85,10 +85,9 @@ int session_plan(struct session *session, const struct record_config *config)
 		if (!has_running_target(config))
 			session->target.program = session->program;
 	}
-	for (size_t i = 0; i < config->spans.count; i++)
-		if (triggers_add(&session->triggers, config->spans.items[i], &session->target))
-			return EXIT_FAILED;
-	return 0;
+	return triggers_plan(&session->triggers, &config->gate.triggers, &session->target)
+		       ? EXIT_FAILED
+		       : 0;
 }
 
 /* There are descriptors for each thread on each CPU. The command keeps its own limit. */
@@ -106,9 +105,9 @@ static int build_gate(struct session *session)
 {
 	const struct record_config *config = session->config;
 	struct gate_config gate_config = {
-		.triggered = config->spans.count,
-		.scope_all = config->scope_all,
-		.off = config->off,
+		.triggered = session->triggers.kinds,
+		.scope_all = config->gate.scope_all,
+		.off = config->gate.off,
 	};
 	struct target *target = &session->target;
 
@@ -116,7 +115,7 @@ static int build_gate(struct session *session)
 	if (!session->gate)
 		return -1;
 	if (triggers_configure(&session->triggers, session->gate) || gate_load(session->gate) ||
-	    binding_init(&session->binding, session->gate, config->engine))
+	    binding_init(&session->binding, session->gate, config->gate.engine))
 		return -1;
 	if (has_running_target(config)) {
 		target_refresh(target);
@@ -243,6 +242,14 @@ static int start_recording(struct session *session, const struct output_state *o
 	return session->config->perf.delay_ms ? 0 : session_enable(session);
 }
 
+static int release_command(struct session *session)
+{
+	int word = gate_word_map(session->gate);
+
+	return command_release(&session->command, session->triggers.app_direct ? word : -1,
+			       gate_token(session->gate));
+}
+
 int session_start(struct session *session)
 {
 	const struct record_config *config = session->config;
@@ -259,7 +266,7 @@ int session_start(struct session *session)
 	if (session->listener < 0 || build_gate(session))
 		return EXIT_FAILED;
 
-	status = start_recording(session, &before) ?: command_release(&session->command);
+	status = start_recording(session, &before) ?: release_command(session);
 	if (status)
 		cancel_perf(session, &before);
 	return status;

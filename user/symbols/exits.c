@@ -157,19 +157,38 @@ static const char *add_entry(struct search *search, const struct image *image, u
 	return NULL;
 }
 
+static const char *add_entries(struct search *search, const struct image *image,
+			       const struct symbol *function, struct sites *entries)
+{
+	const char *problem = NULL;
+
+	if (!function->ifunc)
+		sites_add(entries, image, function->address, 0);
+	else if (!ifunc_candidates(image, function->address, entries))
+		return "is an IFUNC that may choose code in the vDSO, or that no file shows";
+	for (size_t i = 0; i < entries->count && !problem; i++)
+		problem = add_entry(search, image, entries->items[i].address);
+	return problem;
+}
+
+const char *exits_find_entries(const struct image *image, const struct symbol *function,
+			       struct exits *exits)
+{
+	struct search search = { .exits = exits };
+	struct sites entries __cleanup(sites_free) = {};
+	const char *problem = add_entries(&search, image, function, &entries);
+
+	sites_free(&search.parts);
+	return problem;
+}
+
 const char *exits_find(const struct images *scope, const struct image *image,
 		       const struct symbol *function, struct exits *exits)
 {
 	struct search search = { .scope = scope, .exits = exits };
 	struct sites entries __cleanup(sites_free) = {};
-	const char *problem = NULL;
+	const char *problem = add_entries(&search, image, function, &entries);
 
-	if (!function->ifunc)
-		sites_add(&entries, image, function->address, 0);
-	else if (!ifunc_candidates(image, function->address, &entries))
-		return "is an IFUNC that may choose code in the vDSO, or that no file shows";
-	for (size_t i = 0; i < entries.count && !problem; i++)
-		problem = add_entry(&search, image, entries.items[i].address);
 	search.nr_entries = exits->sites.count;
 	problem = problem ?: scan_reached_parts(&search);
 	if (!problem && search.leaps)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --in kernel:FUNC */
+/* kernel:FUNC */
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <inttypes.h>
@@ -11,6 +11,7 @@
 #include "gate/kernel.h"
 #include "gate/programs.h"
 #include "symbols/spelling.h"
+#include "trigger/points.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
@@ -18,9 +19,17 @@
 /* The most calls that a return probe can follow at once; the default is a handful. */
 #define KRETPROBE_INSTANCES 4096
 
-static int add_function(struct kernel_functions *functions, const char *name, uint64_t address)
+static int add_use(struct kernel_function *function, const struct use *use)
 {
-	struct kernel_function function = { .address = address, .fentry = -1 };
+	function->gated |= !use->point;
+	*(use->at_return ? &function->return_points : &function->entry_points) |= use->point;
+	return 0;
+}
+
+static int add_function(struct kernel_functions *functions, const char *name, uint64_t address,
+			const struct use *use)
+{
+	struct kernel_function function = { .address = address };
 
 	for (size_t i = 0; i < functions->count; i++) {
 		struct kernel_function *known = &functions->items[i];
@@ -28,7 +37,7 @@ static int add_function(struct kernel_functions *functions, const char *name, ui
 
 		/* Addresses are all 0 for a reader without privilege. */
 		if (known->address == address && (address || same_name))
-			return 0;
+			return add_use(known, use);
 		known->ambiguous |= same_name;
 		function.ambiguous |= same_name;
 	}
@@ -37,11 +46,10 @@ static int add_function(struct kernel_functions *functions, const char *name, ui
 			    MAX_KERNEL_FUNCTIONS);
 	function.name = xstrdup(name);
 	list_add(functions, function);
-	return 0;
+	return add_use(&functions->items[functions->count - 1], use);
 }
 
-static int kernel_resolve(struct triggers *triggers, const char *pattern,
-			  const struct target *target __maybe_unused)
+static int kernel_resolve(struct triggers *triggers, const char *pattern, const struct use *use)
 {
 	FILE *symbols __fclose = fopen("/proc/kallsyms", "re");
 	struct suggestion suggestion = { .typed = pattern };
@@ -69,7 +77,7 @@ static int kernel_resolve(struct triggers *triggers, const char *pattern,
 				suggestion_offer(&suggestion, name);
 			continue;
 		}
-		if (add_function(&triggers->kernel, name, address))
+		if (add_function(&triggers->kernel, name, address, use))
 			return -1;
 		found = true;
 	}
@@ -83,127 +91,168 @@ static int kernel_resolve(struct triggers *triggers, const char *pattern,
 
 static void kernel_describe(const struct triggers *triggers, FILE *out)
 {
-	for (size_t i = 0; i < triggers->kernel.count; i++)
-		fprintf(out, "kernel %s\n", triggers->kernel.items[i].name);
+	for (size_t i = 0; i < triggers->kernel.count; i++) {
+		const struct kernel_function *function = &triggers->kernel.items[i];
+		char *place __free = xformat("kernel %s", function->name);
+
+		if (function->gated)
+			fprintf(out, "%s\n", place);
+		points_describe(function->entry_points | function->return_points, place, out);
+	}
 }
 
-static int kernel_configure(struct triggers *triggers __maybe_unused, struct gate *gate)
+static void kernel_configure(struct triggers *triggers, struct gate *gate)
 {
 	struct programs *programs = gate_programs(gate);
 
-	programs->rodata->settings.kernel_functions = true;
+	for (size_t i = 0; i < triggers->kernel.count; i++) {
+		const struct kernel_function *function = &triggers->kernel.items[i];
+
+		gate_settings(gate)->kernel_functions |= function->gated;
+		if (function->entry_points || function->return_points)
+			bpf_program__set_autoload(programs->progs.perfgate_point, true);
+	}
+	if (!gate_settings(gate)->kernel_functions)
+		return;
 	bpf_program__set_autoload(programs->progs.perfgate_sys_exit, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fentry, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fexit, true);
 	bpf_program__set_autoload(programs->progs.perfgate_kprobe, true);
 	bpf_program__set_autoload(programs->progs.perfgate_kreturn, true);
-	return 0;
 }
 
-/* Load a copy of @model for one function, and attach it. Adds the program, then its link. */
-static int attach_copy(const struct bpf_program *model, enum bpf_attach_type type, int btf_id,
-		       struct ints *fds)
-{
-	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = type,
-		    .attach_btf_id = btf_id);
-	int fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, bpf_program__name(model), "GPL",
-			       bpf_program__insns(model), bpf_program__insn_cnt(model), &options);
+/* A program for one end of a function. */
+struct hook {
+	/* The model for a trampoline, and the one for a kprobe, or NULL if that needs none. */
+	const struct bpf_program *trampoline, *kprobe;
+	bool at_return;
+	uint16_t points;
+};
 
-	if (fd < 0)
-		return -1;
-	list_add(fds, fd);
-	fd = bpf_raw_tracepoint_open(NULL, fd);
-	if (fd < 0)
-		return -1;
-	list_add(fds, fd);
-	return 0;
+struct hooks {
+	struct hook *items;
+	size_t count;
+};
+
+/* Those that close a window come before those that open it. */
+static void list_hooks(const struct kernel_function *function, const struct programs *programs,
+		       struct hooks *hooks)
+{
+	const struct bpf_program *point = programs->progs.perfgate_point;
+
+	if (function->return_points)
+		list_add(hooks, (struct hook){ point, point, true, function->return_points });
+	if (function->entry_points)
+		list_add(hooks, (struct hook){ point, point, false, function->entry_points });
+	if (!function->gated)
+		return;
+	list_add(hooks, (struct hook){ programs->progs.perfgate_fexit,
+				       programs->progs.perfgate_kreturn, true, 0 });
+	/*
+	 * The kernel skips a program that interrupts itself. Two copies of the exit are
+	 * never both interrupted, so a call in an interrupt cannot leave its window open.
+	 */
+	list_add(hooks, (struct hook){ programs->progs.perfgate_fexit, NULL, true, 0 });
+	list_add(hooks, (struct hook){ programs->progs.perfgate_fentry,
+				       programs->progs.perfgate_kprobe, false, 0 });
 }
 
-/*
- * The kernel skips a program that interrupts itself. Two copies of the exit are
- * never both interrupted, so a call in an interrupt cannot leave its window open.
- */
-static bool attach_trampoline(struct kernel_function *function, const struct btf *btf,
-			      struct gate *gate)
+static bool attach_trampoline(const struct kernel_function *function, const struct hooks *hooks,
+			      const struct btf *btf, struct gate *gate)
 {
-	int id = btf && !function->ambiguous
-			 ? btf__find_by_name_kind(btf, function->name, BTF_KIND_FUNC)
-			 : -1;
-	const struct programs *programs = gate_programs(gate);
-	struct ints fds __cleanup(ints_close) = {};
+	struct ints programs __cleanup(ints_close) = {}, links __cleanup(ints_close) = {};
+	struct program_kind kind = { .type = BPF_PROG_TYPE_TRACING };
 
-	if (id <= 0 || attach_copy(programs->progs.perfgate_fexit, BPF_TRACE_FEXIT, id, &fds) ||
-	    attach_copy(programs->progs.perfgate_fexit, BPF_TRACE_FEXIT, id, &fds) ||
-	    attach_copy(programs->progs.perfgate_fentry, BPF_TRACE_FENTRY, id, &fds))
+	if (btf && !function->ambiguous)
+		kind.btf_id = btf__find_by_name_kind(btf, function->name, BTF_KIND_FUNC);
+	if (kind.btf_id <= 0)
 		return false;
-	function->fentry = fds.items[fds.count - 2];
-	for (size_t i = 0; i < fds.count; i++)
-		gate_hold(gate, take_fd(&fds.items[i]));
+	for (size_t i = 0; i < hooks->count; i++) {
+		const struct hook *hook = &hooks->items[i];
+
+		kind.attach_type = hook->at_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY;
+		list_add(&programs, points_load_copy(hook->trampoline, kind, hook->points));
+		list_add(&links, bpf_raw_tracepoint_open(NULL, programs.items[i]));
+		if (links.items[i] < 0)
+			return false;
+	}
+	for (size_t i = 0; i < hooks->count; i++) {
+		/* One copy of the exit makes up for the other's misses. */
+		if (hooks->items[i].points || !hooks->items[i].at_return)
+			gate_hold_program(gate, take_fd(&programs.items[i]));
+		gate_hold(gate, take_fd(&links.items[i]));
+	}
 	return true;
 }
 
 static int attach_kprobe(struct triggers *triggers, const struct kernel_function *function,
-			 struct gate *gate, bool at_return)
+			 const struct hook *hook, struct gate *gate)
 {
-	const struct programs *programs = gate_programs(gate);
-	char *event __free = xformat("%s%zu", at_return ? "return" : "entry",
-				     (size_t)(function - triggers->kernel.items));
+	char *event __free = xformat("%s%zu_%u", hook->at_return ? "return" : "entry",
+				     (size_t)(function - triggers->kernel.items), hook->points);
 	char *place __free = function->ambiguous ? xformat("0x%" PRIx64, function->address)
 						 : xstrdup(function->name);
+	const struct program_kind kind = { .type = BPF_PROG_TYPE_KPROBE };
+	int program __close = points_load_copy(hook->kprobe, kind, hook->points);
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT };
 	int fd __close = -1, id = -1;
 
 	if (!tracefs_add_kprobe(triggers->tracefs, event, place,
-				at_return ? KRETPROBE_INSTANCES : 0))
+				hook->at_return ? KRETPROBE_INSTANCES : 0))
 		id = tracefs_event_id(triggers->tracefs, event);
 	attr.config = id;
 	if (id >= 0)
 		fd = perf_event_open_disabled(attr, -1, sched_getcpu());
-	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF,
-			    bpf_program__fd(at_return ? programs->progs.perfgate_kreturn
-						      : programs->progs.perfgate_kprobe)))
+	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF, program))
 		return fail(
 			"cannot gate the kernel's %s: neither fentry nor a kprobe attaches to it\n"
 			"  gate its caller or a system call; the kernel needs CONFIG_FUNCTION_TRACER or\n"
 			"  CONFIG_KPROBE_EVENTS, and refuses functions marked notrace",
 			function->name);
+	gate_hold_program(gate, take_fd(&program));
 	gate_hold(gate, take_fd(&fd));
 	return 0;
 }
 
-static int kernel_attach(struct triggers *triggers, struct gate *gate,
-			 const struct target *target __maybe_unused)
+static int attach_function(struct triggers *triggers, const struct kernel_function *function,
+			   const struct btf *btf, struct gate *gate)
 {
-	struct btf *btf = btf__load_vmlinux_btf();
-	struct programs *programs = gate_programs(gate);
+	struct hooks hooks = {};
 	int error = 0;
 
-	/* Unless the system call trigger has done so. */
-	if (!bpf_program__autoload(programs->progs.perfgate_sys_enter))
-		error = gate_attach(gate, programs->progs.perfgate_sys_exit);
-	for (size_t i = 0; i < triggers->kernel.count && !error; i++) {
-		struct kernel_function *function = &triggers->kernel.items[i];
-
-		if (attach_trampoline(function, btf, gate))
-			continue;
+	list_hooks(function, gate_programs(gate), &hooks);
+	if (!attach_trampoline(function, &hooks, btf, gate)) {
 		triggers->kernel.has_kprobes = true;
-		error = triggers_need_tracefs(triggers, gate) ?:
-				attach_kprobe(triggers, function, gate, true) ?:
-				attach_kprobe(triggers, function, gate, false);
+		error = triggers_need_tracefs(triggers, gate);
+		for (size_t i = 0; i < hooks.count && !error; i++)
+			if (hooks.items[i].kprobe)
+				error = attach_kprobe(triggers, function, &hooks.items[i], gate);
 	}
+	free(hooks.items);
+	return error;
+}
+
+static int kernel_attach(struct triggers *triggers, struct gate *gate)
+{
+	struct btf *btf = btf__load_vmlinux_btf();
+	int error = 0;
+
+	for (size_t i = 0; i < triggers->kernel.count && !error; i++)
+		error = attach_function(triggers, &triggers->kernel.items[i], btf, gate);
 	btf__free(btf);
 	return error;
 }
 
 static uint64_t kernel_missed(const struct triggers *triggers)
 {
-	const struct kernel_functions *functions = &triggers->kernel;
-	uint64_t missed = functions->has_kprobes ? tracefs_missed_kprobes(triggers->tracefs) : 0;
+	return triggers->kernel.has_kprobes ? tracefs_missed_kprobes(triggers->tracefs) : 0;
+}
 
-	for (size_t i = 0; i < functions->count; i++)
-		if (functions->items[i].fentry >= 0)
-			missed += kernel_missed_runs(functions->items[i].fentry);
-	return missed;
+static void kernel_free(struct triggers *triggers)
+{
+	for (size_t i = 0; i < triggers->kernel.count; i++)
+		free(triggers->kernel.items[i].name);
+	free(triggers->kernel.items);
 }
 
 const struct trigger_kind kernel_trigger = {
@@ -215,4 +264,5 @@ const struct trigger_kind kernel_trigger = {
 	.configure = kernel_configure,
 	.attach = kernel_attach,
 	.missed = kernel_missed,
+	.free = kernel_free,
 };

@@ -14,8 +14,9 @@ struct kernel_function {
 	uint64_t address;
 	/* Another function has the same name, so the name cannot stand for this one. */
 	bool ambiguous;
-	/* Its fentry program, which the gate owns; or -1 if it has kprobes. */
-	int fentry;
+	/* Whether --in names it, and the points that it is. */
+	bool gated;
+	uint16_t entry_points, return_points;
 };
 
 struct kernel_functions {

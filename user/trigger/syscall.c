@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --in syscall:NAME */
+/* syscall:NAME */
 #include <fnmatch.h>
 
 #include "gate/programs.h"
+#include "trigger/points.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 
@@ -10,8 +11,14 @@ static const char *const names[MAX_SYSCALLS] = {
 #include "syscall_names.h"
 };
 
-static int syscall_resolve(struct triggers *triggers, const char *name,
-			   const struct target *target __maybe_unused)
+static void add_use(struct syscall_job *job, const struct use *use)
+{
+	job->used = true;
+	job->gated |= !use->point;
+	*(use->at_return ? &job->return_points : &job->entry_points) |= use->point;
+}
+
+static int syscall_resolve(struct triggers *triggers, const char *name, const struct use *use)
 {
 	struct suggestion suggestion = { .typed = text_after(name, "sys_") ?: name };
 	char *hint __free = NULL;
@@ -19,14 +26,14 @@ static int syscall_resolve(struct triggers *triggers, const char *name,
 	long number;
 
 	if (text_to_number(name, MAX_SYSCALLS - 1, &number)) {
-		triggers->syscalls[number] = true;
+		add_use(&triggers->syscalls[number], use);
 		return 0;
 	}
 	for (int nr = 0; nr < MAX_SYSCALLS; nr++) {
 		if (!names[nr])
 			continue;
 		if (!fnmatch(name, names[nr], 0)) {
-			triggers->syscalls[nr] = true;
+			add_use(&triggers->syscalls[nr], use);
 			found = true;
 		}
 		suggestion_offer(&suggestion, names[nr]);
@@ -40,30 +47,28 @@ static int syscall_resolve(struct triggers *triggers, const char *name,
 
 static void syscall_describe(const struct triggers *triggers, FILE *out)
 {
-	for (int nr = 0; nr < MAX_SYSCALLS; nr++)
-		if (triggers->syscalls[nr])
-			fprintf(out, "syscall %s %d\n", names[nr] ?: "?", nr);
+	for (int nr = 0; nr < MAX_SYSCALLS; nr++) {
+		const struct syscall_job *job = &triggers->syscalls[nr];
+		char *place __free = xformat("syscall %s %d", names[nr] ?: "?", nr);
+
+		if (job->gated)
+			fprintf(out, "%s\n", place);
+		points_describe(job->entry_points | job->return_points, place, out);
+	}
 }
 
-static int syscall_configure(struct triggers *triggers, struct gate *gate)
+static void syscall_configure(struct triggers *triggers, struct gate *gate)
 {
 	struct programs *programs = gate_programs(gate);
 
-	for (int nr = 0; nr < MAX_SYSCALLS; nr++)
-		programs->rodata->settings.syscalls[nr] = triggers->syscalls[nr];
+	memcpy(gate_settings(gate)->syscalls, triggers->syscalls, sizeof(triggers->syscalls));
 	bpf_program__set_autoload(programs->progs.perfgate_sys_enter, true);
 	bpf_program__set_autoload(programs->progs.perfgate_sys_exit, true);
-	return 0;
 }
 
-static int syscall_attach(struct triggers *triggers __maybe_unused, struct gate *gate,
-			  const struct target *target __maybe_unused)
+static int syscall_attach(struct triggers *triggers __maybe_unused, struct gate *gate)
 {
-	struct programs *programs = gate_programs(gate);
-
-	if (gate_attach(gate, programs->progs.perfgate_sys_exit))
-		return -1;
-	return gate_attach(gate, programs->progs.perfgate_sys_enter);
+	return gate_attach(gate, gate_programs(gate)->progs.perfgate_sys_enter);
 }
 
 const struct trigger_kind syscall_trigger = {

@@ -169,11 +169,13 @@ void tracefs_close(struct tracefs *tracefs)
 	free(tracefs);
 }
 
-int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset)
+int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset,
+		       uint64_t semaphore_offset)
 {
 	/* By descriptor: the file's name may hold spaces, or by now mean another file. */
-	char *command __free = xformat("p:" EVENT " /proc/self/fd/%3$d:0x%4$" PRIx64 "\n",
-				       tracefs->gate_id, event, file_fd, offset);
+	char *command __free =
+		xformat("p:" EVENT " /proc/self/fd/%3$d:0x%4$" PRIx64 "(0x%5$" PRIx64 ")\n",
+			tracefs->gate_id, event, file_fd, offset, semaphore_offset);
 
 	return write_command(tracefs, command);
 }
@@ -185,6 +187,13 @@ int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *p
 		xformat("%3$s:" EVENT " %4$s\n", tracefs->gate_id, event, kind, place);
 
 	return write_command(tracefs, command);
+}
+
+FILE *tracefs_list_events(void)
+{
+	int root __close = open_root();
+
+	return open_to_read(&(struct tracefs){ .root = root }, "available_events");
 }
 
 uint64_t tracefs_missed_kprobes(const struct tracefs *tracefs)

@@ -4,6 +4,7 @@
 #define PERFGATE_TRIGGER_TRACEFS_H
 
 #include <stdint.h>
+#include <stdio.h>
 
 struct tracefs;
 
@@ -13,11 +14,15 @@ struct tracefs *tracefs_open(uint32_t gate_id);
 void tracefs_close(struct tracefs *tracefs);
 
 /* These three return -1 with errno set on failure. An event may have many probes. */
-int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset);
+int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset,
+		       uint64_t semaphore_offset);
 /* A return probe if @instances, the most calls that it can follow at once, is not 0. */
 int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *place,
 		       int instances);
 int tracefs_event_id(const struct tracefs *tracefs, const char *event);
+
+/* A line SYSTEM:NAME for each of the kernel's events; or NULL. */
+FILE *tracefs_list_events(void);
 
 uint64_t tracefs_missed_kprobes(const struct tracefs *tracefs);
 

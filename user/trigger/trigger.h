@@ -11,11 +11,30 @@
 
 #define MAX_SPANS 64
 
-/* What the spans of one recording come to. A zeroed one has none. */
+/* What the user asked for. */
+struct trigger_config {
+	struct strings spans;
+	/* Each --from, then its --to. */
+	struct strings points;
+	bool app;
+	/* Each of these is NULL if it was not given. */
+	const char *app_file;
+	const char *bpf_object;
+	/* Nothing rules out that the application changes the gate's word itself. */
+	bool app_may_map;
+};
+
+struct tracepoint {
+	char *name;
+	__u16 points;
+};
+
+/* What that comes to. A zeroed one has no trigger. */
 struct triggers {
-	/* A bit for each kind in use. */
-	unsigned int kinds;
-	bool syscalls[MAX_SYSCALLS];
+	const struct trigger_config *config;
+	/* A bit for each kind in use, and for each that opens windows without a --from. */
+	unsigned int kinds, opening_kinds;
+	struct syscall_job syscalls[MAX_SYSCALLS];
 	struct image_set images;
 	/* How many of the images have been searched for landings. */
 	size_t images_searched;
@@ -23,27 +42,46 @@ struct triggers {
 	bool jumps_out;
 	struct uprobes uprobes;
 	struct kernel_functions kernel;
+	struct {
+		struct tracepoint *items;
+		size_t count;
+	} tracepoints;
+	bool app_direct;
+	struct user_program *program;
 	/* NULL until a probe is defined. */
 	struct tracefs *tracefs;
 };
 
-struct trigger_kind {
-	/* How its spans start. */
-	const char *prefix;
-	/* Why a span of this kind might never open. */
-	const char *why_unopened;
-	int (*resolve)(struct triggers *triggers, const char *name, const struct target *target);
-	void (*describe)(const struct triggers *triggers, FILE *out);
-	/* Before the gate is loaded. */
-	int (*configure)(struct triggers *triggers, struct gate *gate);
-	int (*attach)(struct triggers *triggers, struct gate *gate, const struct target *target);
-	/* Hits that the kernel skipped, beyond the gate's own programs. May be NULL. */
-	uint64_t (*missed)(const struct triggers *triggers);
+/* What a name was given as. */
+struct use {
+	/* The one point that it is, as a set; or 0 if it opens and closes windows itself. */
+	__u16 point;
+	bool at_return;
+	const struct target *target;
 };
 
-extern const struct trigger_kind syscall_trigger, kernel_trigger, function_trigger;
+/* Any operation but the first may be NULL. */
+struct trigger_kind {
+	/* How its names start. */
+	const char *prefix;
+	/* Why it might never open a window; NULL if it is only a point. */
+	const char *why_unopened;
+	int (*resolve)(struct triggers *triggers, const char *name, const struct use *use);
+	void (*describe)(const struct triggers *triggers, FILE *out);
+	/* Before the gate is loaded. */
+	void (*configure)(struct triggers *triggers, struct gate *gate);
+	int (*attach)(struct triggers *triggers, struct gate *gate);
+	/* Hits that the kernel skipped, beyond the gate's own programs. */
+	uint64_t (*missed)(const struct triggers *triggers);
+	void (*free)(struct triggers *triggers);
+};
 
-int triggers_add(struct triggers *triggers, const char *span, const struct target *target);
+extern const struct trigger_kind syscall_trigger, kernel_trigger, tracepoint_trigger, usdt_trigger,
+	function_trigger, app_trigger, program_trigger;
+
+/* Find all that @config names, with no effect on the system. @config must outlive @triggers. */
+int triggers_plan(struct triggers *triggers, const struct trigger_config *config,
+		  const struct target *target);
 void triggers_describe(const struct triggers *triggers, FILE *out);
 int triggers_configure(struct triggers *triggers, struct gate *gate);
 /* They stay attached for the gate's life. */

@@ -6,66 +6,104 @@
  * uprobe PMU re-reads its path from the parent's memory at fork, and fails it.
  */
 #include <bpf/bpf.h>
+#include <inttypes.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "gate/kernel.h"
 #include "gate/programs.h"
+#include "trigger/points.h"
 #include "trigger/uprobes.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
+#include "util/text.h"
 
 #define MAX_RESCANS 4
 
-static struct uprobe *find_probe(struct uprobes *uprobes, const struct site *site)
+static void merge(struct uprobe *known, const struct uprobe *probe)
 {
-	for (size_t i = 0; i < uprobes->count; i++)
-		if (uprobes->items[i].site.address == site->address &&
-		    uprobes->items[i].site.image == site->image)
-			return &uprobes->items[i];
-	return NULL;
+	known->job.actions |= probe->job.actions;
+	known->job.points |= probe->job.points;
+	known->job.returned |= probe->job.returned;
+	known->job.entry |= probe->job.entry;
+	known->job.returns |= probe->job.returns;
+	known->job.leap |= probe->job.leap;
+	known->semaphore_offset = known->semaphore_offset ?: probe->semaphore_offset;
+	if ((probe->job.actions & PROBE_ENTRY) || probe->job.points)
+		known->label = probe->label;
 }
 
-int uprobes_add(struct uprobes *uprobes, const struct sites *sites, const char *function)
+int uprobes_add(struct uprobes *uprobes, struct uprobe probe)
 {
-	for (size_t i = 0; i < sites->count; i++) {
-		struct uprobe probe = { .site = sites->items[i], .function = function };
-		struct uprobe *known = find_probe(uprobes, &probe.site);
+	for (size_t i = 0; i < uprobes->count; i++) {
+		struct uprobe *known = &uprobes->items[i];
 
-		if (known) {
-			known->site.actions |= probe.site.actions;
-			if (probe.site.actions & PROBE_ENTRY)
-				known->function = function;
-			continue;
+		if (known->address == probe.address && known->image == probe.image) {
+			merge(known, &probe);
+			return 0;
 		}
-		if (uprobes->count == MAX_PROBES)
-			return fail(
-				"the functions need more than %d probes\n  name fewer, or narrow the glob",
-				MAX_PROBES);
-		image_bytes(probe.site.image, probe.site.address, 1, &probe.offset);
-		list_add(uprobes, probe);
+	}
+	if (uprobes->count == MAX_PROBES)
+		return fail(
+			"the functions need more than %d probes\n  name fewer, or narrow the glob",
+			MAX_PROBES);
+	image_bytes(probe.image, probe.address, 1, &probe.offset);
+	list_add(uprobes, probe);
+	return 0;
+}
+
+void uprobes_describe(const struct uprobes *uprobes, FILE *out)
+{
+	/* By the bits of enum probe_action. */
+	static const char *const words[] = { "landing", "landing", "caller", "entry", "return",
+					     "jump",	"fiber",   "begin",  "end" };
+
+	for (size_t i = 0; i < uprobes->count; i++) {
+		const struct uprobe *probe = &uprobes->items[i];
+		const struct probe_job *job = &probe->job;
+		char *place __free = xformat("%s %s:0x%" PRIx64, probe->label ?: "-",
+					     image_name(probe->image), probe->address);
+
+		text_mask_controls(place, "");
+		for (size_t bit = 0; bit < ARRAY_SIZE(words); bit++)
+			if ((job->actions | (job->entry ? PROBE_ENTRY : 0)) & (1U << bit))
+				fprintf(out, "%s %s\n", words[bit], place);
+		points_describe(job->points | job->returned | job->returns | job->leap, place, out);
+	}
+}
+
+/* Its place in the table, from 1; or 0 if that is full. */
+static __u8 number_job(struct settings *settings, const struct probe_job *job)
+{
+	for (int number = 1; number < MAX_PROBE_JOBS; number++) {
+		if (!memcmp(&settings->jobs[number], &settings->jobs[0], sizeof(*job)))
+			settings->jobs[number] = *job;
+		if (!memcmp(&settings->jobs[number], job, sizeof(*job)))
+			return number;
 	}
 	return 0;
 }
 
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 {
-	struct programs *programs = gate_programs(gate);
-	struct settings *settings = &programs->rodata->settings;
+	struct settings *settings = gate_settings(gate);
 
 	for (size_t i = 0; i < uprobes->count; i++) {
 		struct uprobe *probe = &uprobes->items[i];
-		__u8 *slot = &settings->probe_actions[probe->offset % PROBE_SLOTS];
+		__u8 *slot = &settings->job_numbers[probe->offset % PROBE_SLOTS];
+		__u8 number = number_job(settings, &probe->job);
 
-		for (; *slot && *slot != probe->site.actions; slot += PROBE_SLOTS)
-			if (++probe->set == MAX_PROBE_SETS)
-				return fail(
-					"the functions need too many kinds of probe\n  name fewer");
-		*slot = probe->site.actions;
+		while (*slot && *slot != number && ++probe->set < MAX_PROBE_SETS)
+			slot += PROBE_SLOTS;
+		if (!number || probe->set == MAX_PROBE_SETS)
+			return fail("the functions need too many kinds of probe\n  name fewer");
+		*slot = number;
+		settings->return_points |= probe->job.entry;
 		uprobes->nr_sets = MAX(uprobes->nr_sets, probe->set + 1);
 	}
 	settings->entries_repeat = uprobes->entries_repeat;
-	bpf_program__set_autoload(programs->progs.perfgate_probe, true);
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_probe, uprobes->count);
 	return 0;
 }
 
@@ -153,11 +191,11 @@ static int attach_set(const struct uprobes *uprobes, struct tracefs *tracefs, un
 	for (size_t i = 0; i < uprobes->count; i++) {
 		const struct uprobe *probe = &uprobes->items[i];
 
-		if (probe->set == set &&
-		    tracefs_add_uprobe(tracefs, name, image_fd(probe->site.image), probe->offset))
+		if (probe->set == set && tracefs_add_uprobe(tracefs, name, image_fd(probe->image),
+							    probe->offset, probe->semaphore_offset))
 			return fail(
 				"cannot probe %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
-				image_name(probe->site.image), strerror(errno));
+				image_name(probe->image), strerror(errno));
 	}
 	id = tracefs_event_id(tracefs, name);
 	if (id < 0 || open_events(id, target, &events)) {

@@ -8,11 +8,13 @@
 #include "trigger/tracefs.h"
 
 struct uprobe {
-	struct site site;
-	/* In the file. */
-	uint64_t offset;
-	/* The function that first needed it, or NULL if all do. */
-	const char *function;
+	const struct image *image;
+	uint64_t address;
+	/* In the file. The kernel raises a semaphore for as long as the probe is in place. */
+	uint64_t offset, semaphore_offset;
+	struct probe_job job;
+	/* The function or USDT probe that first needed it, or NULL if all do. */
+	const char *label;
 	/* Each set is one event in tracefs. */
 	unsigned int set;
 };
@@ -25,7 +27,8 @@ struct uprobes {
 };
 
 /* Probes at one place become one. */
-int uprobes_add(struct uprobes *uprobes, const struct sites *sites, const char *function);
+int uprobes_add(struct uprobes *uprobes, struct uprobe probe);
+void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
 int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);

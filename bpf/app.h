@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The toggle for perfgate_begin() and perfgate_end(), where they arrive as probes. */
+#ifndef PERFGATE_BPF_APP_H
+#define PERFGATE_BPF_APP_H
+
+#include "window.h"
+
+/* As in perfgate.h. */
+#define MAX_APP_DEPTH (1 << 22)
+#define MAX_APP_RETRIES 64
+
+/*
+ * Change the count that all threads share, as perfgate.h does. Returns the depth that
+ * it found, or -1 if it made no change.
+ */
+static __always_inline int app_step(__u64 *count_word, bool begin)
+{
+	for (int retry = 0; retry < MAX_APP_RETRIES; retry++) {
+		__u64 old = *(volatile __u64 *)count_word;
+		__u32 depth = (1 - (__u32)old) % SHUT_BIAS;
+		__u64 windows = (old >> 32) + (begin && !depth);
+		__u32 value = (__u32)old + (begin ? -1 : 1);
+
+		if (begin ? depth >= MAX_APP_DEPTH : !depth)
+			return -1;
+		if (__sync_bool_compare_and_swap(count_word, old, windows << 32 | value))
+			return (int)depth;
+	}
+	count(COUNT_APP_CONTENDED);
+	return -1;
+}
+
+static __always_inline void app_call_shared(bool begin)
+{
+	struct gate_word *word = gate_word();
+	int depth;
+
+	if (!word)
+		return;
+	depth = app_step(gate_settings.app_direct ? (__u64 *)word : &gate_state.app_count, begin);
+	if (gate_settings.app_direct || depth != !begin)
+		return;
+	/* Another thread may overtake this one, so each puts the window as the count now is. */
+	for (int retry = 0; retry < 4; retry++) {
+		__u64 seen = *(volatile __u64 *)&gate_state.app_count;
+
+		if ((__u32)seen == 1)
+			window_close(NULL, OPENER_APP, COUNT_CLOSED);
+		else
+			window_open_unless_open(NULL, OPENER_APP);
+		if (seen == *(volatile __u64 *)&gate_state.app_count)
+			return;
+	}
+}
+
+static __always_inline void app_call(struct task_struct *task, bool begin)
+{
+	struct thread_state *thread = window_opener(task);
+
+	if (!thread)
+		return;
+	if (gate_settings.scope_all) {
+		app_call_shared(begin);
+	} else if (begin) {
+		if (thread->app_depth < MAX_APP_DEPTH && !thread->app_depth++)
+			window_open(thread, OPENER_APP);
+	} else if (thread->app_depth && !--thread->app_depth) {
+		window_close(thread, OPENER_APP, COUNT_CLOSED);
+	}
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Tell perfgate which samples matter, from C or C++. There is nothing to link.
+ *
+ *	perfgate_begin();
+ *	handle_request();
+ *	perfgate_end();
+ *
+ *	perfgate record --app -- ./server
+ *
+ * Calls nest, and an end with no begin does nothing. They are counted for each thread,
+ * or with --scope all for all together. Both are safe in a signal handler, and leave
+ * errno alone. Without perfgate, each is one predicted branch.
+ */
+#ifndef PERFGATE_H
+#define PERFGATE_H
+
+#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && defined(__GNUC__) && \
+	!defined(PERFGATE_DISABLE)
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Names with two underscores inside are private. Each program and library has its own copy. */
+#define PERFGATE__PRIVATE __attribute__((weak, visibility("hidden")))
+#define PERFGATE__INLINE static __inline__ __attribute__((always_inline, unused))
+
+/* Not 0 under perfgate. It is also the probes' semaphore, which the kernel raises. */
+extern unsigned short perfgate__active;
+PERFGATE__PRIVATE __attribute__((section(".probes"), used)) unsigned short perfgate__active;
+extern uint64_t *perfgate__word;
+PERFGATE__PRIVATE uint64_t *perfgate__word;
+
+/* A USDT probe without arguments: a nop, and the note that SystemTap defined for it. */
+#define PERFGATE__PROBE(name)                                                       \
+	__asm__ __volatile__("971: nop\n"                                           \
+			     ".pushsection .note.stapsdt, \"?\", \"note\"\n"        \
+			     ".balign 4\n"                                          \
+			     ".4byte 8, 973f - 972f, 3\n"                           \
+			     ".asciz \"stapsdt\"\n"                                 \
+			     "972: .8byte 971b, _.stapsdt.base, perfgate__active\n" \
+			     ".asciz \"perfgate\", \"" name "\", \"\"\n"            \
+			     "973: .balign 4\n"                                     \
+			     ".popsection\n"                                        \
+			     ".ifndef _.stapsdt.base\n"                             \
+			     ".pushsection .stapsdt.base, \"aG\", \"progbits\", "   \
+			     ".stapsdt.base, comdat\n"                              \
+			     ".weak _.stapsdt.base\n"                               \
+			     ".hidden _.stapsdt.base\n"                             \
+			     "_.stapsdt.base: .byte 0\n"                            \
+			     ".popsection\n"                                        \
+			     ".endif" ::                                            \
+				     : "memory")
+
+/*
+ * The low half is the gate's word: 1, less the open calls, plus 2^30 while the switch is
+ * off. The high half counts windows. The bounds keep any misuse from reaching the switch.
+ */
+PERFGATE__INLINE void perfgate__step(int begin)
+{
+	uint64_t old = __atomic_load_n(perfgate__word, __ATOMIC_RELAXED), next;
+
+	do {
+		uint64_t depth = (1 - old) & ((1 << 30) - 1);
+
+		if (begin ? depth >= 1 << 22 : !depth)
+			return;
+		next = ((old >> 32) + (begin && !depth)) << 32;
+		next |= (begin ? old - 1 : old + 1) & UINT32_MAX;
+	} while (!__atomic_compare_exchange_n(perfgate__word, &old, next, 1, __ATOMIC_SEQ_CST,
+					      __ATOMIC_RELAXED));
+}
+
+PERFGATE__INLINE int perfgate__is_active(void)
+{
+	return __builtin_expect(__atomic_load_n(&perfgate__active, __ATOMIC_RELAXED), 0) != 0;
+}
+
+PERFGATE__INLINE void perfgate_begin(void)
+{
+	if (!perfgate__is_active())
+		return;
+	if (perfgate__word)
+		perfgate__step(1);
+	else
+		PERFGATE__PROBE("begin");
+}
+
+PERFGATE__INLINE void perfgate_end(void)
+{
+	if (!perfgate__is_active())
+		return;
+	if (perfgate__word)
+		perfgate__step(0);
+	else
+		PERFGATE__PROBE("end");
+}
+
+/* Not libc's, which a strict -std hides, and which sets errno. */
+PERFGATE__INLINE uint64_t *perfgate__syscall(long number, const void *a, uintptr_t b, long c,
+					     long d, long e)
+{
+	register long r10 __asm__("r10") = d;
+	register long r8 __asm__("r8") = e;
+	register long r9 __asm__("r9") = 0;
+	uint64_t *result;
+
+	__asm__ __volatile__("syscall"
+			     : "=a"(result)
+			     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+			     : "rcx", "r11", "memory");
+	return result;
+}
+
+/*
+ * PERFGATE_APP is "FD:TOKEN" if the word may be mapped. By now the descriptor may be
+ * another file, so nothing is written until the token has been found in it.
+ */
+static __attribute__((constructor(101), unused)) void perfgate__map(void)
+{
+	enum {
+		NR_MMAP = 9,
+		NR_MUNMAP = 11,
+		NR_READLINK = 89,
+		READ_WRITE = 3,
+		SHARED = 1,
+		PAGE = 4096
+	};
+	const char kind[] = "anon_inode:bpf-map", *text = getenv("PERFGATE_APP");
+	char path[32] = "/proc/self/fd/", link[sizeof(kind)] = "";
+	uint64_t *page, token = 0;
+	long fd = 0;
+	int at = 14;
+
+	if (!text || perfgate__word)
+		return;
+	for (; at < 23 && *text >= '0' && *text <= '9'; text++) {
+		path[at++] = *text;
+		fd = fd * 10 + *text - '0';
+	}
+	if (*text++ != ':')
+		return;
+	for (; *text >= '0' && *text <= '9'; text++)
+		token = token * 10 + (*text & 15);
+#ifdef __cplusplus
+#define PERFGATE__ADDRESS(pointer) reinterpret_cast<uintptr_t>(pointer)
+#else
+#define PERFGATE__ADDRESS(pointer) ((uintptr_t)(pointer))
+#endif
+	perfgate__syscall(NR_READLINK, path, PERFGATE__ADDRESS(link), sizeof(link), 0, 0);
+	if (__builtin_memcmp(link, kind, sizeof(kind)) != 0)
+		return;
+	page = perfgate__syscall(NR_MMAP, NULL, PAGE, READ_WRITE, SHARED, fd);
+	/* An error is a small negative number. */
+	if (PERFGATE__ADDRESS(page) % PAGE)
+		return;
+	if (!token || page[1] != token) {
+		perfgate__syscall(NR_MUNMAP, page, PAGE, 0, 0, 0);
+		return;
+	}
+	perfgate__word = page;
+	__atomic_fetch_add(&perfgate__active, 1, __ATOMIC_SEQ_CST);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#else
+
+#define perfgate_begin() ((void)0)
+#define perfgate_end() ((void)0)
+
+#endif
+#endif
