@@ -121,8 +121,7 @@ unwritable_outputs() {
 
 schedule tool perf_options_that_are_ours
 perf_options_that_are_ours() {
-	refused --control --control fifo:control -- hard
-	refused --off -D -1 -- hard
+	refused --off -D -2 -- hard
 	refused --off --delay=10-20,30-40 -- hard
 	refused '--uid.*-p' --uid 65534 -- hard
 	refused "-o -.*command's" -o - -- hard

@@ -68,14 +68,22 @@ static void ids_as_pidof_and_pgrep_print_them(void)
 	check("-t|0", NULL);
 }
 
+static void control_and_delay_stay_with_perfgate(void)
+{
+	const char *wanted = "--event=faults --count=1 --output=perf.data";
+
+	check("-efaults|-c1|-D|-1|--control|fifo:a,b", wanted);
+	check("-efaults|-c1|--delay=5|--contr=fd:3", wanted);
+}
+
 static void refusals(void)
 {
 	check("--no-such-thing", NULL);
 	check("--all", NULL);
 	check("--quiet=1", NULL);
 	check("-o", NULL);
-	check("-D|-1", NULL);
-	check("--contr=fd:3", NULL);
+	check("-D|-2", NULL);
+	check("-D|10-20", NULL);
 	check("-gu|root", NULL);
 }
 
@@ -85,6 +93,7 @@ int main(void)
 	RUN(optional_values_and_negations);
 	RUN(a_prime_rate_only_where_perf_would_use_a_rate);
 	RUN(ids_as_pidof_and_pgrep_print_them);
+	RUN(control_and_delay_stay_with_perfgate);
 	RUN(refusals);
 	return tap_done();
 }

@@ -169,6 +169,29 @@ static int reap(struct perf *perf, struct strings *finished_files)
 	return status;
 }
 
+void perf_send(struct perf *perf, const char *line)
+{
+	char *whole __free = xformat("%s\n", line);
+
+	send(perf->control, whole, strlen(whole), MSG_NOSIGNAL);
+}
+
+int perf_answer_fd(const struct perf *perf)
+{
+	return perf->control;
+}
+
+bool perf_take_answer(struct perf *perf)
+{
+	char byte;
+
+	/* The answer is "ack\n", and most versions add a NUL. */
+	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1)
+		if (byte == '\n')
+			return true;
+	return false;
+}
+
 enum answer {
 	ANSWER_ACK,
 	ANSWER_NONE,
@@ -177,11 +200,8 @@ enum answer {
 
 static enum answer command(struct perf *perf, const char *line, int cancel_fd)
 {
-	char byte = 0;
-
-	send(perf->control, line, strlen(line), MSG_NOSIGNAL);
-	/* The answer is "ack\n", and most versions add a NUL. */
-	while (byte != '\n') {
+	perf_send(perf, line);
+	for (;;) {
 		struct pollfd fds[] = { { perf->control, POLLIN, 0 },
 					{ perf->pidfd, POLLIN, 0 },
 					{ cancel_fd, POLLIN, 0 },
@@ -191,10 +211,11 @@ static enum answer command(struct perf *perf, const char *line, int cancel_fd)
 		collect_messages(perf);
 		if (fds[2].revents)
 			return ANSWER_CANCELLED;
-		if (fds[0].revents ? read(perf->control, &byte, 1) != 1 : fds[1].revents)
+		if (perf_take_answer(perf))
+			return ANSWER_ACK;
+		if ((fds[0].revents & POLLHUP) || fds[1].revents)
 			return ANSWER_NONE;
 	}
-	return ANSWER_ACK;
 }
 
 static int report_early_end(struct perf *perf)
@@ -210,7 +231,7 @@ struct perf *perf_start(const struct strings *argv, int cancel_fd)
 
 	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .keepsakes = -1 };
 	if (!spawn(perf, argv)) {
-		enum answer answer = command(perf, "ping\n", cancel_fd);
+		enum answer answer = command(perf, "ping", cancel_fd);
 
 		if (answer == ANSWER_ACK)
 			return perf;
@@ -283,7 +304,7 @@ int perf_entrust(struct perf *perf, const struct ints *fds)
 
 int perf_enable(struct perf *perf)
 {
-	return command(perf, "enable\n", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
+	return command(perf, "enable", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
 }
 
 void perf_signal(const struct perf *perf, int signal)
@@ -308,7 +329,7 @@ int perf_stop(struct perf *perf, struct strings *finished_files)
 
 	if (!perf->pid)
 		return -1;
-	send(perf->control, "stop\n", strlen("stop\n"), MSG_NOSIGNAL);
+	perf_send(perf, "stop");
 	status = reap(perf, finished_files);
 	/* It finishes its file on these two, then raises them again. */
 	if (!status ||

@@ -22,6 +22,12 @@ int perf_entrust(struct perf *perf, const struct ints *fds);
 int perf_enable(struct perf *perf);
 void perf_signal(const struct perf *perf, int signal);
 
+/* Send a control command, less its newline, and wait for nothing. */
+void perf_send(struct perf *perf, const char *line);
+int perf_answer_fd(const struct perf *perf);
+/* Take one acknowledgement, if it has come. */
+bool perf_take_answer(struct perf *perf);
+
 /* Readable when perf has exited, and when it has something to say. */
 int perf_exit_fd(const struct perf *perf);
 int perf_message_fd(const struct perf *perf);

@@ -90,8 +90,6 @@ static void note_events(struct perf_args *args, const char *events)
 static int refuse_unusable(const char *name)
 {
 	static const char *const refusals[][2] = {
-		{ "control", "perfgate needs perf's control channel itself\n"
-			     "  use --off, with 'perfgate on' and 'perfgate off'" },
 		{ "uid", "a user's threads cannot be held still while the gate is bound\n"
 			 "  name the processes: -p \"$(pgrep -u USER)\"" },
 		{ "off-cpu", "perf makes up its samples at the end, past the gate\n"
@@ -104,6 +102,17 @@ static int refuse_unusable(const char *name)
 		if (!strcmp(name, refusals[i][0]))
 			return fail("cannot gate a recording with --%s: %s", name, refusals[i][1]);
 	return 0;
+}
+
+static int take_delay(struct perf_args *args, const char *value)
+{
+	args->delay_ms = 0;
+	args->starts_disabled = !strcmp(value, "-1");
+	if (args->starts_disabled || text_to_number(value, INT_MAX, &args->delay_ms))
+		return 0;
+	return fail("-D '%s' is neither a number of milliseconds nor -1\n"
+		    "  to start and stop at will, use --off with 'perfgate on' and 'perfgate off'",
+		    value);
 }
 
 /* Note what the option means to us, and return the list that it goes on. */
@@ -150,13 +159,11 @@ static int take_option(struct perf_args *args, const struct perf_option *option,
 		args->output = value;
 		return *value ? 0 : fail("-o got an empty name\n  name a file");
 	}
-	if (value && !strcmp(name, "delay")) {
-		if (text_to_number(value, INT_MAX, &args->delay_ms))
-			return 0;
-		return fail(
-			"-D '%s' is not a number of milliseconds\n"
-			"  to start and stop at will, use --off with 'perfgate on' and 'perfgate off'",
-			value);
+	if (!strcmp(name, "delay"))
+		return take_delay(args, value ?: "0");
+	if (!strcmp(name, "control")) {
+		args->control = value;
+		return 0;
 	}
 	if (value && !strcmp(name, "event"))
 		note_events(args, value);

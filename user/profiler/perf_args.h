@@ -16,6 +16,9 @@ struct perf_args {
 	const char *output;
 	struct ints pids, tids;
 	long delay_ms;
+	/* -D -1 and --control, which perfgate serves itself. */
+	bool starts_disabled;
+	const char *control;
 	bool all_cpus, some_cpus, cgroups;
 	bool has_rate, counts_each_hit;
 	bool inherit_set, inherit, per_thread;

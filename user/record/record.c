@@ -67,6 +67,8 @@ static int supervise(struct session *session)
 		enum {
 			SIGNALS,
 			REQUESTS,
+			CLIENT,
+			CLIENT_HAS_ROOM,
 			PERF_SPOKE,
 			PERF_ENDED,
 			COMMAND_ENDED
@@ -74,11 +76,16 @@ static int supervise(struct session *session)
 		struct pollfd fds[] = {
 			[SIGNALS] = { session->signals.fd, POLLIN, 0 },
 			[REQUESTS] = { session->listener, POLLIN, 0 },
+			[CLIENT] = protocol_input(&session->protocol, session->perf),
+			[CLIENT_HAS_ROOM] = protocol_output(&session->protocol),
 			[PERF_SPOKE] = { perf_message_fd(session->perf), POLLIN, 0 },
 			[PERF_ENDED] = { perf_exit_fd(session->perf), POLLIN, 0 },
 			[COMMAND_ENDED] = { session->command.pidfd, POLLIN, 0 },
 		};
 
+		/* perf, too, reads no command until its delay is over. */
+		if (enable_at != NEVER)
+			fds[CLIENT].fd = -1;
 		perf_relay(session->perf, &files);
 		count_finished(session, &files);
 		poll(fds, ARRAY_SIZE(fds),
@@ -94,6 +101,15 @@ static int supervise(struct session *session)
 		}
 		if (fds[REQUESTS].revents)
 			control_serve(session->listener, requests_answer, &context);
+		channel_flush(&session->protocol.channel);
+		/* What perf says about a command comes before the acknowledgement. */
+		if (fds[CLIENT].revents && !fds[PERF_SPOKE].revents) {
+			int outcome =
+				protocol_serve(&session->protocol, session->gate, session->perf);
+
+			if (outcome)
+				return MIN(outcome, 0);
+		}
 	}
 }
 
@@ -140,7 +156,7 @@ int record_run(const struct record_config *config)
 		diag_note("interrupted before the recording began");
 		return W_EXITCODE(0, (int)signal.ssi_signo);
 	}
-	if (config->gate.off)
+	if (!gate_is_on(session.gate) && !config->perf.control)
 		diag_note("the switch is off; 'perfgate on %s' turns it on", session.name);
 
 	failed = supervise(&session);
@@ -150,6 +166,7 @@ int record_run(const struct record_config *config)
 	    !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0))
 		diag_note("the recording has ended; waiting for %s (process %d)",
 			  session.command.name, session.command.pid);
+	protocol_outlast(&session.protocol, &session.command, &session.signals);
 	status = command_wait(&session.command, &session.signals);
 	return failed ? W_EXITCODE(EXIT_FAILED, 0) : status;
 }

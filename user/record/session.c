@@ -73,7 +73,11 @@ int session_plan(struct session *session, const struct record_config *config)
 		.signals.fd = -1,
 		.command = { .pidfd = -1, .channel = -1 },
 		.listener = -1,
+		.protocol = { .channel = CHANNEL_NONE,
+			      .all_disabled = config->perf.starts_disabled },
 	};
+	if (config->perf.control && channel_open(&session->protocol.channel, config->perf.control))
+		return EXIT_FAILED;
 	perf_args_target(&config->perf, &session->target);
 	if (check_request(config, &session->target))
 		return EXIT_FAILED;
@@ -107,7 +111,7 @@ static int build_gate(struct session *session)
 	struct gate_config gate_config = {
 		.triggered = session->triggers.kinds,
 		.scope_all = config->gate.scope_all,
-		.off = config->gate.off,
+		.off = config->gate.off || config->perf.starts_disabled,
 	};
 	struct target *target = &session->target;
 
@@ -287,6 +291,7 @@ void session_free(struct session *session)
 {
 	session_dismantle(session);
 	command_free(&session->command);
+	channel_close(&session->protocol.channel);
 	close_fd(&session->signals.fd);
 	target_free(&session->target);
 	free(session->program);

@@ -6,6 +6,7 @@
 #include "profiler/perf.h"
 #include "record/account.h"
 #include "record/command.h"
+#include "record/protocol.h"
 #include "record/record.h"
 
 struct session {
@@ -17,6 +18,7 @@ struct session {
 	struct signals signals;
 	struct command command;
 	int listener;
+	struct protocol protocol;
 	struct gate *gate;
 	struct binding binding;
 	struct perf *perf;
