@@ -18,7 +18,10 @@ struct channel {
 	unsigned int length;
 };
 
-#define CHANNEL_NONE { .commands = -1, .acks = -1 }
+#define CHANNEL_NONE                       \
+	{                                  \
+		.commands = -1, .acks = -1 \
+	}
 
 /* @spec is fifo:CTL[,ACK] or fd:N[,M]. On failure the user has been told why. */
 int channel_open(struct channel *channel, const char *spec);
