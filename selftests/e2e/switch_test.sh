@@ -112,6 +112,33 @@ list_shows_live_gates() {
 	expect_refusal "$gate"
 }
 
+schedule tool status_and_list_as_json
+status_and_list_as_json() {
+	local wanted
+
+	start_actor --in outer --off -o $'odd "\n.data'
+	act 'repeat:3{ outer{ a1 } }'
+	wanted=$(jq -nc --arg name "$gate" --argjson pid "$recorder" --arg engine "$engine" \
+		'{$name, $pid, $engine, switch: "off", scope: "thread", output: "odd \"\n.data",
+		windows: {opened: 3, closed: 3, abandoned: 0, open: 0}, samples: {dropped: true}}')
+	try status --json "$gate"
+	expect status "$(jq -c '.samples.dropped |= . >= 3' out)" "{\"version\":1,${wanted#\{}"
+	try status "$gate" --json
+	expect "the name, with --json last" "$(jq -r .name out)" "$gate"
+	try list --json
+	expect list "$(jq -c ".version, (.gates[] | select(.pid == $recorder)
+		| .samples.dropped |= . >= 3)" out)" $'1\n'"$wanted"
+	try on --json "$gate"
+	expect_refusal "unknown option '--json'"
+	end_actor
+	try status --json "$gate"
+	expect_refusal "$gate"
+	expect "the output of a failed status" "$(<out)" ""
+	as_user 65532
+	try list --json
+	expect "list with no gate" "$status $(jq -c . out)" '0 {"version":1,"gates":[]}'
+}
+
 schedule tool default_name_is_the_pid
 default_name_is_the_pid() {
 	open_stage

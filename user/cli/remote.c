@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The subcommands that act on a live gate from outside. */
 #include "cli/commands.h"
+#include "cli/report.h"
 #include "gate/control.h"
 #include "util/diag.h"
 #include "util/text.h"
@@ -59,20 +60,22 @@ static char *only_gate(const char *subcommand)
 
 int request_main(char *const *argv)
 {
+	bool prints = !strcmp(argv[0], "status"), json = false;
 	json_auto_t *status = NULL;
+	const char *typed = NULL;
 	char *name __free = NULL;
 
-	if (argv[1] && argv[2]) {
-		diag_note("too many arguments\n  write 'perfgate %s [NAME]'", argv[0]);
+	if (report_parse(argv, prints ? &json : NULL, &typed))
 		return EXIT_FAILED;
-	}
-	name = argv[1] ? xstrdup(argv[1]) : only_gate(argv[0]);
+	name = typed ? xstrdup(typed) : only_gate(argv[0]);
 	if (!name || control_check_name(name))
 		return EXIT_FAILED;
 	status = control_request(name, argv[0]);
 	if (!status)
 		return EXIT_FAILED;
-	if (!strcmp(argv[0], "status"))
+	if (json)
+		report_print_json(status);
+	else if (prints)
 		print_status(status);
 	return 0;
 }
@@ -98,21 +101,27 @@ static void print_row(const json_t *status)
 int list_main(char *const *argv)
 {
 	struct strings names __cleanup(strings_free) = {};
-	size_t listed = 0;
+	json_t *gates = json_array();
+	json_auto_t *report = json_pack("{s:o}", "gates", gates);
+	bool json = false;
 
-	if (argv[1]) {
-		diag_note("too many arguments\n  write 'perfgate list'");
+	if (report_parse(argv, &json, NULL))
 		return EXIT_FAILED;
-	}
 	control_list(&names);
 	for (size_t i = 0; i < names.count; i++) {
-		json_auto_t *status = control_request(names.items[i], "status");
+		json_t *status = control_request(names.items[i], "status");
 
-		if (!status)
-			continue;
-		if (!listed++)
+		if (status)
+			json_array_append_new(gates, status);
+	}
+	if (json) {
+		report_print_json(report);
+		return 0;
+	}
+	for (size_t i = 0; i < json_array_size(gates); i++) {
+		if (!i)
 			print_row(NULL);
-		print_row(status);
+		print_row(json_array_get(gates, i));
 	}
 	return 0;
 }
