@@ -17,8 +17,9 @@ $(SKELETON): $(O)/bpf/programs.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name programs >$@
 
-# The bytes of the object that is linked into users' own.
-$(O)/generated/toggle_library.h: $(O)/bpf/library/toggle.bpf.o
+# The bytes of the object that is linked into users' own, and of the one that doctor tries.
+$(O)/generated/toggle_library.h $(O)/generated/trial_library.h: \
+		$(O)/generated/%_library.h: $(O)/bpf/library/%.bpf.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen object $<.stripped $<
 	od -An -v -tu1 $<.stripped | sed 's/[0-9]\+/&,/g' >$@

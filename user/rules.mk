@@ -4,7 +4,8 @@ USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated
 USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty
-GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h
+GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
+	$(O)/generated/trial_library.h
 
 $(O)/generated/syscall_names.h:
 	@mkdir -p $(@D)

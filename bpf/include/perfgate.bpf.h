@@ -81,7 +81,7 @@ __weak int perfgate_toggle(int request)
 				word, __sync_lock_test_and_set(&perfgate_all_open, open) - open);
 		return 0;
 	}
-	word = bpf_task_storage_get(&perfgate_thread, bpf_get_current_task_btf(), 0,
+	word = bpf_task_storage_get(&perfgate_thread, bpf_get_current_task_btf(), NULL,
 				    open ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0);
 	if (word)
 		*word = -open;

@@ -13,7 +13,7 @@ help_and_version() {
 	expect_text out '^perfgate [0-9]+\.[0-9]+\.[0-9]+'
 	try --help
 	expect "the status of --help" "$status" 0
-	for word in record on off status reset list; do expect_text out "[ |]${word}[ |"$'\n]'; done
+	for word in record on off status reset list doctor; do expect_text out "[ |]${word}[ |"$'\n]'; done
 	try record --help
 	for word in in scope name off duration engine summary dry-run; do
 		expect_text out "--$word "

@@ -10,6 +10,7 @@ int record_main(char *const *argv);
 /* on, off, status and reset */
 int request_main(char *const *argv);
 int list_main(char *const *argv);
+int doctor_main(char *const *argv);
 
 static inline bool asks_for_help(const char *word)
 {

@@ -16,9 +16,10 @@ static const struct subcommand {
 	{ "record", "[OPTIONS] [-- COMMAND...]", "run perf record behind a gate", record_main },
 	{ "on", "[NAME]", "turn a gate's switch on", request_main },
 	{ "off", "[NAME]", "turn it off; no later sample is written", request_main },
-	{ "status", "[NAME]", "show a gate's state and counts", request_main },
+	{ "status", "[--json] [NAME]", "show a gate's state and counts", request_main },
 	{ "reset", "[NAME]", "zero the counts that status shows", request_main },
-	{ "list", "", "show the live gates", list_main },
+	{ "list", "[--json]", "show the live gates", list_main },
+	{ "doctor", "[--json]", "show what works here, and how to get the rest", doctor_main },
 };
 
 static void print_help(FILE *out)

@@ -234,7 +234,7 @@ static int attach_function(struct triggers *triggers, const struct kernel_functi
 
 static int kernel_attach(struct triggers *triggers, struct gate *gate)
 {
-	struct btf *btf = btf__load_vmlinux_btf();
+	struct btf *btf = triggers->kernel.kprobes_only ? NULL : btf__load_vmlinux_btf();
 	int error = 0;
 
 	for (size_t i = 0; i < triggers->kernel.count && !error; i++)

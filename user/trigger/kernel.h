@@ -23,6 +23,8 @@ struct kernel_functions {
 	struct kernel_function *items;
 	size_t count;
 	bool has_kprobes;
+	/* Not to try fentry first. */
+	bool kprobes_only;
 };
 
 #endif

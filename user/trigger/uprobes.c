@@ -123,7 +123,7 @@ static struct perf_event_attr event_attr(__u32 type, __u64 config, bool inherit)
 	};
 }
 
-static bool can_follow_children(void)
+bool uprobes_can_follow_children(void)
 {
 	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, true);
 	int event __close = perf_event_open_disabled(attr, 0, -1);
@@ -166,7 +166,7 @@ static int open_on_threads(struct perf_event_attr attr, const struct target *tar
 static int open_events(int id, const struct target *target, struct ints *events)
 {
 	bool everywhere =
-		target->system_wide || (target->follow_children && !can_follow_children());
+		target->system_wide || (target->follow_children && !uprobes_can_follow_children());
 	int first = perf_event_open_disabled(event_attr(PERF_TYPE_TRACEPOINT, id, false),
 					     everywhere ? -1 : 0, everywhere ? sched_getcpu() : -1);
 

@@ -30,6 +30,8 @@ struct uprobes {
 int uprobes_add(struct uprobes *uprobes, struct uprobe probe);
 void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
+/* Without probing every process that maps the file. */
+bool uprobes_can_follow_children(void);
 int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
 

@@ -5,14 +5,22 @@
 #include "util/diag.h"
 #include "util/text.h"
 
-static struct strings warnings;
+static struct strings warnings, *diverted;
+
+void diag_divert(struct strings *list)
+{
+	diverted = list;
+}
 
 static void print(const char *prefix, const char *message)
 {
 	char *shown __free = xstrdup(message);
 
 	text_mask_controls(shown, "\n");
-	fprintf(stderr, "perfgate: %s%s\n", prefix, shown);
+	if (diverted)
+		strings_add(diverted, shown);
+	else
+		fprintf(stderr, "perfgate: %s%s\n", prefix, shown);
 }
 
 void diag_note(const char *format, ...)

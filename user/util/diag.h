@@ -15,6 +15,9 @@ void diag_note(const char *format, ...) __printf(1, 2);
 void diag_warn(const char *format, ...) __printf(1, 2);
 const struct strings *diag_warnings(void);
 
+/* Add messages to @list instead of printing them, until it is called with NULL. */
+void diag_divert(struct strings *list);
+
 /* Report an error and yield -1, which callers pass up without another message. */
 #define fail(...) (diag_note(__VA_ARGS__), -1)
 

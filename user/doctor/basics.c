@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The trials that need no trigger. */
+#include <errno.h>
+#include <string.h>
+
+#include "doctor/trials.h"
+#include "engine/event.h"
+#include "profiler/perf.h"
+#include "profiler/perf_args.h"
+#include "trigger/uprobes.h"
+#include "util/diag.h"
+#include "util/perf_event.h"
+
+struct gate *trial_gate(void)
+{
+	struct gate *gate = gate_open(&(struct gate_config){}, &(struct target){});
+
+	if (gate && !gate_load(gate))
+		return gate;
+	gate_free(gate);
+	return NULL;
+}
+
+int trial_engine(struct gate *gate, const struct engine *engine)
+{
+	struct binding binding __cleanup(binding_free) = {};
+
+	return binding_init(&binding, gate, engine);
+}
+
+static int inspect_events(const struct gate *gate, const struct perf *perf)
+{
+	struct ints events __cleanup(ints_close) = {};
+	struct event_facts event;
+
+	if (perf_borrow_events(perf, &events))
+		return -1;
+	for (size_t i = 0; i < events.count; i++)
+		if (event_inspect(gate, events.items[i], &event))
+			return -1;
+	return 0;
+}
+
+int trial_perf(const struct gate *gate)
+{
+	struct perf_args args __cleanup(perf_args_free) = {};
+	struct strings argv __cleanup(strings_free) = {};
+	struct target self = { .pids = { &(int){ getpid() }, 1 } };
+	struct perf *perf;
+	int error;
+
+	if (perf_args_init(&args))
+		return -1;
+	if (!gate)
+		return 0;
+	perf_args_build(&args, &self, true, &argv);
+	perf = perf_start(&argv, -1);
+	error = perf ? inspect_events(gate, perf) : -1;
+	perf_free(perf);
+	return error;
+}
+
+int trial_hardware_pmu(void)
+{
+	int cycles __close = perf_event_open_trial(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	if (cycles >= 0)
+		return 0;
+	if (errno == EACCES || errno == EPERM)
+		return fail("cannot open a perf event: %s\n"
+			    "  run perfgate as root (sudo), or with CAP_PERFMON",
+			    strerror(errno));
+	return fail("no PMU samples cycles here, so the default event is cpu-clock\n"
+		    "  record on bare metal, or give the virtual machine a PMU");
+}
+
+int trial_confined_probes(void)
+{
+	if (uprobes_can_follow_children())
+		return 0;
+	return fail("every process that maps a probed file takes the probes' traps\n"
+		    "  boot Linux 6.12 or later, or leave the target's children out with -i");
+}
