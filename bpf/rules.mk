@@ -3,11 +3,13 @@ BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(O)/%.o)
 BPF_CPPFLAGS = -target bpf -D__TARGET_ARCH_x86 -Ibpf/include \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+BPF_COMPILE = $(CLANG) $(BPF_CPPFLAGS) -mcpu=v3 -O2 -g -fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -c $< -o $@
+EXAMPLE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard bpf/examples/*.bpf.c))
 SKELETON := $(O)/generated/programs.skel.h
 
 $(O)/bpf/%.bpf.o: bpf/%.bpf.c $(wildcard bpf/*.h bpf/include/*.h)
 	@mkdir -p $(@D)
-	$(CLANG) $(BPF_CPPFLAGS) -mcpu=v3 -O2 -g -fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -c $< -o $@
+	$(BPF_COMPILE)
 
 # One object, so that libbpf parses the kernel's BTF once.
 $(O)/bpf/programs.o: $(BPF_OBJECTS)
@@ -23,3 +25,6 @@ $(O)/generated/toggle_library.h $(O)/generated/trial_library.h: \
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen object $<.stripped $<
 	od -An -v -tu1 $<.stripped | sed 's/[0-9]\+/&,/g' >$@
+
+.PHONY: examples
+examples: $(EXAMPLE_OBJECTS) $(O)/user/examples/bind

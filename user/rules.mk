@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-USER_SOURCES := $(wildcard user/*/*.c)
+USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated
@@ -23,5 +23,9 @@ $(O)/libperfgate.a: $(filter-out %/cli/main.o,$(USER_OBJECTS))
 
 $(O)/perfgate: $(O)/user/cli/main.o $(O)/libperfgate.a
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(USER_LIBS) -o $@
+
+$(O)/user/examples/bind: user/examples/bind.c kernel/include/perfgate_abi.h
+	@mkdir -p $(@D)
+	$(CC) -Ikernel/include $(CFLAGS) $(WARNINGS) $< -lbpf -o $@
 
 -include $(USER_OBJECTS:.o=.d)

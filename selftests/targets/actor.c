@@ -27,6 +27,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../../user/include/perfgate.h"
 #include "actor.h"
 
 #define PAGE 4096UL
@@ -180,6 +181,21 @@ static void do_spin(const struct step *step)
 static void do_nap(const struct step *step)
 {
 	usleep(step->count);
+}
+
+static void do_syscall(const struct step *step)
+{
+	syscall(step->count);
+}
+
+static void do_app_begin(const struct step *step)
+{
+	perfgate_begin();
+}
+
+static void do_app_end(const struct step *step)
+{
+	perfgate_end();
 }
 
 static void do_cpu(const struct step *step)
@@ -407,6 +423,9 @@ static const struct verb {
 	{ "library", do_library }, /* inside the library's in_library() */
 	{ "library_twin", do_library_twin }, /* inside the library's twin() */
 	{ "uname", do_uname }, /* uname:b5 makes five marks, each inside a call of uname(2) */
+	{ "syscall", do_syscall }, /* number N */
+	{ "app_begin", do_app_begin },
+	{ "app_end", do_app_end },
 	{ "poke", do_poke }, /* write N times to WATCHED */
 	{ "repeat", do_repeat },
 	{ "spin", do_spin }, /* for N microseconds */

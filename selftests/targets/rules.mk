@@ -19,5 +19,5 @@ $(TARGETS_OUT)/%: selftests/targets/%.c | $(TARGETS_OUT)
 $(TARGETS_OUT)/%.so: selftests/targets/%.c selftests/targets/actor.h | $(TARGETS_OUT)
 	$(TARGET_CC) -shared -fPIC -o $@ $<
 
-$(TARGETS_OUT)/actor: selftests/targets/actor.c $(TARGETS_OUT)/libactor.so
+$(TARGETS_OUT)/actor: selftests/targets/actor.c user/include/perfgate.h $(TARGETS_OUT)/libactor.so
 	$(TARGET_CC) -pthread -o $@ $< -L$(@D) -lactor -Wl,-rpath,'$$ORIGIN'

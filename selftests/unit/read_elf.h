@@ -11,6 +11,7 @@
 #include "symbols/inlining.h"
 #include "symbols/landings.h"
 #include "symbols/names.h"
+#include "symbols/usdt.h"
 
 #define FUNCTIONS_TRIED 24
 
@@ -39,6 +40,7 @@ static inline int read_elf(const void *bytes, size_t size)
 	struct spelling all __cleanup(spelling_free) = {};
 	struct strings mismatched __cleanup(strings_free) = {};
 	struct sites landings __cleanup(sites_free) = {};
+	struct usdts usdts __cleanup(usdts_free) = {};
 	struct symbols functions = {};
 	const char *problem;
 	struct image *image = image_open(path, "/nonexistent/input", &problem);
@@ -61,6 +63,10 @@ static inline int read_elf(const void *bytes, size_t size)
 		names_ifunc_twin(image, &functions.items[i]);
 	}
 	landings_find(image, &landings);
+	usdts_find(image, &usdts);
+	for (size_t i = 0; i < usdts.count; i++)
+		if (strlen(usdts.items[i].provider) + strlen(usdts.items[i].name) < size)
+			sites_add(&landings, image, usdts.items[i].address, 0);
 	require_in_file(&landings);
 	free(functions.items);
 	image_close(image);

@@ -29,9 +29,13 @@ extern "C" {
 #define PERFGATE__PRIVATE __attribute__((weak, visibility("hidden")))
 #define PERFGATE__INLINE static __inline__ __attribute__((always_inline, unused))
 
-/* Not 0 under perfgate. It is also the probes' semaphore, which the kernel raises. */
+/*
+ * Not 0 under perfgate. It is also the probes' semaphore, which the kernel raises in the
+ * first mapping of its page. lld would let another segment share that page.
+ */
 extern unsigned short perfgate__active;
-PERFGATE__PRIVATE __attribute__((section(".probes"), used)) unsigned short perfgate__active;
+PERFGATE__PRIVATE
+	__attribute__((section(".probes"), aligned(4096), used)) unsigned short perfgate__active;
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
 

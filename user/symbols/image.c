@@ -266,6 +266,21 @@ const void *image_bytes(const struct image *image, uint64_t address, uint64_t si
 	return NULL;
 }
 
+bool image_page_is_shared(const struct image *image, uint64_t offset)
+{
+	uint64_t page = offset - offset % getpagesize();
+	int mappings = 0;
+
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		const Elf64_Phdr *segment = &image->segments[i];
+
+		mappings += segment->p_type == PT_LOAD && (segment->p_flags & PF_W) &&
+			    segment->p_offset < page + getpagesize() &&
+			    segment->p_offset + segment->p_filesz > page;
+	}
+	return mappings > 1;
+}
+
 const char *image_interpreter(const struct image *image)
 {
 	for (size_t i = 0; i < image->nr_segments; i++) {

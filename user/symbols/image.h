@@ -66,6 +66,9 @@ void image_walk_code(const struct image *image, image_visitor visit, void *conte
 const void *image_bytes(const struct image *image, uint64_t address, uint64_t size,
 			uint64_t *offset);
 
+/* Is the file's page at @offset in more than one writable segment? */
+bool image_page_is_shared(const struct image *image, uint64_t offset);
+
 enum frame_state {
 	FRAME_UNKNOWN,
 	/* The stack pointer is at the return address, as at a function's entry. */

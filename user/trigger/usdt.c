@@ -39,7 +39,12 @@ static int search_image(struct triggers *triggers, const struct image *image, st
 		}
 		if (uprobes_add(&triggers->uprobes, probe))
 			return -1;
-		search->found++;
+		if (!search->found++ && usdt->semaphore_offset &&
+		    image_page_is_shared(image, usdt->semaphore_offset))
+			diag_warn(
+				"%s may not fire in a process that starts later: two segments of %s share its semaphore's page\n"
+				"  use -p on the running process, or link with -z separate-loadable-segments",
+				name, image_name(image));
 	}
 	return 0;
 }
