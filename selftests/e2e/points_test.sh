@@ -112,9 +112,9 @@ the_most_pairs_pass_every_verifier() { the_most_pairs; }
 
 schedule system tracepoints
 tracepoints() {
-	record "${marks[@]}" --from tracepoint:sched:sched_process_wait --to tracepoint:syscalls:sys_exit_uname \
+	record "${marks[@]}" --from tracepoint:sched:sched_process_fork --to tracepoint:syscalls:sys_exit_uname \
 		--from outer --to 'tracepoint:timer:hrtimer_[is][ne][it][tu]*' -- \
-		actor 'a1 fork{ a1 } join b2 uname:b1 a1 outer{ c1 } c1 nap:1 a1'
+		actor 'a1 fork{ } join b2 uname:b1 a1 outer{ c1 } c1 nap:1 a1'
 	expect_marks "b=3 c=2"
 	expect_windows 2
 }

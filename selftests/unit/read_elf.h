@@ -3,6 +3,7 @@
 #ifndef PERFGATE_SELFTESTS_READ_ELF_H
 #define PERFGATE_SELFTESTS_READ_ELF_H
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
