@@ -70,7 +70,9 @@ struct files_struct {
 
 struct task_struct {
 	struct thread_info thread_info;
+	int pid;
 	int tgid;
+	char comm[16];
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct files_struct *files;
@@ -101,7 +103,12 @@ struct perf_event {
 	struct perf_cgroup *cgrp;
 };
 
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
 struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
 	struct task_struct *task;
 };
 

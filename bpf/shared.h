@@ -43,11 +43,63 @@ enum opener {
 /* It was open in the parent at a fork, and is counted there. */
 #define WINDOW_INHERITED 1
 #define WINDOW_OPEN 2
+/* It belongs to no thread. */
+#define WINDOW_SHARED 4
+#define WINDOW_FLAG_BITS 3
 
 struct window {
-	/* 0 while it is shut. */
+	/* 0 while it is shut. Above the flags is its start, if windows are timed. */
 	__u64 state;
+	/* Who opened it: the process id, then the thread id. */
+	__u64 owner;
 };
+
+static inline __u64 window_start(__u64 state)
+{
+	return state >> WINDOW_FLAG_BITS;
+}
+
+struct window_record {
+	__u64 state, owner;
+	/* 0 if it is still open. */
+	__u64 end;
+	__u32 opener;
+	__u32 abandoned;
+	char thread[16];
+};
+
+#define BUCKETS_PER_DOUBLING 16
+#define NR_BUCKETS 1024
+
+struct durations {
+	__u64 buckets[NR_BUCKETS];
+};
+
+static inline __u32 duration_bucket(__u64 ns)
+{
+	__u64 doublings = 0;
+
+	/* By arithmetic that clang cannot see through: the verifier would follow every branch. */
+	for (int shift = 32; shift; shift /= 2) {
+		__u64 room = ((__u64)BUCKETS_PER_DOUBLING << shift) - 1 - ns;
+
+		asm volatile("" : "+r"(room));
+		room = (room >> 63) * shift;
+		ns >>= room;
+		doublings += room;
+	}
+	return (doublings * BUCKETS_PER_DOUBLING + ns) % NR_BUCKETS;
+}
+
+/* The shortest duration in @bucket. */
+static inline __u64 bucket_start(__u32 bucket)
+{
+	__u32 doublings = bucket / BUCKETS_PER_DOUBLING;
+
+	if (!doublings)
+		return bucket;
+	return (__u64)(BUCKETS_PER_DOUBLING + bucket % BUCKETS_PER_DOUBLING) << (doublings - 1);
+}
 
 enum role {
 	/* Opens windows only in a system-wide recording. */
@@ -160,6 +212,8 @@ enum counter {
 	COUNT_RESTARTED,
 	/* A call of the application was given up, as others kept changing the count. */
 	COUNT_APP_CONTENDED,
+	/* A slow window found no room in the ring. */
+	COUNT_RECORDS_LOST,
 	NR_COUNTERS,
 };
 
@@ -183,6 +237,9 @@ struct settings {
 	/* The application changes sample_disable itself, and is the only trigger. */
 	__u8 app_direct;
 	__u8 user_program;
+	/* Windows are timed, and those that last this long are reported. */
+	__u8 timed;
+	__u64 slower_than;
 	/* The points that are a user function's return. */
 	__u16 return_points;
 	struct syscall_job syscalls[MAX_SYSCALLS];
@@ -204,6 +261,9 @@ struct state {
 	struct window windows[NR_OPENERS];
 	/* Stands in for sample_disable in counting the application's calls, unless app_direct. */
 	__u64 app_count;
+	/* When the last survey began, and the depth of its caller's pid namespace. */
+	__u64 survey_time;
+	__u32 pid_level;
 };
 
 struct target_key {

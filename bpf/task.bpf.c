@@ -22,9 +22,13 @@ static __always_inline __u64 user_sp(struct task_struct *task)
 	return ((struct pt_regs *)bpf_task_pt_regs(task))->sp;
 }
 
-static __always_inline void inherit_window(struct thread_state *child, enum opener opener)
+static __always_inline void inherit_window(struct thread_state *child,
+					   struct task_struct *child_task,
+					   const struct thread_state *parent, enum opener opener)
 {
-	child->windows[opener].state = WINDOW_OPEN | WINDOW_INHERITED;
+	if (gate_settings.timed)
+		child->windows[opener].owner = ids_of(child_task);
+	child->windows[opener].state = parent->windows[opener].state | WINDOW_INHERITED;
 	word_add(child, -1);
 }
 
@@ -66,13 +70,13 @@ int perfgate_fork(__u64 *args)
 		/* Nor will a process that is given a stack, as by posix_spawn(). */
 		child->entry_sp = user_sp(child_task) == user_sp(parent_task) ? parent->entry_sp
 									      : NEVER_RETURNS;
-		inherit_window(child, OPENER_SPANS);
+		inherit_window(child, child_task, parent, OPENER_SPANS);
 	}
 	if (!has_other_openers())
 		return 0;
 	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)
 		if (parent->windows[opener].state)
-			inherit_window(child, opener);
+			inherit_window(child, child_task, parent, opener);
 	for (int point = 0; point < MAX_POINTS; point++)
 		child->call_sp[point] = parent->call_sp[point];
 	child->app_depth = parent->app_depth;
@@ -118,12 +122,8 @@ int perfgate_exit(__u64 *args)
 static __always_inline bool is_target(struct task_struct *task, bool whole_process)
 {
 	unsigned int level = bpf_get_current_task_btf()->thread_pid->level;
-	struct target_key key = { .whole_process = whole_process };
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	void *number = (void *)pid + bpf_core_field_offset(pid->numbers) +
-		       (__u64)level * bpf_core_type_size(struct upid);
+	struct target_key key = { .id = id_at(task, level), .whole_process = whole_process };
 
-	key.id = BPF_CORE_READ((struct upid *)number, nr);
 	return bpf_map_lookup_elem(&targets, &key);
 }
 

@@ -6,7 +6,7 @@
 #ifndef PERFGATE_BPF_WINDOW_H
 #define PERFGATE_BPF_WINDOW_H
 
-#include "maps.h"
+#include "timing.h"
 
 #define MAX_CGROUP_DEPTH 32
 
@@ -79,10 +79,36 @@ static __always_inline struct window *window_of(struct thread_state *thread, enu
 	return thread ? &thread->windows[opener] : &gate_state.windows[opener];
 }
 
-static __always_inline void window_account(__u64 state, enum counter outcome)
+static __always_inline void window_report(const struct window *window, enum opener opener,
+					  __u64 state, __u64 now, enum counter outcome)
 {
-	if (!(state & WINDOW_INHERITED))
-		count(outcome);
+	struct window_record record = record_of(window, state, opener);
+
+	record.end = now;
+	record.abandoned = outcome != COUNT_CLOSED;
+	/* Another thread may have opened it since we read the clock. */
+	if (gate_settings.timed && state && window_start(state) <= now)
+		timing_report(&record);
+}
+
+static __always_inline void window_account(__u64 state, __u64 now, enum counter outcome)
+{
+	if (state & WINDOW_INHERITED)
+		return;
+	count(outcome);
+	if (gate_settings.timed)
+		timing_count(now > window_start(state) ? now - window_start(state) : 0);
+}
+
+static __always_inline __u64 opening_state(struct thread_state *thread, __u64 now)
+{
+	return now << WINDOW_FLAG_BITS | WINDOW_OPEN | (thread ? 0 : WINDOW_SHARED);
+}
+
+static __always_inline void window_claim(struct window *window)
+{
+	if (gate_settings.timed)
+		window->owner = ids_of(bpf_get_current_task_btf());
 }
 
 /*
@@ -91,36 +117,54 @@ static __always_inline void window_account(__u64 state, enum counter outcome)
  */
 static __always_inline void window_open(struct thread_state *thread, enum opener opener)
 {
-	__u64 earlier;
+	struct window *window = window_of(thread, opener);
+	__u64 earlier, now = timing_now();
 
 	count(COUNT_OPENED);
-	earlier = __sync_lock_test_and_set(&window_of(thread, opener)->state, WINDOW_OPEN);
+	window_report(window, opener, window->state, now, COUNT_ABANDONED);
+	window_claim(window);
+	earlier = __sync_lock_test_and_set(&window->state, opening_state(thread, now));
 	if (!earlier) {
 		word_add(thread, -1);
 		return;
 	}
-	window_account(earlier, COUNT_ABANDONED);
-	window_account(earlier, COUNT_RESTARTED);
+	window_account(earlier, now, COUNT_ABANDONED);
+	if (!(earlier & WINDOW_INHERITED))
+		count(COUNT_RESTARTED);
 }
 
 static __always_inline void window_open_unless_open(struct thread_state *thread, enum opener opener)
 {
-	if (__sync_val_compare_and_swap(&window_of(thread, opener)->state, 0, WINDOW_OPEN))
+	struct window *window = window_of(thread, opener);
+
+	if (window->state)
+		return;
+	window_claim(window);
+	if (__sync_val_compare_and_swap(&window->state, 0, opening_state(thread, timing_now())))
 		return;
 	count(COUNT_OPENED);
 	word_add(thread, -1);
 }
 
-/* Does nothing if it is shut. */
+/*
+ * Does nothing if it is shut. A slow one is reported before it is cleared, so that
+ * a survey and the ring between them never miss it. The reader drops duplicates.
+ */
 static __always_inline void window_close(struct thread_state *thread, enum opener opener,
 					 enum counter outcome)
 {
-	__u64 state = __sync_lock_test_and_set(&window_of(thread, opener)->state, 0);
+	struct window *window = window_of(thread, opener);
+	__u64 state = window->state, now;
 
 	if (!state)
 		return;
+	now = timing_now();
+	window_report(window, opener, state, now, outcome);
+	state = __sync_lock_test_and_set(&window->state, 0);
+	if (!state)
+		return;
 	word_add(thread, 1);
-	window_account(state, outcome);
+	window_account(state, now, outcome);
 }
 
 static __always_inline void window_enter(struct thread_state *thread, enum span_kind kind)

@@ -41,6 +41,21 @@ static int set_duration(struct gate_options *options, const char *value)
 		       : 0;
 }
 
+static int set_slower_than(struct gate_options *options, const char *value)
+{
+	const char *problem = text_to_duration(value, &options->slower_than_ns);
+
+	options->windows = true;
+	return problem ? fail("--slower-than '%s' %s\n  write it like 5ms or 500us", value, problem)
+		       : 0;
+}
+
+static int set_windows(struct gate_options *options, const char *value __maybe_unused)
+{
+	options->windows = true;
+	return 0;
+}
+
 static int set_engine(struct gate_options *options, const char *value)
 {
 	options->engine = engine_find(value);
@@ -79,7 +94,7 @@ static int set_from(struct gate_options *options, const char *value)
 {
 	if (lacks_to(options))
 		return options_check(options);
-	if (options->triggers.points.count == MAX_POINTS)
+	if (options->triggers.points.count / 2 == MAX_PAIRS)
 		return fail("--from is given more than %d times\n  use a glob", MAX_PAIRS);
 	strings_add(&options->triggers.points, value);
 	return 0;
@@ -140,6 +155,9 @@ static const struct gate_option {
 	{ "bpf", " OBJECT", "your BPF program opens windows, through perfgate.bpf.h", set_bpf },
 	{ "scope", " thread|all", "whose samples a window lets through (default: thread)",
 	  set_scope },
+	{ "slower-than", " TIME", "keep only the windows that last TIME or longer, such as 5ms",
+	  set_slower_than },
+	{ "windows", "", "keep and list every window, for windows, fold and report", set_windows },
 	{ "name", " NAME", "the gate's name, for on, off, status and reset", set_name },
 	{ "off", "", "start with the switch off", set_off },
 	{ "duration", " TIME", "end after TIME, such as 500ms, 30s or 10m", set_duration },
@@ -168,6 +186,13 @@ static int take(struct gate_options *options, const struct gate_option *option, 
 	if (!argv[1] || text_after(argv[1], "--"))
 		return fail("--%s needs a value\n  write --%s%s", option->name, option->name,
 			    option->value);
+	/* "5 ms", without quotes. */
+	if (!strcmp(option->value, " TIME") && argv[2] && text_is_unit(argv[2])) {
+		char *joined __free = xformat("%s %s", argv[1], argv[2]);
+
+		if (text_to_duration(argv[1], &(uint64_t){ 0 }))
+			return option->set(options, joined) ?: 3;
+	}
 	return option->set(options, argv[1]) ?: 2;
 }
 

@@ -54,7 +54,7 @@ int trial_perf(const struct gate *gate)
 	if (!gate)
 		return 0;
 	perf_args_build(&args, &self, true, &argv);
-	perf = perf_start(&argv, -1);
+	perf = perf_start(&argv, -1, -1);
 	error = perf ? inspect_events(gate, perf) : -1;
 	perf_free(perf);
 	return error;

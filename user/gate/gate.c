@@ -13,6 +13,8 @@
 #include "util/diag.h"
 
 #define MAX_ADMIT_ROUNDS 16
+/* Over half a second of slow windows at 100,000 a second. */
+#define SLOW_RING_SIZE (4 << 20)
 
 struct gate {
 	struct programs *programs;
@@ -42,7 +44,12 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	programs->rodata_gate->gate_settings.scope_all = config->scope_all;
 	programs->rodata_gate->gate_settings.system_wide = target->system_wide;
 	programs->rodata_gate->gate_settings.follow_children = target->follow_children;
+	programs->rodata_gate->gate_settings.timed = config->timed;
+	programs->rodata_gate->gate_settings.slower_than = config->slower_than_ns;
 	programs->data_gate->gate_state.app_count = 1;
+	if (config->timed)
+		bpf_map__set_max_entries(programs->maps.gate_slow, SLOW_RING_SIZE);
+	bpf_program__set_autoload(programs->progs.perfgate_survey, config->timed);
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fork, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);

@@ -22,6 +22,9 @@ struct gate_config {
 	bool triggered;
 	bool scope_all;
 	bool off;
+	/* Windows are timed, and those that last this long are reported. */
+	bool timed;
+	uint64_t slower_than_ns;
 };
 
 struct window_counts {

@@ -25,14 +25,15 @@ struct perf {
 	int messages;
 	/* perf never reads the other end, so what is sent stays open until it exits. */
 	int keepsakes;
+	bool piped;
 	/* What it has said and we have not passed on. */
 	char *said;
 	size_t said_length;
 };
 
-/* perf's ends of the three. */
+/* perf's ends of the three, and its stdout or -1. */
 struct channels {
-	int control, messages, keepsakes;
+	int control, messages, keepsakes, output;
 };
 
 static int make_channel(int *ours, int *theirs)
@@ -69,6 +70,8 @@ static _Noreturn void become_perf(const struct strings *argv, const struct chann
 		_exit(EXIT_FAILED);
 	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	dup2(channels->messages, STDERR_FILENO);
+	if (channels->output >= 0)
+		dup2(channels->output, STDOUT_FILENO);
 	fcntl(channels->control, F_SETFD, 0);
 	fcntl(channels->keepsakes, F_SETFD, 0);
 	execv(words.items[0], words.items);
@@ -76,9 +79,9 @@ static _Noreturn void become_perf(const struct strings *argv, const struct chann
 	_exit(EXIT_FAILED);
 }
 
-static int spawn(struct perf *perf, const struct strings *argv)
+static int spawn(struct perf *perf, const struct strings *argv, int output)
 {
-	struct channels channels = { -1, -1, -1 };
+	struct channels channels = { -1, -1, -1, output };
 	pid_t parent = getpid(), pid = -1;
 
 	if (!make_channel(&perf->control, &channels.control) &&
@@ -144,7 +147,9 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 		if (!end && perf->pid)
 			break;
 		line = xstrndup(start, length);
-		relay_line(line, finished_files);
+		/* Its own totals count what the sieve then drops. */
+		if (!perf->piped || !text_after(line, "[ perf record: "))
+			relay_line(line, finished_files);
 		done += length;
 	}
 	perf->said_length -= done;
@@ -225,12 +230,13 @@ static int report_early_end(struct perf *perf)
 		    "  its message is above; mend the option or event that it names");
 }
 
-struct perf *perf_start(const struct strings *argv, int cancel_fd)
+struct perf *perf_start(const struct strings *argv, int output, int cancel_fd)
 {
 	struct perf *perf = xzalloc(sizeof(*perf));
 
 	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .keepsakes = -1 };
-	if (!spawn(perf, argv)) {
+	perf->piped = output >= 0;
+	if (!spawn(perf, argv, output)) {
 		enum answer answer = command(perf, "ping", cancel_fd);
 
 		if (answer == ANSWER_ACK)
@@ -305,6 +311,11 @@ int perf_entrust(struct perf *perf, const struct ints *fds)
 int perf_enable(struct perf *perf)
 {
 	return command(perf, "enable", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
+}
+
+bool perf_ping(struct perf *perf)
+{
+	return command(perf, "ping", -1) == ANSWER_ACK;
 }
 
 void perf_signal(const struct perf *perf, int signal)

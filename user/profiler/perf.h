@@ -10,8 +10,9 @@ struct perf;
 /*
  * Run @argv, and wait until its events are open, all disabled. Gives up in
  * silence when @cancel_fd is readable. perf finishes its file if the caller dies.
+ * @output is its stdout, or -1 for ours.
  */
-struct perf *perf_start(const struct strings *argv, int cancel_fd);
+struct perf *perf_start(const struct strings *argv, int output, int cancel_fd);
 /* Kill it if it still runs. */
 void perf_free(struct perf *perf);
 
@@ -20,6 +21,8 @@ int perf_borrow_events(const struct perf *perf, struct ints *events);
 /* Keep @fds open until perf has exited, whatever becomes of the caller. */
 int perf_entrust(struct perf *perf, const struct ints *fds);
 int perf_enable(struct perf *perf);
+/* False if it has ended. */
+bool perf_ping(struct perf *perf);
 void perf_signal(const struct perf *perf, int signal);
 
 /* Send a control command, less its newline, and wait for nothing. */

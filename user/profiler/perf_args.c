@@ -5,6 +5,7 @@
 
 #include "bpf/shared.h"
 #include "profiler/perf_args.h"
+#include "profiler/sifted_args.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 #include "util/process.h"
@@ -274,7 +275,9 @@ static void add_all(struct strings *argv, const struct strings *words)
 void perf_args_build(const struct perf_args *args, const struct target *target, bool rehearsal,
 		     struct strings *argv)
 {
-	char *output __free = xformat("--output=%s", rehearsal ? "/dev/null" : args->output);
+	char *output __free = xformat("--output=%s", rehearsal	    ? "/dev/null"
+						     : args->sifted ? "-"
+								    : args->output);
 
 	strings_add(argv, args->perf);
 	strings_add(argv, "record");
@@ -294,7 +297,10 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	 */
 	if (target->program && !target->system_wide)
 		strings_add(argv, "--synth=task,cgroup");
-	add_all(argv, &args->passed);
+	if (args->sifted)
+		sifted_args_add(args, argv);
+	else
+		add_all(argv, &args->passed);
 	if (rehearsal)
 		strings_add(argv, "--synth=no");
 	else

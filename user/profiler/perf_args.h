@@ -25,6 +25,8 @@ struct perf_args {
 	/* perf adds a timestamp to the name of each file that it finishes. */
 	bool renames_output;
 	bool takes_usr2;
+	/* perf writes to the sieve, which needs times, switches and blocked stacks. */
+	bool sifted;
 };
 
 /* Find perf, and learn its options. */

@@ -11,11 +11,13 @@ struct gate_options {
 	bool scope_all;
 	bool off;
 	bool dry_run;
+	/* --slower-than implies it. */
+	bool windows;
 	/* Each of these is NULL or 0 if it was not given. */
 	const char *name;
 	const char *summary;
 	const struct engine *engine;
-	uint64_t duration_ns;
+	uint64_t duration_ns, slower_than_ns;
 };
 
 #endif

@@ -39,6 +39,16 @@ static bool same_inode(const char *a, const char *b)
 	       first.st_ino == second.st_ino && !S_ISCHR(first.st_mode);
 }
 
+int output_check_regular(const char *path)
+{
+	struct stat file;
+
+	if (strcmp(path, "-") != 0 && (stat(path, &file) || S_ISREG(file.st_mode)))
+		return 0;
+	return fail("cannot keep windows in %s: it is not a regular file\n  name one with -o",
+		    path);
+}
+
 bool output_same_file(const char *a, const char *b)
 {
 	char *a_directory __free = directory_of(a), *b_directory __free = directory_of(b);

@@ -9,6 +9,9 @@
 /* Fail, telling the user why, unless @path can be created or replaced. Touches nothing. */
 int output_check_writable(const char *path, bool may_be_directory);
 
+/* The same, unless @path is missing or a regular file. */
+int output_check_regular(const char *path);
+
 /* Whether or not they exist yet. */
 bool output_same_file(const char *a, const char *b);
 

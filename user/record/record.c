@@ -71,6 +71,7 @@ static int supervise(struct session *session)
 			CLIENT_HAS_ROOM,
 			PERF_SPOKE,
 			PERF_ENDED,
+			SIEVE_FAILED,
 			COMMAND_ENDED
 		};
 		struct pollfd fds[] = {
@@ -80,8 +81,13 @@ static int supervise(struct session *session)
 			[CLIENT_HAS_ROOM] = protocol_output(&session->protocol),
 			[PERF_SPOKE] = { perf_message_fd(session->perf), POLLIN, 0 },
 			[PERF_ENDED] = { perf_exit_fd(session->perf), POLLIN, 0 },
+			[SIEVE_FAILED] = { sieve_trouble_fd(session->slow.sieve), POLLIN, 0 },
 			[COMMAND_ENDED] = { session->command.pidfd, POLLIN, 0 },
 		};
+		uint64_t tick = slow_tick(
+			&session->slow,
+			session->protocol.awaited || enable_at != NEVER ? NULL : session->perf,
+			session->gate);
 
 		/* perf, too, reads no command until its delay is over. */
 		if (enable_at != NEVER)
@@ -89,9 +95,9 @@ static int supervise(struct session *session)
 		perf_relay(session->perf, &files);
 		count_finished(session, &files);
 		poll(fds, ARRAY_SIZE(fds),
-		     ms_until(MIN(MIN(enable_at, end_at), monotonic_ns() + TICK_NS)));
+		     ms_until(MIN(MIN(enable_at, end_at), MIN(tick, monotonic_ns() + TICK_NS))));
 		gate_tick(session->gate);
-		if (take_signals(session) || fds[PERF_ENDED].revents ||
+		if (take_signals(session) || fds[PERF_ENDED].revents || fds[SIEVE_FAILED].revents ||
 		    fds[COMMAND_ENDED].revents || !ms_until(end_at))
 			return 0;
 		if (!ms_until(enable_at)) {
@@ -113,22 +119,42 @@ static int supervise(struct session *session)
 	}
 }
 
+static int finish_plain(struct session *session)
+{
+	const struct perf_args *args = &session->config->perf;
+	struct strings files = {};
+	int error = perf_stop(session->perf, &files);
+
+	if (!args->renames_output)
+		strings_add(&files, args->output);
+	count_finished(session, &files);
+	/* An unfinished file looks empty, and -q hides the names of renamed ones. */
+	if (error || !session->account.files)
+		account_give_up(&session->account, args->output, "perf named no finished file");
+	return error;
+}
+
+static int finish_sifted(struct session *session)
+{
+	struct sieve *sieve = session->slow.sieve;
+	int error;
+
+	slow_erase_line(&session->slow);
+	sieve_stop(sieve);
+	error = perf_stop(session->perf, NULL);
+	error |= sieve_finish(sieve, binding_lost(&session->binding));
+	slow_account(&session->slow, &session->account);
+	return error;
+}
+
 static int finish(struct session *session)
 {
 	const struct record_config *config = session->config;
-	struct strings files = {};
 	int error;
 
 	close_fd(&session->listener);
 	gate_arm(session->gate, false);
-	error = perf_stop(session->perf, &files);
-	if (!config->perf.renames_output)
-		strings_add(&files, config->perf.output);
-	count_finished(session, &files);
-	/* An unfinished file looks empty, and -q hides the names of renamed ones. */
-	if (error || !session->account.files)
-		account_give_up(&session->account, config->perf.output,
-				"perf named no finished file");
+	error = session->slow.sieve ? finish_sifted(session) : finish_plain(session);
 	account_close(&session->account, &session->binding, &session->triggers);
 	account_print(&session->account);
 	if (config->gate.summary && account_write_summary(&session->account, config->gate.summary))

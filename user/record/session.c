@@ -58,6 +58,8 @@ static int check_request(const struct record_config *config, const struct target
 		return -1;
 	if (!strcmp(output, "-") && config->command)
 		return fail("-o - would mix perf's data with the command's output\n  name a file");
+	if (slow_check(config))
+		return -1;
 	if (config->gate.dry_run)
 		return 0;
 	if (strcmp(output, "-") != 0 && output_check_writable(output, true))
@@ -112,6 +114,8 @@ static int build_gate(struct session *session)
 		.triggered = session->triggers.kinds,
 		.scope_all = config->gate.scope_all,
 		.off = config->gate.off || config->perf.starts_disabled,
+		.timed = config->gate.windows,
+		.slower_than_ns = config->gate.slower_than_ns,
 	};
 	struct target *target = &session->target;
 
@@ -165,12 +169,16 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 	return 0;
 }
 
-static struct perf *start_perf(const struct session *session, bool rehearsal)
+static struct perf *start_perf(struct session *session, bool rehearsal)
 {
 	struct strings argv __cleanup(strings_free) = {};
+	int output __close = -1;
 
+	if (!rehearsal &&
+	    slow_start(&session->slow, session->config, session->gate, session->listener, &output))
+		return NULL;
 	perf_args_build(&session->config->perf, &session->target, rehearsal, &argv);
-	return perf_start(&argv, session->signals.fd);
+	return perf_start(&argv, output, session->signals.fd);
 }
 
 /* perf replaces its output before it opens its events, so meet any refusal without one. */
@@ -209,6 +217,8 @@ static void cancel_perf(struct session *session, const struct output_state *outp
 {
 	perf_free(session->perf);
 	session->perf = NULL;
+	sieve_cancel(session->slow.sieve);
+	session->slow.sieve = NULL;
 	output_restore(session->config->perf.output, output);
 }
 
@@ -225,7 +235,8 @@ static int start_recording(struct session *session, const struct output_state *o
 	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 
-	if ((output->had_data || must_hold) && rehearse(session))
+	if (((output->had_data && !session->config->gate.windows) || must_hold) &&
+	    rehearse(session))
 		return EXIT_FAILED;
 	if (!must_hold) {
 		target_list_threads(&session->target, &threads);
@@ -241,7 +252,8 @@ static int start_recording(struct session *session, const struct output_state *o
 		session->perf = start_perf(session, false);
 	}
 	if (!session->perf || bind_events(session, session->perf, &session->binding) ||
-	    perf_entrust(session->perf, gate_held(session->gate)))
+	    perf_entrust(session->perf, gate_held(session->gate)) ||
+	    (session->slow.sieve && sieve_begin(session->slow.sieve)))
 		return EXIT_FAILED;
 	return session->config->perf.delay_ms ? 0 : session_enable(session);
 }
@@ -281,6 +293,8 @@ void session_dismantle(struct session *session)
 	close_fd(&session->listener);
 	perf_free(session->perf);
 	session->perf = NULL;
+	sieve_free(session->slow.sieve);
+	session->slow.sieve = NULL;
 	binding_free(&session->binding);
 	gate_free(session->gate);
 	session->gate = NULL;

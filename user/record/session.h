@@ -8,6 +8,7 @@
 #include "record/command.h"
 #include "record/protocol.h"
 #include "record/record.h"
+#include "record/slow.h"
 
 struct session {
 	const struct record_config *config;
@@ -22,6 +23,7 @@ struct session {
 	struct gate *gate;
 	struct binding binding;
 	struct perf *perf;
+	struct slow slow;
 	struct account account;
 };
 

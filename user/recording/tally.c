@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include "recording/perf_format.h"
 #include "recording/tally.h"
 #include "util/memory.h"
-
-/* From perf's own headers, which are not installed. */
-#define RECORD_COMPRESSED 81
-#define RECORD_COMPRESSED2 83
 
 #define MALFORMED "it is cut off or malformed"
 /* A record's size is 16 bits, so this always has room for the rest of one. */
 #define BUFFER_SIZE (4 << 16)
-
-struct file_header {
-	char magic[8];
-	uint64_t size, attr_size;
-	struct {
-		uint64_t offset, size;
-	} attrs, data;
-};
 
 struct buffer {
 	size_t length;
@@ -154,7 +142,7 @@ static const char *read_file(struct tally *tally, const char *path, bool has_hea
 	if (!has_header)
 		return read_records(tally, file, st.st_size);
 	if (fread(&header, sizeof(header), 1, file) != 1 ||
-	    memcmp(header.magic, "PERFILE2", sizeof(header.magic)) != 0 ||
+	    memcmp(header.magic, PERF_MAGIC, sizeof(header.magic)) != 0 ||
 	    header.size < sizeof(header) || fseeko(file, (off_t)header.data.offset, SEEK_SET))
 		return MALFORMED;
 	return read_records(tally, file, header.data.size);

@@ -37,7 +37,7 @@ struct scan {
 	/* Tracked in the order of addresses, so only a hint that the table must bear out. */
 	struct held registers[NR_REGISTERS];
 	/* From the last comparison with a constant, which bounds a switch. */
-	uint64_t cases;
+	uint64_t table_size;
 	bool holds_data;
 };
 
@@ -117,7 +117,7 @@ static void track_registers(struct scan *scan, const struct instruction *insn)
 	bool constant = second->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 
 	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_CMP)
-		scan->cases = constant ? second->imm.value.u + 1 : 0;
+		scan->table_size = constant ? second->imm.value.u + 1 : 0;
 	/* An epilogue's pops may lie between a table's lea and its jump. */
 	else if (held && insn->decoded.mnemonic != ZYDIS_MNEMONIC_POP &&
 		 (insn->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
@@ -150,7 +150,7 @@ static uint64_t table_entry(const struct scan *scan, struct held held, uint64_t 
 /* Note the cases that lie in a cold part. False if this is no table of the function's labels. */
 static bool scan_table(struct scan *scan, const struct instruction *jump, struct held held)
 {
-	uint64_t cases = scan->cases <= MAX_TABLE_ENTRIES ? scan->cases : 0;
+	uint64_t cases = scan->table_size <= MAX_TABLE_ENTRIES ? scan->table_size : 0;
 	size_t ways_before = scan->part->count;
 	bool has_label = false;
 
@@ -228,7 +228,7 @@ static void scan_instruction(struct scan *scan, const struct instruction *insn)
 		track_registers(scan, insn);
 	} else if (!insn->target) {
 		scan_indirect_jump(scan, insn);
-		scan->cases = 0;
+		scan->table_size = 0;
 	} else if (extent_holds(scan->extent, insn->target)) {
 		scan->marks[insn->target - scan->extent.start] |= JUMPED_TO;
 		note_label(scan, insn->target);

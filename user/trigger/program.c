@@ -132,6 +132,7 @@ static int share_maps(struct bpf_object *object, const struct programs *programs
 		programs->maps.sample_disable, programs->maps.gate_threads,
 		programs->maps.gate_counters,  programs->maps.gate_cgroups,
 		programs->maps.rodata_gate,    programs->maps.data_gate,
+		programs->maps.gate_slow,      programs->maps.gate_durations,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ours); i++) {

@@ -59,6 +59,11 @@ static double unit_in_ns(const char *text)
 	return 0;
 }
 
+bool text_is_unit(const char *text)
+{
+	return unit_in_ns(text);
+}
+
 const char *text_to_duration(const char *text, uint64_t *ns)
 {
 	const char *start = skip_spaces(text), *end = start + strspn(start, DIGITS);

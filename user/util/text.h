@@ -15,6 +15,7 @@ bool text_to_number(const char *text, long max, long *number);
 
 /* "5ms", "0.5 s". Returns NULL, or what is wrong with @text. */
 const char *text_to_duration(const char *text, uint64_t *ns);
+bool text_is_unit(const char *text);
 
 /* Replace control characters but those in @keep with '?'. */
 void text_mask_controls(char *text, const char *keep);

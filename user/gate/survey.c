@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "gate/kernel.h"
+#include "gate/programs.h"
+#include "gate/survey.h"
+
+struct survey {
+	struct programs *programs;
+	int iterator_link;
+	struct ring_buffer *ring;
+	/* The ring's two pages of positions, the consumer's first. */
+	unsigned long *positions[2];
+	survey_visitor visit;
+	void *context;
+};
+
+static int take_record(void *context, void *record, size_t size __maybe_unused)
+{
+	struct survey *survey = context;
+
+	survey->visit(survey->context, record);
+	return 0;
+}
+
+static void ignore(void *context __maybe_unused, const struct window_record *record __maybe_unused)
+{
+}
+
+struct survey *survey_open(struct gate *gate)
+{
+	struct programs *programs = gate_programs(gate);
+	int ring = bpf_map__fd(programs->maps.gate_slow);
+	struct survey *survey = xzalloc(sizeof(*survey));
+
+	survey->programs = programs;
+	for (off_t page = 0; page < 2; page++)
+		survey->positions[page] = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, ring,
+					       page * getpagesize());
+	survey->ring = ring_buffer__new(ring, take_record, survey, NULL);
+	survey->iterator_link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_survey), 0,
+						BPF_TRACE_ITER, NULL);
+	/* The first survey tells the toggles which pid namespace is ours. */
+	if (survey->positions[0] != MAP_FAILED && survey->positions[1] != MAP_FAILED &&
+	    survey->ring && survey_take(survey, ignore, NULL))
+		return survey;
+	kernel_explain("time the windows");
+	survey_free(survey);
+	return NULL;
+}
+
+void survey_free(struct survey *survey)
+{
+	if (!survey)
+		return;
+	for (int page = 0; page < 2; page++)
+		if (survey->positions[page] != MAP_FAILED)
+			munmap(survey->positions[page], getpagesize());
+	ring_buffer__free(survey->ring);
+	close_fd(&survey->iterator_link);
+	free(survey);
+}
+
+static bool visit_threads(const struct survey *survey)
+{
+	int iterator __close = bpf_iter_create(survey->iterator_link);
+	struct window_record records[256];
+	ssize_t got;
+
+	/* The kernel takes a break after a million tasks. */
+	while (iterator >= 0 && (got = read(iterator, records, sizeof(records)))) {
+		if (got < 0 && errno != EAGAIN)
+			return false;
+		for (ssize_t i = 0; i < got / (ssize_t)sizeof(*records); i++)
+			survey->visit(survey->context, &records[i]);
+	}
+	return iterator >= 0;
+}
+
+static void visit_shared(const struct survey *survey, const struct state *state)
+{
+	for (int opener = 0; opener < NR_OPENERS; opener++) {
+		struct window_record record = { .opener = opener };
+
+		record.state = __atomic_load_n(&state->windows[opener].state, __ATOMIC_ACQUIRE);
+		record.owner = state->windows[opener].owner;
+		if (record.state)
+			survey->visit(survey->context, &record);
+	}
+}
+
+uint64_t survey_take(struct survey *survey, survey_visitor visit, void *context)
+{
+	struct state *state = &survey->programs->data_gate->gate_state;
+	unsigned long produced;
+	bool whole;
+
+	survey->visit = visit;
+	survey->context = context;
+	state->survey_time = 0;
+	whole = visit_threads(survey);
+	visit_shared(survey, state);
+	produced = __atomic_load_n(survey->positions[1], __ATOMIC_ACQUIRE);
+	ring_buffer__consume(survey->ring);
+	/* A writer that is preempted in mid-record hides those behind it. */
+	return whole && *survey->positions[0] >= produced ? state->survey_time : 0;
+}
+
+void survey_durations(const struct survey *survey, struct durations *sum)
+{
+	int cpus = libbpf_num_possible_cpus();
+	struct durations *each __free = xzalloc(cpus * sizeof(*each));
+
+	*sum = (struct durations){};
+	bpf_map_lookup_elem(bpf_map__fd(survey->programs->maps.gate_durations), &(__u32){ 0 },
+			    each);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		for (int bucket = 0; bucket < NR_BUCKETS; bucket++)
+			sum->buckets[bucket] += each[cpu].buckets[bucket];
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The recording and its windows file. The second never names what the first lacks. */
+#ifndef PERFGATE_SIEVE_FILES_H
+#define PERFGATE_SIEVE_FILES_H
+
+#include "recording/build_ids.h"
+#include "recording/data_writer.h"
+#include "sieve/sieve.h"
+#include "sieve/timeline.h"
+
+struct sieve_files {
+	struct data_writer data;
+	struct build_ids build_ids;
+	int windows_fd;
+	uint64_t windows_size;
+	/* What is yet to be flushed, and how many windows and samples it has. */
+	struct bytes lines;
+	uint64_t pending_windows, pending_samples;
+	/* Its counts of what was written, and its error, are kept up to date. */
+	struct sieve_report *report;
+};
+
+/* Move the old files aside, as perf does. After an error here or later, nothing more is written. */
+void files_create(struct sieve_files *files, const struct sieve_config *config,
+		  const struct stream *stream, uint64_t now);
+/* A stream_visitor and a window_visitor. */
+void files_add_record(void *files, const char *record, struct record_facts facts);
+void files_add_window(void *files, const struct timed_window *window);
+void files_flush(struct sieve_files *files);
+void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end);
+void files_free(struct sieve_files *files);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sieve/sift.h"
+#include "util/diag.h"
+
+#define PIPE_SIZE (1 << 20)
+
+struct sieve {
+	/* 0 once it has been reaped. */
+	pid_t pid;
+	int orders, trouble;
+	const char *output;
+	struct sieve_report *report;
+};
+
+/* Out of the terminal's reach, and holding nothing that anyone waits to see closed. */
+static _Noreturn void become_sieve(struct sift_setup setup, const struct ints *unwanted)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	setsid();
+	prctl(PR_SET_NAME, "gate-sieve");
+	signal(SIGXFSZ, SIG_IGN);
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	for (size_t i = 0; i < unwanted->count; i++)
+		close(unwanted->items[i]);
+	sift_run(setup);
+	_exit(0);
+}
+
+static bool fork_sieve(struct sieve *sieve, struct sift_setup setup, int *input)
+{
+	int data[2] = { -1, -1 }, orders[2] = { -1, -1 }, trouble[2] = { -1, -1 };
+	pid_t pid = -1;
+
+	if (!pipe2(data, O_CLOEXEC) && !fcntl(data[0], F_SETFL, O_NONBLOCK) &&
+	    !pipe2(trouble, O_CLOEXEC) &&
+	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, orders))
+		pid = fork();
+	setup.input = data[0];
+	setup.orders = orders[1];
+	setup.trouble = trouble[1];
+	if (!pid)
+		become_sieve(
+			setup,
+			&(struct ints){ (int[]){ data[1], orders[0], setup.config->listener }, 3 });
+	sieve->pid = pid > 0 ? pid : 0;
+	sieve->orders = orders[0];
+	sieve->trouble = trouble[0];
+	*input = data[1];
+	close_fd(&setup.input);
+	close_fd(&setup.orders);
+	close_fd(&setup.trouble);
+	if (pid > 0)
+		fcntl(*input, F_SETPIPE_SZ, PIPE_SIZE);
+	return pid > 0;
+}
+
+struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, int *input)
+{
+	struct sift_setup setup = { .config = config, .gate = gate, .survey = survey_open(gate) };
+	struct sieve *sieve;
+
+	if (!setup.survey)
+		return NULL;
+	sieve = xzalloc(sizeof(*sieve));
+	*sieve = (struct sieve){ .orders = -1, .trouble = -1, .output = config->output };
+	setup.report = mmap(NULL, sizeof(*setup.report), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	sieve->report = setup.report;
+	if (setup.report == MAP_FAILED || !fork_sieve(sieve, setup, input)) {
+		diag_note("cannot start the process that sifts the samples: %s\n"
+			  "  check the limits on processes and open files",
+			  strerror(errno));
+		sieve_free(sieve);
+		sieve = NULL;
+	}
+	survey_free(setup.survey);
+	return sieve;
+}
+
+static bool give_order(const struct sieve *sieve, char order)
+{
+	return send(sieve->orders, &order, 1, MSG_NOSIGNAL) == 1 &&
+	       read(sieve->orders, &order, 1) == 1;
+}
+
+static int report_trouble(const struct sieve *sieve, bool lives, const char *consequence)
+{
+	if (sieve->report->problem)
+		return fail(
+			"cannot sift perf's output: %s\n  leave out the option or event that causes it",
+			sieve->report->problem);
+	if (sieve->report->error)
+		return fail(
+			"cannot write %s and its windows: %s\n  %smake room, or choose another place with -o",
+			sieve->output, strerror(sieve->report->error), consequence);
+	return lives ? 0
+		     : fail("the process that sifts the samples was killed\n  %srecord again",
+			    consequence);
+}
+
+int sieve_begin(struct sieve *sieve)
+{
+	return report_trouble(sieve, give_order(sieve, SIFT_BEGIN), "");
+}
+
+int sieve_trouble_fd(const struct sieve *sieve)
+{
+	return sieve ? sieve->trouble : -1;
+}
+
+struct sieve_report *sieve_report(const struct sieve *sieve)
+{
+	return sieve->report;
+}
+
+void sieve_stop(struct sieve *sieve)
+{
+	give_order(sieve, SIFT_STOP);
+}
+
+int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
+{
+	int status = 0;
+
+	sieve->report->lost_samples = lost_samples;
+	give_order(sieve, SIFT_FINISH);
+	waitpid(sieve->pid, &status, 0);
+	sieve->pid = 0;
+	return report_trouble(sieve, !status, "what was kept until then can be read; ");
+}
+
+void sieve_cancel(struct sieve *sieve)
+{
+	if (sieve && sieve->report->made_windows_file) {
+		char *path __free = xformat("%s.windows", sieve->output);
+		char *old __free = xformat("%s.old.windows", sieve->output);
+
+		if (!sieve->report->moved_windows_file || rename(old, path))
+			unlink(path);
+	}
+	sieve_free(sieve);
+}
+
+void sieve_free(struct sieve *sieve)
+{
+	if (!sieve)
+		return;
+	if (sieve->pid) {
+		kill(sieve->pid, SIGKILL);
+		waitpid(sieve->pid, NULL, 0);
+	}
+	close_fd(&sieve->orders);
+	close_fd(&sieve->trouble);
+	if (sieve->report != MAP_FAILED)
+		munmap(sieve->report, sizeof(*sieve->report));
+	free(sieve);
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The sieve stands between perf and the disk, and keeps what belongs to slow windows. It is
+ * a process of its own, so that it finishes the files whatever becomes of perfgate.
+ * Functions that fail have told the user why.
+ */
+#ifndef PERFGATE_SIEVE_SIEVE_H
+#define PERFGATE_SIEVE_SIEVE_H
+
+#include "engine/engine.h"
+
+struct sieve_config {
+	const char *output;
+	/* For people to read. */
+	const char *triggers;
+	uint64_t slower_than_ns;
+	bool scope_all;
+	/* The gate's name, which must not outlive perfgate. */
+	int listener;
+};
+
+/* The two processes share this memory. */
+struct sieve_report {
+	uint64_t kept_windows, lost_windows;
+	uint64_t kept_samples;
+	/* They passed the gate: in a fast window; into a full buffer; and with no room to wait. */
+	uint64_t discarded_samples, lost_samples, unheld_samples;
+	uint64_t throttles, lost_records;
+	uint64_t bytes, spilled_bytes;
+	/* Its errno in writing, or what is wrong with perf's stream: a literal, so either may read it. */
+	int error;
+	const char *problem;
+	bool made_windows_file, moved_windows_file;
+	/* The time of its last survey, and one before which perf has sent everything. */
+	uint64_t surveyed, sent_before;
+};
+
+struct sieve;
+
+/* It touches no file until it is told to begin. *@input is for perf's stdout, and to be closed. */
+struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, int *input);
+/* Once perf has written its header. */
+int sieve_begin(struct sieve *sieve);
+/* Readable if it can keep no more; -1 if @sieve is NULL. */
+int sieve_trouble_fd(const struct sieve *sieve);
+struct sieve_report *sieve_report(const struct sieve *sieve);
+
+/* Windows that are open end now. Call it before perf is stopped. */
+void sieve_stop(struct sieve *sieve);
+/* Once perf has exited, wait until the files are finished. */
+int sieve_finish(struct sieve *sieve, uint64_t lost_samples);
+/* Both kill it if it still runs. The first also puts the old windows file back. */
+void sieve_cancel(struct sieve *sieve);
+void sieve_free(struct sieve *sieve);
+
+#endif

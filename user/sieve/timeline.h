@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The windows that records may still belong to: the slow ones, and those that may yet be. */
+#ifndef PERFGATE_SIEVE_TIMELINE_H
+#define PERFGATE_SIEVE_TIMELINE_H
+
+#include "bpf/shared.h"
+#include "recording/stream.h"
+
+enum outcome {
+	OUTCOME_OPEN,
+	OUTCOME_CLOSED,
+	OUTCOME_ABANDONED,
+};
+
+struct timed_window {
+	/* While it is open, its end is when it was last seen. */
+	uint64_t start, end;
+	uint32_t pid, tid;
+	/* The thread whose records it takes, or EVERYONE. */
+	uint32_t takes;
+	uint8_t opener;
+	uint8_t outcome;
+	bool inherited, shared;
+	/* Its end can no longer change. */
+	bool over;
+	char thread[16];
+	uint64_t samples, blocked_samples;
+	/* The sum of its thread's times of switching in, less those of switching out. */
+	uint64_t off_cpu;
+	int64_t switches_out;
+	/* The latest end among those that sort up to it, and take the same thread. */
+	uint64_t reach;
+};
+
+#define EVERYONE UINT32_MAX
+
+/* Set the first two, and zero the rest. */
+struct timeline {
+	uint64_t slower_than;
+	bool scope_all;
+	/* Every window that began by this time is known. */
+	uint64_t known_until;
+	struct {
+		struct timed_window *items;
+		size_t count;
+	} windows;
+};
+
+enum verdict {
+	VERDICT_WAIT,
+	VERDICT_KEEP,
+	VERDICT_DROP,
+};
+
+/* A survey_visitor. Follow each survey with timeline_settle(), given the time that it returned. */
+void timeline_add(void *timeline, const struct window_record *record);
+void timeline_settle(struct timeline *timeline, uint64_t surveyed);
+/* End the windows that are open, and count their durations. No verdict waits after this. */
+void timeline_stop(struct timeline *timeline, struct durations *durations);
+
+/* A kept record is counted in its windows, so ask no more about it. */
+enum verdict timeline_judge(struct timeline *timeline, struct record_facts facts);
+
+typedef void (*window_visitor)(void *context, const struct timed_window *window);
+/* Hand over the slow windows that ended before @time, all of whose records have been judged. */
+void timeline_retire(struct timeline *timeline, uint64_t time, window_visitor visit, void *context);
+
+uint64_t window_off_cpu(const struct timed_window *window);
+void timeline_free(struct timeline *timeline);
+
+#endif
