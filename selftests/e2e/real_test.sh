@@ -192,3 +192,48 @@ libc_readdir() {
 	libc_calls readdir 203 ls folder
 	expect_no_doubt
 }
+
+# slow_redis OPTION...: record 50,000 GETs, a KEYS * in every thousand, and five sleeps.
+slow_redis() {
+	local server i
+
+	copy_redis
+	rm -f log
+	"${redis[@]}" --enable-debug-command yes --slowlog-log-slower-than 4500 --slowlog-max-len 9999 &
+	server=$!
+	eventually is_ready
+	redis-cli -s socket DEBUG POPULATE 200000 >/dev/null
+	redis-cli -s socket SLOWLOG RESET >/dev/null
+	# The shell's connection is the only one, so that the server hears nothing else.
+	marks=()
+	attach "$@" -p "$server"
+	for ((i = 1; i <= 50; i++)); do
+		printf 'GET key:%d\r\n' {1..1000}
+		printf 'KEYS *\r\n'
+		((i % 10)) || printf 'DEBUG SLEEP 0.02\r\n'
+	done | redis-cli -s socket --pipe >piped
+	detach
+	redis-cli -s socket --json SLOWLOG GET -1 >slowlog
+	kill "$server"
+	wait "$server"
+}
+
+schedule tool redis_against_its_slowlog
+redis_against_its_slowlog() {
+	slow_redis --in call --slower-than 5ms --call-graph dwarf -F 997
+	# Redis times a little less of each call than we do, and a busy machine can stall it in between.
+	jq -se --slurpfile log slowlog '
+		map(select(.outcome)) as $kept | ($kept | map((.end_ns - .start_ns) / 1000) | sort | reverse) as $ours
+		| ($log[0] | map(select(.[2] >= 5000))) as $slow | ($slow | map(.[2]) | sort | reverse) as $theirs
+		| ($slow | map(select(.[3][0] == "KEYS" or .[3][0] == "DEBUG")) | length) == 55
+		and ([range($theirs | length) | $ours[.] + 1 >= $theirs[.]] | all)
+		and ($kept | map(select(.off_cpu_ns >= 19e6)) | length) >= 5
+		and ($kept | map(select(.on_cpu_ns >= 4e6)) | length) >= 50' perf.data.windows
+	expect_that "windows kept" "$(account windows kept) < $(account windows opened) / 100"
+	samples event,ip,sym
+	awk -v RS= '/^ *context-switches/ { sleeps += /nanosleep.*debugCommand.* call\n/; next }
+		{ all++; keys += /keysCommand.* call\n.* main\n/ } END { print sleeps, keys, all }' samples >counts
+	read -r sleeps keys all <counts
+	expect_that "stacks asleep" "$sleeps >= 5"
+	expect_that "whole stacks in KEYS" "$keys >= 200 && $keys * 100 >= $all * 95"
+}
