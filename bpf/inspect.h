@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 struct event_facts {
+	__u64 id;
 	__u64 config;
 	__u64 period_or_freq;
 	__u64 sample_type;
@@ -16,12 +17,45 @@ struct event_facts {
 	__u64 cgroup;
 	__u32 type;
 	__s32 cpu;
+	/* The number that it was found under. */
+	__s32 fd;
+	/* How often its buffer is mapped through it. */
+	__u32 mappings;
 	__u8 freq;
 	__u8 precise;
 	__u8 aux;
 	__u8 tracing;
 	/* No hardware counter is behind it. The type cannot tell: the kernel rewrites it. */
 	__u8 software;
+	/* It follows a task, rather than all that runs on a CPU. */
+	__u8 per_task;
+	/* And that task's new threads and children get copies of it. */
+	__u8 inherit;
+	/* An overflow sends SIGIO or SIGTRAP, or counts towards PERF_EVENT_IOC_REFRESH's limit. */
+	__u8 signals;
+	__u8 has_buffer;
+	__u8 has_program;
+	/* On this kernel those signals go out whatever a BPF program answers. */
+	__u8 program_is_late;
+	/* The verifier wants every byte set. */
+	__u8 padding[5];
+};
+
+#define MAX_LISTED_TASKS 8192
+
+/* In the caller's pid namespace. */
+struct task_ids {
+	__u32 tid;
+	__u32 pid;
+};
+
+/* The tasks that an event and its inherited copies follow. Some may be there twice. */
+struct task_list {
+	/* Above MAX_LISTED_TASKS if they did not fit. */
+	__u32 count;
+	/* False if a copy went away under the walk. */
+	__u32 complete;
+	struct task_ids items[MAX_LISTED_TASKS];
 };
 
 #endif

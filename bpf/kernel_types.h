@@ -57,6 +57,7 @@ struct css_set {
 };
 
 struct file {
+	const void *f_op;
 	void *private_data;
 };
 
@@ -85,6 +86,14 @@ typedef struct {
 	__s64 counter;
 } atomic64_t;
 
+typedef struct {
+	int counter;
+} atomic_t;
+
+struct list_head {
+	struct list_head *next;
+};
+
 struct pmu {
 	int task_ctx_nr;
 	void *setup_aux;
@@ -94,6 +103,14 @@ struct perf_cgroup {
 	struct cgroup_subsys_state css;
 };
 
+struct hw_perf_event {
+	struct task_struct *target;
+};
+
+struct perf_event_context {
+	struct task_struct *task;
+};
+
 struct perf_event {
 	struct pmu *pmu;
 	struct perf_event_attr attr;
@@ -101,6 +118,18 @@ struct perf_event {
 	atomic64_t lost_samples;
 	void *tp_event;
 	struct perf_cgroup *cgrp;
+	__u64 id;
+	struct hw_perf_event hw;
+	struct perf_event_context *ctx;
+	struct perf_event *parent;
+	struct list_head child_list;
+	/* A refcount_t in later kernels, which is laid out alike. */
+	atomic_t mmap_count;
+	atomic_t event_limit;
+	void *rb;
+	void *fasync;
+	void *prog;
+	void *orig_overflow_handler;
 };
 
 struct bpf_iter_meta {
@@ -110,6 +139,16 @@ struct bpf_iter_meta {
 struct bpf_iter__task {
 	struct bpf_iter_meta *meta;
 	struct task_struct *task;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task_file {
+	struct bpf_iter_meta *meta;
+	__u32 fd;
+	struct file *file;
 };
 
 #pragma clang attribute pop

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may open a window, and what fork, exec and exit do to one. */
+#include "pids.h"
 #include "window.h"
 
 char LICENSE[] SEC("license") = "GPL";
@@ -15,6 +16,7 @@ struct {
 	__type(value, __u8);
 } targets SEC(".maps");
 
+__u8 role_to_mark;
 __u32 newly_marked;
 
 static __always_inline __u64 user_sp(struct task_struct *task)
@@ -121,8 +123,7 @@ int perfgate_exit(__u64 *args)
 /* Is @task named in targets, by its id in the caller's pid namespace? */
 static __always_inline bool is_target(struct task_struct *task, bool whole_process)
 {
-	unsigned int level = bpf_get_current_task_btf()->thread_pid->level;
-	struct target_key key = { .id = id_at(task, level), .whole_process = whole_process };
+	struct target_key key = { .id = task_id(task), .whole_process = whole_process };
 
 	return bpf_map_lookup_elem(&targets, &key);
 }
@@ -138,7 +139,7 @@ int perfgate_mark(struct bpf_iter__task *ctx)
 		return 0;
 	thread = thread_create(task);
 	if (thread && thread->role == ROLE_NONE) {
-		thread->role = ROLE_RECORDED;
+		thread->role = role_to_mark;
 		newly_marked++;
 	}
 	return 0;

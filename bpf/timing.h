@@ -3,7 +3,7 @@
 #ifndef PERFGATE_BPF_TIMING_H
 #define PERFGATE_BPF_TIMING_H
 
-#include "maps.h"
+#include "pids.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -20,16 +20,6 @@ struct {
 static __always_inline __u64 timing_now(void)
 {
 	return gate_settings.timed ? bpf_ktime_get_ns() : 0;
-}
-
-/* Its id in the pid namespace at @level. */
-static __always_inline __u32 id_at(struct task_struct *task, __u32 level)
-{
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	void *number = (void *)pid + bpf_core_field_offset(pid->numbers) +
-		       (__u64)level * bpf_core_type_size(struct upid);
-
-	return BPF_CORE_READ(pid, level) < level ? 0 : BPF_CORE_READ((struct upid *)number, nr);
 }
 
 /* Its process and thread ids, as perf's samples have them. */

@@ -6,6 +6,7 @@ TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WAR
 	-Wno-unused-parameter
 
 include selftests/targets/exits/rules.mk
+include selftests/targets/profilers/rules.mk
 
 .PHONY: targets
 targets: $(TARGETS)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 int record_main(char *const *argv);
+int attach_main(char *const *argv);
 /* on, off, status and reset */
 int request_main(char *const *argv);
 int list_main(char *const *argv);

@@ -14,6 +14,7 @@ static const struct subcommand {
 	int (*main)(char *const *argv);
 } subcommands[] = {
 	{ "record", "[OPTIONS] [-- COMMAND...]", "run perf record behind a gate", record_main },
+	{ "attach", "[OPTIONS] PROFILER-PID", "gate a running profiler", attach_main },
 	{ "on", "[NAME]", "turn a gate's switch on", request_main },
 	{ "off", "[NAME]", "turn it off; no later sample is written", request_main },
 	{ "status", "[--json] [NAME]", "show a gate's state and counts", request_main },
@@ -39,7 +40,8 @@ static void print_help(FILE *out)
 
 static int run_subcommand(const struct subcommand *subcommand, char *const *argv)
 {
-	if (subcommand->main == record_main || !asks_for_help(argv[1]))
+	if (subcommand->main == record_main || subcommand->main == attach_main ||
+	    !asks_for_help(argv[1]))
 		return subcommand->main(argv);
 	printf("Usage: perfgate %s %s\n  %s\n", subcommand->name, subcommand->arguments,
 	       subcommand->purpose);

@@ -7,8 +7,7 @@
 #include "util/diag.h"
 #include "util/perf_event.h"
 
-/* Cheapest first. */
-static const struct engine *const engines[] = { &patch_engine, &module_engine, &bpf_engine };
+const struct engine *const engines[NR_ENGINES] = { &patch_engine, &module_engine, &bpf_engine };
 
 const struct engine *engine_find(const char *name)
 {
@@ -54,12 +53,8 @@ int binding_init(struct binding *binding, struct gate *gate, const struct engine
 		    why_absent(error), engine->requirement);
 }
 
-int binding_add(struct binding *binding, int event_fd)
+static int explain_refusal(const char *name, int error)
 {
-	const char *name = binding->engine->name;
-	int gate_fd = -1;
-	int error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
-
 	if (error == -ETIME)
 		return fail(
 			"the %s engine cannot gate an event whose PMU writes samples in batches\n"
@@ -70,10 +65,17 @@ int binding_add(struct binding *binding, int event_fd)
 			"the %s engine cannot gate an event that has a BPF filter or a gate already\n"
 			"  leave out --filter, load the module (modprobe perfgate) or boot a patched kernel",
 			name);
-	if (error) {
-		errno = -error;
-		return kernel_explain("bind one of perf's events to the gate");
-	}
+	errno = -error;
+	return kernel_explain("bind one of the profiler's events to the gate");
+}
+
+int binding_add(struct binding *binding, int event_fd)
+{
+	int gate_fd = -1;
+	int error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
+
+	if (error)
+		return explain_refusal(binding->engine->name, error);
 	if (gate_fd >= 0) {
 		gate_hold(binding->gate, gate_fd);
 		list_add(&binding->gate_fds, gate_fd);
@@ -82,20 +84,52 @@ int binding_add(struct binding *binding, int event_fd)
 	return 0;
 }
 
+int binding_add_revocably(struct binding *binding, int event_fd)
+{
+	int gate_fd = -1;
+	int error = binding->engine->bind_revocably(binding->gate, event_fd, &gate_fd);
+
+	if (error == -EEXIST)
+		return fail("one of the profiler's events has a gate already\n"
+			    "  end the other perfgate first; 'perfgate list' shows the live gates");
+	if (error)
+		return explain_refusal(binding->engine->name, error);
+	list_add(&binding->gate_fds, gate_fd);
+	return gate_fd;
+}
+
+/* A BPF link cannot be read: the filter counts in the gate. */
+static uint64_t dropped_by(int gate_fd)
+{
+	uint64_t dropped;
+
+	return read(gate_fd, &dropped, sizeof(dropped)) == sizeof(dropped) ? dropped : 0;
+}
+
+void binding_revoke(struct binding *binding, int gate_fd)
+{
+	struct ints *fds = &binding->gate_fds;
+
+	for (size_t i = 0; i < fds->count; i++)
+		if (fds->items[i] == gate_fd)
+			fds->items[i] = fds->items[--fds->count];
+	binding->dropped += dropped_by(gate_fd);
+	close(gate_fd);
+}
+
 uint64_t binding_dropped(const struct binding *binding)
 {
-	uint64_t sum = gate_count(binding->gate, COUNT_FILTER_DROPPED), dropped;
+	uint64_t sum = binding->dropped + gate_count(binding->gate, COUNT_FILTER_DROPPED);
 
 	for (size_t i = 0; i < binding->gate_fds.count; i++)
-		if (read(binding->gate_fds.items[i], &dropped, sizeof(dropped)) == sizeof(dropped))
-			sum += dropped;
+		sum += dropped_by(binding->gate_fds.items[i]);
 	return sum;
 }
 
 uint64_t binding_lost(const struct binding *binding)
 {
 	struct event_facts event;
-	uint64_t sum = 0;
+	uint64_t sum = binding->lost;
 
 	for (size_t i = 0; i < binding->events.count; i++)
 		if (!event_inspect(binding->gate, binding->events.items[i], &event))

@@ -9,25 +9,41 @@ struct engine {
 	const char *name;
 	/* Why it may be missing, and how to get it. */
 	const char *requirement;
+	/* How to come by it, for a user whom another engine has refused. */
+	const char *way_in;
 	bool gates_tracepoints;
 	/* Whether a binding reaches the threads that inherited the event earlier. */
 	bool binds_late;
+	/* Whether it drops an overflow before the event's BPF program, limit and signals. */
+	bool comes_first;
+	/* Whether it takes the event's one place for a BPF program. */
+	bool is_program;
 	/*
 	 * Bind without enabling. Returns 0 or -errno, and sets *@gate_fd if the
 	 * binding lasts only as long as a descriptor.
 	 */
 	int (*bind)(const struct gate *gate, int event_fd, int *gate_fd);
+	/* The same, but it always sets *@gate_fd. */
+	int (*bind_revocably)(const struct gate *gate, int event_fd, int *gate_fd);
 };
 
 extern const struct engine patch_engine, module_engine, bpf_engine;
+
+#define NR_ENGINES 3
+/* Cheapest first. */
+extern const struct engine *const engines[NR_ENGINES];
 
 /* One engine, and the events that it has bound to one gate. */
 struct binding {
 	const struct engine *engine;
 	struct gate *gate;
-	/* Owned by the gate. */
+	/* Owned by the gate, or by the caller of binding_add_revocably(). */
 	struct ints gate_fds;
 	struct ints events;
+	/* By the bindings that have been revoked. */
+	uint64_t dropped;
+	/* By the events that are not held here, as their caller counts it. */
+	uint64_t lost;
 };
 
 /* The engine called @name. */
@@ -37,6 +53,9 @@ const struct engine *engine_find(const char *name);
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted);
 /* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);
+/* Bind until binding_revoke() is given the descriptor that this returns, or perfgate dies. */
+int binding_add_revocably(struct binding *binding, int event_fd);
+void binding_revoke(struct binding *binding, int gate_fd);
 uint64_t binding_dropped(const struct binding *binding);
 /* Samples that passed the gate and found the buffer full. */
 uint64_t binding_lost(const struct binding *binding);

@@ -5,24 +5,95 @@
 #include "gate/kernel.h"
 #include "gate/programs.h"
 #include "util/diag.h"
+#include "util/perf_event.h"
 
 /* The event select and unit mask of "branch instructions retired". */
 #define INTEL_RAW_BRANCHES 0x00c4
+#define MAX_WALKS 100
 
-int event_inspect(const struct gate *gate, int event_fd, struct event_facts *event)
+static int run_on(const struct bpf_program *program, int event_fd)
 {
-	struct programs *programs = gate_programs(gate);
 	__u64 argument = event_fd;
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
 
-	if (bpf_prog_test_run_opts(bpf_program__fd(programs->progs.perfgate_inspect), &run))
+	if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
 		return kernel_explain("inspect perf's events");
 	if (run.retval) {
 		errno = EPERM;
 		return kernel_explain("read perf's events in the kernel");
 	}
+	return 0;
+}
+
+int event_inspect(const struct gate *gate, int event_fd, struct event_facts *event)
+{
+	struct programs *programs = gate_programs(gate);
+
+	if (run_on(programs->progs.perfgate_inspect, event_fd))
+		return -1;
 	*event = programs->bss->inspected;
 	return 0;
+}
+
+void event_prepare_listing(struct gate *gate)
+{
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_list_tasks, true);
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_list_events, true);
+}
+
+/* The listing knows an event's file by having seen one. */
+static int show_an_event(const struct gate *gate)
+{
+	int trial __close = perf_event_open_trial(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	struct event_facts unused;
+
+	return trial < 0 ? kernel_explain("open a perf event")
+			 : event_inspect(gate, trial, &unused);
+}
+
+int event_list(const struct gate *gate, pid_t pid, struct events *events)
+{
+	union bpf_iter_link_info whose = { .task.tid = pid };
+	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &whose,
+		    .iter_info_len = sizeof(whose));
+	struct programs *programs = gate_programs(gate);
+	int link __close = -1, iterator __close = -1;
+	struct event_facts batch[64];
+	ssize_t got;
+
+	if (!programs->bss->event_operations && show_an_event(gate))
+		return -1;
+	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_list_events), 0,
+			       BPF_TRACE_ITER, &options);
+	if (link >= 0)
+		iterator = bpf_iter_create(link);
+	if (iterator < 0)
+		return kernel_explain("list the profiler's events");
+	while ((got = read(iterator, batch, sizeof(batch)))) {
+		/* The kernel takes a break after a million files. */
+		if (got < 0 && errno != EAGAIN)
+			return kernel_explain("list the profiler's events");
+		for (ssize_t i = 0; i < got / (ssize_t)sizeof(*batch); i++)
+			list_add(events, batch[i]);
+	}
+	return 0;
+}
+
+int event_list_tasks(const struct gate *gate, int event_fd, struct task_list *tasks)
+{
+	struct programs *programs = gate_programs(gate);
+	__u32 index = 0;
+
+	for (int walk = 0; walk < MAX_WALKS; walk++) {
+		if (run_on(programs->progs.perfgate_list_tasks, event_fd))
+			return -1;
+		if (bpf_map_lookup_elem(bpf_map__fd(programs->maps.listed_tasks), &index, tasks))
+			return kernel_explain("read the list of recorded threads");
+		if (tasks->complete && tasks->count <= MAX_LISTED_TASKS)
+			return 0;
+	}
+	return fail("cannot list the recorded threads: they are too many, or end too fast\n"
+		    "  profile whole CPUs or a cgroup instead (-a, -G)");
 }
 
 static bool is_software(const struct event_facts *event, __u64 config)
@@ -30,9 +101,14 @@ static bool is_software(const struct event_facts *event, __u64 config)
 	return event->type == PERF_TYPE_SOFTWARE && event->config == config;
 }
 
+bool event_is_bpf_output(const struct event_facts *event)
+{
+	return is_software(event, PERF_COUNT_SW_BPF_OUTPUT);
+}
+
 bool event_samples(const struct event_facts *event)
 {
-	if (event->aux || is_software(event, PERF_COUNT_SW_BPF_OUTPUT))
+	if (event->aux || event_is_bpf_output(event))
 		return true;
 	return event->period_or_freq && !is_software(event, PERF_COUNT_SW_DUMMY);
 }
@@ -56,7 +132,7 @@ static bool is_precise(const struct event_facts *event)
 
 int event_check(const struct event_facts *event, const struct engine *engine, const char *names)
 {
-	if (event->aux || is_software(event, PERF_COUNT_SW_BPF_OUTPUT))
+	if (event->aux || event_is_bpf_output(event))
 		return fail(
 			"cannot gate the AUX or bpf-output event in '%s': its data does not come from overflows\n"
 			"  record it with perf itself, and gate a sampling event such as cycles",
@@ -64,7 +140,7 @@ int event_check(const struct event_facts *event, const struct engine *engine, co
 	if (event->sample_type & PERF_SAMPLE_READ)
 		return fail(
 			"cannot gate '%s': reading counters in samples (:S) charges the shut time to the next sample\n"
-			"  leave out :S, so that each event samples for itself",
+			"  no engine can; leave out :S, so that each event samples for itself",
 			names);
 	if (is_precise(event) && !event->freq)
 		return fail(
@@ -83,7 +159,55 @@ int event_check(const struct event_facts *event, const struct engine *engine, co
 	return 0;
 }
 
+/* What keeps @engine from gating an event that is in use, and from letting go of it; or NULL. */
+static const char *obstacle(const struct event_facts *event, const struct engine *engine)
+{
+	bool holds_signals = engine->comes_first || (engine->is_program && !event->program_is_late);
+
+	if (event->tracing && !engine->gates_tracepoints)
+		return "it samples a tracepoint or a probe";
+	if (event->inherit && !engine->binds_late)
+		return "its events are inherited, unlike those of perf record --no-inherit or -a";
+	if (event->signals && !holds_signals)
+		return "it is driven by signals, which dropped samples would still send";
+	if (event->has_program && !event->has_buffer && !engine->comes_first)
+		return "it takes its samples in a BPF program";
+	if (event->has_program && engine->is_program)
+		return "its events have a BPF filter or a gate already";
+	return NULL;
+}
+
+int event_check_running(const struct event_facts *event, const struct engine *engine,
+			const char *profiler)
+{
+	const char *why = obstacle(event, engine);
+	char *ways __free = NULL;
+
+	/* What the best engine cannot do, none can. */
+	if (event_check(event, engines[0], profiler))
+		return -1;
+	if (!why)
+		return 0;
+	for (size_t i = 0; i < NR_ENGINES; i++) {
+		char *earlier = ways;
+
+		if (obstacle(event, engines[i]))
+			continue;
+		ways = xformat("%s\n  --engine %s can: %s", earlier ?: "", engines[i]->name,
+			       engines[i]->way_in);
+		free(earlier);
+	}
+	return fail("the %s engine cannot gate %s: %s%s", engine->name, profiler, why, ways ?: "");
+}
+
 bool event_unwinds_early(const struct event_facts *event)
 {
 	return is_precise(event) && (event->sample_type & PERF_SAMPLE_CALLCHAIN);
+}
+
+void event_warn_of_unwinding(void)
+{
+	diag_warn(
+		"a precise event's stack is unwound before the gate, so dropping it saves little\n"
+		"  leave out :p");
 }

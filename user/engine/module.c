@@ -23,7 +23,9 @@ const struct engine module_engine = {
 	.name = "module",
 	.requirement =
 		"load it (modprobe perfgate) with kernel.ftrace_enabled=1, or use --engine bpf",
+	.way_in = "load it (modprobe perfgate)",
 	.gates_tracepoints = true,
 	.binds_late = true,
 	.bind = module_bind,
+	.bind_revocably = module_bind,
 };

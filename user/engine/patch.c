@@ -20,7 +20,10 @@ static int patch_bind(const struct gate *gate, int event_fd, int *gate_fd)
 const struct engine patch_engine = {
 	.name = "patch",
 	.requirement = "boot a kernel patched with perfgate's series, or use --engine bpf",
+	.way_in = "boot a patched kernel",
 	.gates_tracepoints = true,
 	.binds_late = true,
+	.comes_first = true,
 	.bind = patch_bind,
+	.bind_revocably = patch_bind,
 };

@@ -199,13 +199,19 @@ static int run_iterator(int link)
 	return 0;
 }
 
-int gate_admit(struct gate *gate, const struct target *target)
+int gate_mark(struct gate *gate, const struct target *target, enum role role)
 {
 	struct programs *programs = gate->programs;
+	int targets = bpf_map__fd(programs->maps.targets);
+	struct target_key key;
 	int link __close = -1;
 
 	if (!gate->config.triggered)
 		return 0;
+	while (!bpf_map_get_next_key(targets, NULL, &key))
+		if (bpf_map_delete_elem(targets, &key))
+			return kernel_explain("mark the target's threads");
+	programs->bss->role_to_mark = role;
 	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_mark), 0, BPF_TRACE_ITER,
 			       NULL);
 	if (link < 0 || name_targets(gate, &target->pids, true) ||
@@ -220,6 +226,11 @@ int gate_admit(struct gate *gate, const struct target *target)
 			break;
 	}
 	return 0;
+}
+
+int gate_admit(struct gate *gate, const struct target *target)
+{
+	return gate_mark(gate, target, ROLE_RECORDED);
 }
 
 int gate_cover(struct gate *gate, const struct event_facts *event)

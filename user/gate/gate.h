@@ -58,6 +58,8 @@ const struct ints *gate_held(const struct gate *gate);
 
 /* For the main thread of @pid, before it has opened any window. */
 int gate_set_role(struct gate *gate, pid_t pid, enum role role);
+/* Give @role to those of the running threads of @target that have none. */
+int gate_mark(struct gate *gate, const struct target *target, enum role role);
 /* Let the running threads of @target open windows. */
 int gate_admit(struct gate *gate, const struct target *target);
 /* In a system-wide recording, let the tasks that @event samples open windows. */

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "profiler/descriptors.h"
 #include "profiler/perf.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -266,33 +267,7 @@ void perf_free(struct perf *perf)
 
 int perf_borrow_events(const struct perf *perf, struct ints *events)
 {
-	struct ints fds __cleanup(ints_free) = {};
-	int error = -process_list(perf->pid, "fd", &fds);
-
-	for (size_t i = 0; i < fds.count && !error; i++) {
-		char *path __free = xformat("/proc/%d/fd/%d", perf->pid, fds.items[i]);
-		char kind[32] = {};
-		int event;
-
-		if (readlink(path, kind, sizeof(kind) - 1) < 0) {
-			error = errno == ENOENT ? 0 : errno;
-			continue;
-		}
-		if (strcmp(kind, "anon_inode:[perf_event]") != 0)
-			continue;
-		event = pidfd_getfd(perf->pidfd, fds.items[i], 0);
-		if (event < 0)
-			error = errno;
-		else
-			list_add(events, event);
-	}
-	if (!error)
-		return 0;
-	return fail(
-		"cannot take perf's events: %s\n  %s", strerror(error),
-		error == EMFILE
-			? "raise the limit on open files (ulimit -Hn)"
-			: "run perfgate as root (sudo), with /proc mounted and pidfd_getfd() allowed");
+	return descriptors_borrow_events(perf->pid, perf->pidfd, "perf", NULL, events);
 }
 
 int perf_entrust(struct perf *perf, const struct ints *fds)

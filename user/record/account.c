@@ -5,6 +5,7 @@
 
 #include "record/account.h"
 #include "record/output.h"
+#include "util/deadline.h"
 #include "util/diag.h"
 
 #define SUMMARY_VERSION 1
@@ -98,6 +99,17 @@ void account_close(struct account *account, const struct binding *binding,
 	warn_of_doubts(account, binding->gate, triggers);
 }
 
+static void print_ungated(const struct ungated *ungated)
+{
+	if (ungated->events)
+		diag_note("ungated: %" PRIu64 " later event%s, for at most %" PRIu64
+			  " ms each and %" PRIu64 " ms in all",
+			  ungated->events, plural(ungated->events),
+			  ms_rounded_up(ungated->longest_ns), ms_rounded_up(ungated->total_ns));
+	else
+		diag_note("ungated: 0 ms, as no later event was found");
+}
+
 void account_print(const struct account *account)
 {
 	const struct window_counts *windows = &account->windows;
@@ -115,6 +127,8 @@ void account_print(const struct account *account)
 			  " lost; throttled %" PRIu64 " time%s",
 			  tally->samples, account->dropped, account->lost, tally->throttles,
 			  plural(tally->throttles));
+	if (account->ungated)
+		print_ungated(account->ungated);
 }
 
 int account_check_summary(const char *path, const char *output)
@@ -127,6 +141,16 @@ int account_check_summary(const char *path, const char *output)
 static json_t *tallied(const struct account *account, uint64_t count)
 {
 	return account->uncounted ? json_null() : json_integer((json_int_t)count);
+}
+
+/* NULL, for no key at all, if there is nothing to tell. */
+static json_t *ungated_of(const struct ungated *ungated)
+{
+	if (!ungated)
+		return NULL;
+	return json_pack("{s:I, s:I, s:I}", "events", (json_int_t)ungated->events, "longest_ms",
+			 (json_int_t)ms_rounded_up(ungated->longest_ns), "total_ms",
+			 (json_int_t)ms_rounded_up(ungated->total_ns));
 }
 
 static json_t *summary_of(const struct account *account)
@@ -143,9 +167,10 @@ static json_t *summary_of(const struct account *account)
 	samples = json_pack("{s:o, s:I, s:I}", "kept", tallied(account, account->tally.samples),
 			    "dropped", (json_int_t)account->dropped, "lost",
 			    (json_int_t)account->lost);
-	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", SUMMARY_VERSION, "engine",
-			 account->engine, "windows", windows, "samples", samples, "throttled",
-			 tallied(account, account->tally.throttles), "warnings", warnings);
+	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o*, s:o}", "version", SUMMARY_VERSION,
+			 "engine", account->engine, "windows", windows, "samples", samples,
+			 "throttled", tallied(account, account->tally.throttles), "ungated",
+			 ungated_of(account->ungated), "warnings", warnings);
 }
 
 int account_write_summary(const struct account *account, const char *path)

@@ -7,6 +7,13 @@
 #include "recording/tally.h"
 #include "trigger/trigger.h"
 
+/* The events that a running profiler opened, and how long they can have gone without a gate. */
+struct ungated {
+	uint64_t events;
+	uint64_t longest_ns;
+	uint64_t total_ns;
+};
+
 struct account {
 	const char *engine;
 	struct window_counts windows;
@@ -16,6 +23,8 @@ struct account {
 	size_t files;
 	/* Some of the output could not be read back, so the tally is unknown. */
 	bool uncounted;
+	/* NULL unless the gate was attached to a running profiler. */
+	const struct ungated *ungated;
 };
 
 /* Count a file that perf has finished. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recording from its start to its account. */
-#include <limits.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -8,19 +7,11 @@
 #include "gate/control.h"
 #include "record/requests.h"
 #include "record/session.h"
+#include "util/deadline.h"
 #include "util/diag.h"
 #include "util/process.h"
 
-#define NS_PER_MS 1000000ULL
 #define TICK_NS (1000 * NS_PER_MS)
-#define NEVER UINT64_MAX
-
-static int ms_until(uint64_t deadline)
-{
-	uint64_t now = monotonic_ns();
-
-	return deadline <= now ? 0 : (int)MIN((deadline - now) / NS_PER_MS + 1, INT_MAX);
-}
 
 /* Count each file at once, as --switch-max-files deletes them later. */
 static void count_finished(struct session *session, struct strings *files)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "engine/event.h"
 #include "gate/control.h"
+#include "profiler/descriptors.h"
 #include "record/hold.h"
 #include "record/output.h"
 #include "record/session.h"
@@ -96,17 +96,6 @@ int session_plan(struct session *session, const struct record_config *config)
 		       : 0;
 }
 
-/* There are descriptors for each thread on each CPU. The command keeps its own limit. */
-static void raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static int build_gate(struct session *session)
 {
 	const struct record_config *config = session->config;
@@ -163,9 +152,7 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 		return fail("perf opened no sampling event, so there is nothing to gate\n"
 			    "  choose one with -e, and leave out -n");
 	if (unwinds_early && perf == session->perf)
-		diag_warn(
-			"a precise event's stack is unwound before the gate, so dropping it saves little\n"
-			"  leave out :p");
+		event_warn_of_unwinding();
 	return 0;
 }
 
@@ -277,7 +264,7 @@ int session_start(struct session *session)
 	/* First, so that the command holds nothing of ours. */
 	if (config->command && command_fork(&session->command, config->command, &session->signals))
 		return EXIT_FAILED;
-	raise_file_limit();
+	descriptors_raise_limit();
 	session->listener = control_listen(&session->name);
 	if (session->listener < 0 || build_gate(session))
 		return EXIT_FAILED;

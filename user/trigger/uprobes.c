@@ -221,3 +221,20 @@ int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struc
 			return -1;
 	return 0;
 }
+
+int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+		   const struct target *target)
+{
+	struct ints events __cleanup(ints_close) = {};
+
+	for (unsigned int set = 0; set < uprobes->nr_sets; set++) {
+		char *name __free = xformat("set%u", set);
+		int id = tracefs_event_id(tracefs, name);
+
+		if (id < 0 || (open_events(id, target, &events) && errno != ESRCH))
+			return kernel_explain("put probes into the target");
+	}
+	for (size_t i = 0; i < events.count; i++)
+		gate_hold(gate, take_fd(&events.items[i]));
+	return 0;
+}

@@ -34,5 +34,8 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
 bool uprobes_can_follow_children(void);
 int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
+/* Put the attached probes into further processes too. */
+int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+		   const struct target *target);
 
 #endif
