@@ -141,10 +141,6 @@ struct bpf_iter__task {
 	struct task_struct *task;
 };
 
-struct bpf_iter_meta {
-	struct seq_file *seq;
-};
-
 struct bpf_iter__task_file {
 	struct bpf_iter_meta *meta;
 	__u32 fd;

@@ -204,7 +204,6 @@ slow_redis() {
 	eventually is_ready
 	redis-cli -s socket DEBUG POPULATE 200000 >/dev/null
 	redis-cli -s socket SLOWLOG RESET >/dev/null
-	# The shell's connection is the only one, so that the server hears nothing else.
 	marks=()
 	attach "$@" -p "$server"
 	for ((i = 1; i <= 50; i++)); do

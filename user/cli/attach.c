@@ -61,6 +61,10 @@ static int parse(struct gate_options *options, pid_t *pid, char *const *argv)
 		if (taken < 0)
 			return -1;
 	}
+	if (options->windows)
+		return fail(
+			"attach cannot keep windows: the profiler's samples do not pass through perfgate\n"
+			"  use 'perfgate record' for --slower-than and --windows");
 	return *pid ? options_check(options) : fail("no profiler is named\n  write " FORM);
 }
 

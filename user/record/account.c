@@ -26,6 +26,14 @@ void account_add_file(struct account *account, const char *path)
 		account_give_up(account, path, problem);
 }
 
+void account_add_sifted(struct account *account, const struct sieve_report *sifted)
+{
+	account->sifted = sifted;
+	account->tally.samples = sifted->kept_samples;
+	account->tally.throttles = sifted->throttles;
+	account->tally.lost_records = sifted->lost_records;
+}
+
 static void warn_if_empty(const struct account *account, const struct gate *gate,
 			  const struct triggers *triggers)
 {
@@ -34,6 +42,9 @@ static void warn_if_empty(const struct account *account, const struct gate *gate
 			  "  run 'perfgate on' while recording, or leave out --off");
 	else if (triggers->kinds && !account->windows.opened)
 		triggers_warn_unopened(triggers);
+	else if (account->sifted && !account->sifted->kept_windows)
+		diag_warn(
+			"no window was slow enough to keep\n  'perfgate windows' shows how long they took");
 	else if (!account->uncounted && !account->tally.samples)
 		diag_warn(
 			"no sample fell while the gate was open\n"
@@ -76,6 +87,12 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		{ account->lost ? 0 : account->tally.lost_records,
 		  "symbols may be missing: perf's buffer was full, and it lost", "record",
 		  "\n  enlarge it (-m)" },
+		{ gate_count(gate, COUNT_RECORDS_LOST),
+		  "windows are missing: the kernel had no room for", "record",
+		  " of slow windows\n  raise --slower-than, or leave a CPU free for perfgate" },
+		{ account->sifted ? account->sifted->unheld_samples : 0,
+		  "long windows may lack samples: there was no room to hold", "sample",
+		  "\n  lower --slower-than or the rate (-F), or free some disk" },
 		{ account->tally.throttles, "samples are missing: the kernel throttled sampling",
 		  "time", "\n  lower the rate (-F), or raise kernel.perf_event_max_sample_rate" },
 	};
@@ -110,6 +127,17 @@ static void print_ungated(const struct ungated *ungated)
 		diag_note("ungated: 0 ms, as no later event was found");
 }
 
+static void print_sifted(const struct sieve_report *sifted)
+{
+	diag_note("kept %" PRIu64 " window%s in %.1f MB, and discarded %" PRIu64
+		  " sample%s of the others; see 'perfgate windows'",
+		  sifted->kept_windows, plural(sifted->kept_windows), (double)sifted->bytes / 1e6,
+		  sifted->discarded_samples, plural(sifted->discarded_samples));
+	if (sifted->spilled_bytes)
+		diag_note("%.1f MB of samples waited on the disk for their windows to grow old",
+			  (double)sifted->spilled_bytes / 1e6);
+}
+
 void account_print(const struct account *account)
 {
 	const struct window_counts *windows = &account->windows;
@@ -127,6 +155,8 @@ void account_print(const struct account *account)
 			  " lost; throttled %" PRIu64 " time%s",
 			  tally->samples, account->dropped, account->lost, tally->throttles,
 			  plural(tally->throttles));
+	if (account->sifted)
+		print_sifted(account->sifted);
 	if (account->ungated)
 		print_ungated(account->ungated);
 }
@@ -153,6 +183,11 @@ static json_t *ungated_of(const struct ungated *ungated)
 			 (json_int_t)ms_rounded_up(ungated->total_ns));
 }
 
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+	json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
 static json_t *summary_of(const struct account *account)
 {
 	const struct window_counts *counts = &account->windows;
@@ -167,6 +202,12 @@ static json_t *summary_of(const struct account *account)
 	samples = json_pack("{s:o, s:I, s:I}", "kept", tallied(account, account->tally.samples),
 			    "dropped", (json_int_t)account->dropped, "lost",
 			    (json_int_t)account->lost);
+	if (account->sifted) {
+		set_count(windows, "kept", account->sifted->kept_windows);
+		set_count(windows, "lost", account->sifted->lost_windows);
+		set_count(samples, "discarded", account->sifted->discarded_samples);
+		set_count(samples, "unheld", account->sifted->unheld_samples);
+	}
 	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o*, s:o}", "version", SUMMARY_VERSION,
 			 "engine", account->engine, "windows", windows, "samples", samples,
 			 "throttled", tallied(account, account->tally.throttles), "ungated",

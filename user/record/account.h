@@ -5,6 +5,7 @@
 
 #include "engine/engine.h"
 #include "recording/tally.h"
+#include "sieve/sieve.h"
 #include "trigger/trigger.h"
 
 /* The events that a running profiler opened, and how long they can have gone without a gate. */
@@ -25,10 +26,14 @@ struct account {
 	bool uncounted;
 	/* NULL unless the gate was attached to a running profiler. */
 	const struct ungated *ungated;
+	/* NULL unless windows were recorded. */
+	const struct sieve_report *sifted;
 };
 
 /* Count a file that perf has finished. */
 void account_add_file(struct account *account, const char *path);
+/* Count what the sieve has written. */
+void account_add_sifted(struct account *account, const struct sieve_report *sifted);
 /* Warn that the samples in @path cannot be counted. */
 void account_give_up(struct account *account, const char *path, const char *reason);
 /* Take the gate's counts once perf has ended, and warn of what makes the profile doubtful. */

@@ -134,7 +134,7 @@ static int finish_sifted(struct session *session)
 	sieve_stop(sieve);
 	error = perf_stop(session->perf, NULL);
 	error |= sieve_finish(sieve, binding_lost(&session->binding));
-	slow_account(&session->slow, &session->account);
+	account_add_sifted(&session->account, sieve_report(sieve));
 	return error;
 }
 

@@ -120,12 +120,3 @@ void slow_erase_line(struct slow *slow)
 		fputs(ERASE_LINE, stderr);
 	slow->line_shown = false;
 }
-
-void slow_account(const struct slow *slow, struct account *account)
-{
-	const struct sieve_report *report = sieve_report(slow->sieve);
-
-	account->tally = (struct tally){ .samples = report->kept_samples,
-					 .throttles = report->throttles,
-					 .lost_records = report->lost_records };
-}

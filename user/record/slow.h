@@ -4,7 +4,6 @@
 #define PERFGATE_RECORD_SLOW_H
 
 #include "profiler/perf.h"
-#include "record/account.h"
 #include "record/record.h"
 #include "sieve/sieve.h"
 
@@ -26,7 +25,5 @@ int slow_start(struct slow *slow, const struct record_config *config, struct gat
 /* Keep perf's samples coming, and the live line true. @perf is NULL while it owes an answer. Returns when to call again. */
 uint64_t slow_tick(struct slow *slow, struct perf *perf, const struct gate *gate);
 void slow_erase_line(struct slow *slow);
-/* Once the sieve has finished. */
-void slow_account(const struct slow *slow, struct account *account);
 
 #endif
