@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A dropped overflow counts towards throttling, and the driver hears the verdict. */
 #define _GNU_SOURCE
+#include <time.h>
+
 #include "sample_gate.h"
 
 #define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
@@ -73,6 +75,17 @@ static int group_records(struct event *timer, struct event *breakpoint, int type
 	return timer->records[type] + breakpoint->records[type];
 }
 
+/* Linux 6.12's tick restarts only leaders. A sibling waits until its task is switched in. */
+static void sleep_now_and_then(bool needed)
+{
+	static clock_t last;
+
+	if (needed && clock() - last > CLOCKS_PER_SEC / 20) {
+		usleep(1000);
+		last = clock();
+	}
+}
+
 /*
  * A timer that is too fast, in a group with a breakpoint, which is never
  * throttled by its own doing. Older kernels stop the timer alone and log that
@@ -103,18 +116,21 @@ static void check_group(struct __test_metadata *_metadata, struct maps *maps, bo
 
 		throttles = group_records(&timer, &breakpoint, PERF_RECORD_THROTTLE);
 		while (group_records(&timer, &breakpoint, PERF_RECORD_THROTTLE) == throttles)
-			;
+			sleep_now_and_then(!timer_leads);
 		timer_drops = dropped(timer_gate);
 		breakpoint_drops = dropped(breakpoint_gate);
 		while (dropped(timer_gate) == timer_drops ||
-		       dropped(breakpoint_gate) == breakpoint_drops)
+		       dropped(breakpoint_gate) == breakpoint_drops) {
 			hit(1);
+			sleep_now_and_then(!timer_leads);
+		}
 	}
 	EXPECT_EQ(0, group_records(&timer, &breakpoint, PERF_RECORD_SAMPLE));
 
 	set_word(maps, 0);
 	while (!timer.records[PERF_RECORD_SAMPLE] || !breakpoint.records[PERF_RECORD_SAMPLE]) {
 		hit(1);
+		sleep_now_and_then(!timer_leads);
 		event_drain(&timer);
 		event_drain(&breakpoint);
 	}

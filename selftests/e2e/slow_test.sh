@@ -66,10 +66,10 @@ kernel_function_and_every_cpu() {
 
 schedule tool open_at_the_end
 open_at_the_end() {
-	start_actor --in outer "${slower[@]}"
+	start_target serve
+	attach --in outer "${slower[@]}" -p "$target"
 	act "thread{ outer{ b2 $lull b1 post:0 wait:1 } } wait:0 thread{ outer{ a2 post:0 wait:1 } } wait:0"
-	kill -HUP "$recorder"
-	finish 129
+	detach
 	expect_slow b=3 1
 	expect outcome "$(of_windows '.[0].outcome')" open
 }
@@ -114,7 +114,7 @@ five_slow_calls_with_their_beginnings() {
 	expect_windows 505
 	expect_that "windows kept" "5 <= $surely && $surely <= $(account windows kept) && $(account windows kept) <= $maybe"
 	while read -r start end tid; do
-		samples ip,sym -G --time "${start:0:-9}.${start: -9},${end:0:-9}.${end: -9}" --tid "$tid"
+		samples ip,sym -G -i perf.data --time "${start:0:-9}.${start: -9},${end:0:-9}.${end: -9}" --tid "$tid"
 		# 8 ms is 32 samples.
 		with_prologue=$((with_prologue + ($(grep -c prologue samples || true) >= 16)))
 	done < <(sed -n 's/^{"start_ns":\([0-9]*\),"end_ns":\([0-9]*\),.*"tid":\([0-9]*\).*/\1 \2 \3/p' perf.data.windows)
