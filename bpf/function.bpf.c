@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The toggle for user code. An exit is matched to its entry by the stack pointer. */
 #include "app.h"
+#include "emulate.h"
 #include "points.h"
 
-#define INT3 0xcc
 #define RETURN_ADDRESS sizeof(__u64)
 
 static __always_inline struct thread_state *caller_inside(struct task_struct *task)
@@ -175,6 +175,9 @@ int perfgate_probe(struct pt_regs *regs)
 	job = &gate_settings
 		       .jobs[gate_settings.job_numbers[slot % sizeof(gate_settings.job_numbers)]];
 	actions = job->actions;
+	/* First, so that it falls outside a window that opens here. */
+	if (!(actions & PROBE_ON_RET))
+		count(actions & PROBE_ON_EMULATED ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
 	if (gate_settings.nr_pairs)
 		hit_points(job, sp);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
@@ -191,5 +194,7 @@ int perfgate_probe(struct pt_regs *regs)
 		leap(task, sp);
 	if ((actions & PROBE_SWITCH) && caller_inside(task))
 		count(COUNT_FIBER_SWITCHES);
+	if (actions & PROBE_ON_RET)
+		count(emulate_return(task, regs) ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #define TS_COMPAT 0x0002
+#define INT3 0xcc
 
 enum cgroup_subsys_id {
 	perf_event_cgrp_id,
@@ -21,6 +22,7 @@ enum perf_event_task_context {
 struct pt_regs {
 	long orig_ax;
 	unsigned long ip;
+	unsigned long flags;
 	unsigned long sp;
 };
 
@@ -69,6 +71,34 @@ struct files_struct {
 	struct fdtable *fdt;
 };
 
+struct list_head {
+	struct list_head *next, *prev;
+};
+
+struct uprobe {
+	struct list_head consumers;
+};
+
+struct trace_uprobe {
+	struct uprobe *uprobe;
+};
+
+struct uprobe_dispatch_data {
+	struct trace_uprobe *tu;
+	unsigned long bp_addr;
+};
+
+struct uprobe_task {
+	/* While a handler from tracefs runs, its struct uprobe_dispatch_data. */
+	unsigned long vaddr;
+	/* During a single step. */
+	struct uprobe *active_uprobe;
+};
+
+struct thread_struct {
+	unsigned long features;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
 	int pid;
@@ -80,6 +110,8 @@ struct task_struct {
 	unsigned long sas_ss_sp;
 	unsigned long sas_ss_size;
 	struct css_set *cgroups;
+	struct uprobe_task *utask;
+	struct thread_struct thread;
 };
 
 typedef struct {
@@ -89,10 +121,6 @@ typedef struct {
 typedef struct {
 	int counter;
 } atomic_t;
-
-struct list_head {
-	struct list_head *next;
-};
 
 struct pmu {
 	int task_ctx_nr;

@@ -53,6 +53,11 @@ static __always_inline struct gate_word *gate_word(void)
 	return bpf_map_lookup_elem(&sample_disable, &index);
 }
 
+static __always_inline struct pt_regs *user_regs(struct task_struct *task)
+{
+	return (void *)bpf_task_pt_regs(task);
+}
+
 static __always_inline struct thread_state *thread_find(struct task_struct *task)
 {
 	return bpf_task_storage_get(&gate_threads, task, NULL, 0);

@@ -133,6 +133,9 @@ enum probe_action {
 	PROBE_SWITCH = 1 << 6,
 	PROBE_APP_BEGIN = 1 << 7,
 	PROBE_APP_END = 1 << 8,
+	/* The rest describe the instruction: a ret with no operand, and one that the kernel emulates. */
+	PROBE_ON_RET = 1 << 9,
+	PROBE_ON_EMULATED = 1 << 10,
 };
 
 /* All that one probe does. */
@@ -214,6 +217,9 @@ enum counter {
 	COUNT_APP_CONTENDED,
 	/* A slow window found no room in the ring. */
 	COUNT_RECORDS_LOST,
+	/* Hits of probes on user code, by whether the instruction took a single step. */
+	COUNT_EMULATED_HITS,
+	COUNT_STEPPED_HITS,
 	NR_COUNTERS,
 };
 
@@ -237,6 +243,9 @@ struct settings {
 	/* The application changes sample_disable itself, and is the only trigger. */
 	__u8 app_direct;
 	__u8 user_program;
+	__u8 has_probes;
+	/* The kernel lets a probe's program set registers; the processor has shadow stacks. */
+	__u8 sets_registers, shadow_stacks;
 	/* Windows are timed, and those that last this long are reported. */
 	__u8 timed;
 	__u64 slower_than;
@@ -245,6 +254,8 @@ struct settings {
 	struct syscall_job syscalls[MAX_SYSCALLS];
 	__u8 job_numbers[MAX_PROBE_SETS * PROBE_SLOTS];
 	struct probe_job jobs[MAX_PROBE_JOBS];
+	/* For each place in a page where a trap may leave a thread: 1 + how far back the probe is. */
+	__u8 probe_distances[PROBE_SLOTS];
 };
 
 /* Which tasks perf samples on a CPU. */

@@ -57,3 +57,41 @@ int perfgate_sys_exit(__u64 *args)
 	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
 	return 0;
 }
+
+/*
+ * These three are never attached. Where it can, the tool loads copies of them as fentry and
+ * fexit programs of the calls' own functions, which costs other calls nothing.
+ */
+SEC("?kprobe")
+int perfgate_call_in(void *ctx __attribute__((unused)))
+{
+	struct thread_state *thread = window_opener(bpf_get_current_task_btf());
+
+	if (!thread)
+		return 0;
+	/* When anyone attaches to a function, the kernel skips the fexit of calls under way. */
+	if (thread->inside & SPAN_SYSCALL) {
+		window_leave(thread, SPAN_SYSCALL, COUNT_ABANDONED);
+		count(COUNT_OVERRUN);
+	}
+	window_enter(thread, SPAN_SYSCALL);
+	return 0;
+}
+
+SEC("?kprobe")
+int perfgate_call_out(void *ctx __attribute__((unused)))
+{
+	struct thread_state *thread = thread_find(bpf_get_current_task_btf());
+
+	if (thread)
+		window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
+	return 0;
+}
+
+SEC("?kprobe")
+int perfgate_call_32(void *ctx __attribute__((unused)))
+{
+	if (window_opener(bpf_get_current_task_btf()))
+		count(COUNT_COMPAT_SYSCALLS);
+	return 0;
+}

@@ -19,11 +19,6 @@ struct {
 __u8 role_to_mark;
 __u32 newly_marked;
 
-static __always_inline __u64 user_sp(struct task_struct *task)
-{
-	return ((struct pt_regs *)bpf_task_pt_regs(task))->sp;
-}
-
 static __always_inline void inherit_window(struct thread_state *child,
 					   struct task_struct *child_task,
 					   const struct thread_state *parent, enum opener opener)
@@ -70,8 +65,9 @@ int perfgate_fork(__u64 *args)
 	if (parent->inside & SPAN_FUNCTION) {
 		child->inside = SPAN_FUNCTION;
 		/* Nor will a process that is given a stack, as by posix_spawn(). */
-		child->entry_sp = user_sp(child_task) == user_sp(parent_task) ? parent->entry_sp
-									      : NEVER_RETURNS;
+		child->entry_sp = user_regs(child_task)->sp == user_regs(parent_task)->sp
+					  ? parent->entry_sp
+					  : NEVER_RETURNS;
 		inherit_window(child, child_task, parent, OPENER_SPANS);
 	}
 	if (!has_other_openers())
@@ -114,8 +110,12 @@ int perfgate_exit(__u64 *args)
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread);
-	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, user_sp(task)))
+	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, user_regs(task)->sp))
 		window_overrun(thread);
+	/* A gated system call that is not the present one has lost its fexit. */
+	if ((thread->inside & SPAN_SYSCALL) &&
+	    !gate_settings.syscalls[user_regs(task)->orig_ax & (MAX_SYSCALLS - 1)].gated)
+		count(COUNT_OVERRUN);
 	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL | SPAN_KERNEL, COUNT_ABANDONED);
 	return 0;
 }

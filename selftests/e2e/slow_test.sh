@@ -193,8 +193,8 @@ a_full_disk_leaves_what_was_kept() {
 
 schedule tool held_samples_spill
 held_samples_spill() {
-	record -e page-faults -c 1 -d -B -N --call-graph dwarf,65528 --in outer --slower-than "$((3 * patience))s" -- \
-		actor "outer{ repeat:100{ b10 nap:5000 } nap:$((3000000 * patience)) }"
+	record -e page-faults -c 1 -d -B -N -m 128M --call-graph dwarf,65528 --in outer --slower-than "$((3 * patience))s" -- \
+		actor "outer{ b1000 nap:$((3000000 * patience)) }"
 	expect_slow b=1000 1
 	expect_text err 'waited on the disk'
 	expect "files left" "$(echo perf.data*)" "perf.data perf.data.windows"

@@ -26,7 +26,7 @@ static void check(const char *typed, const char *wanted)
 		i += taken;
 	}
 	perf_args_target(&args, &target);
-	perf_args_build(&args, &target, false, &argv);
+	perf_args_build(&args, &target, args.output, &argv);
 	for (size_t i = 3; i < argv.count; i++)
 		snprintf(line + strlen(line), sizeof(line) - strlen(line), "%s%s", i > 3 ? " " : "",
 			 argv.items[i]);

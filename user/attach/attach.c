@@ -28,6 +28,7 @@ struct attachment {
 	struct gate *gate;
 	struct binding binding;
 	struct watch watch;
+	struct overhead overhead;
 };
 
 static bool has_triggers(const struct trigger_config *config)
@@ -97,7 +98,9 @@ static int start(struct attachment *attachment)
 		return -1;
 	/* Meet any refusal before the target has been probed. */
 	if (watch_check(&attachment->watch, &attachment->first) ||
-	    subjects_probe(&attachment->subjects))
+	    subjects_probe(&attachment->subjects) ||
+	    overhead_begin(&attachment->overhead, gate, &attachment->triggers,
+			   options->max_overhead))
 		return -1;
 	gate_arm(gate, true);
 	if (watch_update(&attachment->watch))
@@ -151,7 +154,8 @@ static int supervise(struct attachment *attachment)
 			diag_note("%s has exited", attachment->profiler.name);
 			return 0;
 		}
-		ends = told_to_end(&attachment->signals) || !ms_until(end_at);
+		ends = told_to_end(&attachment->signals) || !ms_until(end_at) ||
+		       overhead_tick(&attachment->overhead);
 		/* The account, and whoever asks, must know of every event that is open by now. */
 		if ((ends || fds[REQUESTS].revents || !ms_until(scan_at)) && watch_update(watch))
 			return -1;
@@ -171,6 +175,7 @@ static int finish(struct attachment *attachment, bool failed)
 	close_fd(&attachment->listener);
 	watch_end(&attachment->watch);
 	gate_arm(attachment->gate, false);
+	account.overhead = overhead_end(&attachment->overhead, 0);
 	if (failed)
 		diag_warn("the gate ended early, for the reason above: %s sees everything again",
 			  attachment->profiler.name);
@@ -190,6 +195,7 @@ static void attachment_free(struct attachment *attachment)
 {
 	close_fd(&attachment->listener);
 	watch_end(&attachment->watch);
+	overhead_free(&attachment->overhead);
 	binding_free(&attachment->binding);
 	gate_free(attachment->gate);
 	triggers_free(&attachment->triggers);

@@ -56,6 +56,15 @@ static int set_windows(struct gate_options *options, const char *value __maybe_u
 	return 0;
 }
 
+static int set_max_overhead(struct gate_options *options, const char *value)
+{
+	if (text_to_percent(value, &options->max_overhead))
+		return 0;
+	return fail(
+		"--max-overhead '%s' is not a percentage above 0 and up to 100\n  write it like 5 or 0.5%%",
+		value);
+}
+
 static int set_engine(struct gate_options *options, const char *value)
 {
 	options->engine = engine_find(value);
@@ -161,6 +170,8 @@ static const struct gate_option {
 	{ "name", " NAME", "the gate's name, for on, off, status and reset", set_name },
 	{ "off", "", "start with the switch off", set_off },
 	{ "duration", " TIME", "end after TIME, such as 500ms, 30s or 10m", set_duration },
+	{ "max-overhead", " PERCENT", "end when the probes take more than PERCENT of a second",
+	  set_max_overhead },
 	{ "engine", " ENGINE", "patch, module or bpf (default: the first that works)", set_engine },
 	{ "summary", " FILE", "write the closing account to FILE as JSON", set_summary },
 	{ "dry-run", "", "list what would be probed, and do nothing", set_dry_run },
@@ -171,7 +182,7 @@ void options_print_help(void)
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
 		char *form __free = xformat("--%s%s", table[i].name, table[i].value);
 
-		printf("  %-22s %s\n", form, table[i].purpose);
+		printf("  %-23s %s\n", form, table[i].purpose);
 	}
 }
 

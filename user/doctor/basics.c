@@ -53,7 +53,7 @@ int trial_perf(const struct gate *gate)
 		return -1;
 	if (!gate)
 		return 0;
-	perf_args_build(&args, &self, true, &argv);
+	perf_args_build(&args, &self, NULL, &argv);
 	perf = perf_start(&argv, -1, -1);
 	error = perf ? inspect_events(gate, perf) : -1;
 	perf_free(perf);

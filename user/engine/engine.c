@@ -80,6 +80,9 @@ int binding_add(struct binding *binding, int event_fd)
 		gate_hold(binding->gate, gate_fd);
 		list_add(&binding->gate_fds, gate_fd);
 	}
+	/* Behind an early gate the filter costs little, and hides our probes. Not every event takes it. */
+	if (binding->engine->comes_first && gate_settings(binding->gate)->has_probes)
+		bpf_engine.bind(binding->gate, event_fd, &gate_fd);
 	list_add(&binding->events, event_fd);
 	return 0;
 }

@@ -273,15 +273,21 @@ bool gate_was_ever_on(const struct gate *gate)
 	return gate->ever_on;
 }
 
-uint64_t gate_count(const struct gate *gate, enum counter counter)
+uint64_t *gate_count_each_cpu(const struct gate *gate, enum counter counter)
 {
-	int cpus = libbpf_num_possible_cpus();
-	uint64_t *values __free = xzalloc(cpus * sizeof(*values));
+	uint64_t *values = xzalloc(libbpf_num_possible_cpus() * sizeof(*values));
 	__u32 index = counter;
-	uint64_t sum = 0;
 
 	bpf_map_lookup_elem(bpf_map__fd(gate->programs->maps.gate_counters), &index, values);
-	for (int cpu = 0; cpu < cpus; cpu++)
+	return values;
+}
+
+uint64_t gate_count(const struct gate *gate, enum counter counter)
+{
+	uint64_t *values __free = gate_count_each_cpu(gate, counter);
+	uint64_t sum = 0;
+
+	for (int cpu = 0; cpu < libbpf_num_possible_cpus(); cpu++)
 		sum += values[cpu];
 	return sum;
 }

@@ -74,6 +74,8 @@ bool gate_was_ever_on(const struct gate *gate);
 
 /* Call it every second or so, as the application's own count of windows wraps. */
 void gate_tick(struct gate *gate);
+/* To be freed. */
+uint64_t *gate_count_each_cpu(const struct gate *gate, enum counter counter);
 uint64_t gate_count(const struct gate *gate, enum counter counter);
 struct window_counts gate_windows(const struct gate *gate);
 /* How often the kernel skipped one of the programs. */

@@ -73,6 +73,19 @@ int kernel_check_bpf(void)
 	return 0;
 }
 
+bool kernel_lets_probes_set_registers(void)
+{
+	const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_STX | BPF_MEM | BPF_DW, .dst_reg = BPF_REG_1, .src_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	int program __close =
+		bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), NULL);
+
+	return program >= 0;
+}
+
 int kernel_explain(const char *action)
 {
 	const char *way_out;

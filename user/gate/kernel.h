@@ -15,6 +15,9 @@ void kernel_print_log(void);
 
 bool kernel_grants(int capability);
 
+/* May a probe's program set the thread's registers, and so carry out the instruction? */
+bool kernel_lets_probes_set_registers(void);
+
 /* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
 int kernel_explain(const char *action);
 

@@ -27,6 +27,7 @@ struct perf {
 	/* perf never reads the other end, so what is sent stays open until it exits. */
 	int keepsakes;
 	bool piped;
+	const char *stand_in, *name;
 	/* What it has said and we have not passed on. */
 	char *said;
 	size_t said_length;
@@ -135,6 +136,22 @@ static void relay_line(const char *line, struct strings *finished_files)
 	}
 }
 
+void perf_rename(struct perf *perf, const char *stand_in, const char *name)
+{
+	perf->stand_in = stand_in;
+	perf->name = name;
+}
+
+static void restore_name(const struct perf *perf, char **line)
+{
+	const char *at = perf->stand_in ? strstr(*line, perf->stand_in) : NULL;
+	char *said __free = at ? *line : NULL;
+
+	if (at)
+		*line = xformat("%.*s%s%s", (int)(at - said), said, perf->name,
+				at + strlen(perf->stand_in));
+}
+
 void perf_relay(struct perf *perf, struct strings *finished_files)
 {
 	size_t done = 0;
@@ -148,6 +165,7 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 		if (!end && perf->pid)
 			break;
 		line = xstrndup(start, length);
+		restore_name(perf, &line);
 		/* Its own totals count what the sieve then drops. */
 		if (!perf->piped || !text_after(line, "[ perf record: "))
 			relay_line(line, finished_files);

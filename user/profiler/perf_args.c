@@ -272,12 +272,10 @@ static void add_all(struct strings *argv, const struct strings *words)
 		strings_add(argv, words->items[i]);
 }
 
-void perf_args_build(const struct perf_args *args, const struct target *target, bool rehearsal,
+void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
 		     struct strings *argv)
 {
-	char *output __free = xformat("--output=%s", rehearsal	    ? "/dev/null"
-						     : args->sifted ? "-"
-								    : args->output);
+	bool rehearsal = !output;
 
 	strings_add(argv, args->perf);
 	strings_add(argv, "record");
@@ -310,5 +308,5 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	/* perf gives up if one has ended, and nothing holds the descendants in a rehearsal. */
 	add_ids(argv, "--pid", rehearsal && target->roots.count ? &target->roots : &target->pids);
 	add_ids(argv, "--tid", &target->tids);
-	strings_add(argv, output);
+	strings_take(argv, xformat("--output=%s", output ?: "/dev/null"));
 }

@@ -42,8 +42,8 @@ int perf_args_take(struct perf_args *args, char *const *argv, struct suggestion 
 /* Whom the options select, leaving out any command. */
 void perf_args_target(const struct perf_args *args, struct target *target);
 
-/* perf's command line. A rehearsal opens the same events, and writes no file. */
-void perf_args_build(const struct perf_args *args, const struct target *target, bool rehearsal,
+/* perf's command line. With no @output it is a rehearsal, which opens the same events and writes no file. */
+void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
 		     struct strings *argv);
 
 #endif

@@ -155,6 +155,13 @@ void account_print(const struct account *account)
 			  " lost; throttled %" PRIu64 " time%s",
 			  tally->samples, account->dropped, account->lost, tally->throttles,
 			  plural(tally->throttles));
+	if (windows->opened)
+		diag_note(
+			"overhead: about %.*f%% of the run, at %.0f windows a second and %.*f us each",
+			account->overhead.percent < 10 ? 2 : 0, account->overhead.percent,
+			account->overhead.windows_per_second,
+			account->overhead.window_ns < 100 ? 2 : 1,
+			(double)account->overhead.window_ns / 1e3);
 	if (account->sifted)
 		print_sifted(account->sifted);
 	if (account->ungated)
@@ -183,6 +190,13 @@ static json_t *ungated_of(const struct ungated *ungated)
 			 (json_int_t)ms_rounded_up(ungated->total_ns));
 }
 
+static json_t *overhead_of(const struct overhead_figures *overhead)
+{
+	return json_pack("{s:f, s:f, s:I, s:b}", "percent", overhead->percent, "windows_per_second",
+			 overhead->windows_per_second, "window_ns", (json_int_t)overhead->window_ns,
+			 "exceeded", overhead->exceeded);
+}
+
 static void set_count(json_t *object, const char *key, uint64_t count)
 {
 	json_object_set_new(object, key, json_integer((json_int_t)count));
@@ -208,10 +222,11 @@ static json_t *summary_of(const struct account *account)
 		set_count(samples, "discarded", account->sifted->discarded_samples);
 		set_count(samples, "unheld", account->sifted->unheld_samples);
 	}
-	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o*, s:o}", "version", SUMMARY_VERSION,
+	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o*, s:o}", "version", SUMMARY_VERSION,
 			 "engine", account->engine, "windows", windows, "samples", samples,
-			 "throttled", tallied(account, account->tally.throttles), "ungated",
-			 ungated_of(account->ungated), "warnings", warnings);
+			 "throttled", tallied(account, account->tally.throttles), "overhead",
+			 overhead_of(&account->overhead), "ungated", ungated_of(account->ungated),
+			 "warnings", warnings);
 }
 
 int account_write_summary(const struct account *account, const char *path)
@@ -221,7 +236,8 @@ int account_write_summary(const struct account *account, const char *path)
 
 	if (file) {
 		bool written =
-			!json_dumpf(summary, file, JSON_INDENT(2)) && fputc('\n', file) != EOF;
+			!json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) &&
+			fputc('\n', file) != EOF;
 
 		if (!fclose(file) && written)
 			return 0;

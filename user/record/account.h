@@ -4,6 +4,7 @@
 #define PERFGATE_RECORD_ACCOUNT_H
 
 #include "engine/engine.h"
+#include "record/overhead.h"
 #include "recording/tally.h"
 #include "sieve/sieve.h"
 #include "trigger/trigger.h"
@@ -20,6 +21,7 @@ struct account {
 	struct window_counts windows;
 	uint64_t dropped;
 	uint64_t lost;
+	struct overhead_figures overhead;
 	struct tally tally;
 	size_t files;
 	/* Some of the output could not be read back, so the tally is unknown. */

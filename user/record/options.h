@@ -18,6 +18,7 @@ struct gate_options {
 	const char *summary;
 	const struct engine *engine;
 	uint64_t duration_ns, slower_than_ns;
+	double max_overhead;
 };
 
 #endif

@@ -74,6 +74,31 @@ struct output_state output_state(const char *path)
 	return state;
 }
 
+char *output_stand_in(const char *path)
+{
+	char *name = xformat("%s.new-XXXXXX", path);
+	int fd __close = -1;
+	struct stat file;
+
+	if (!lstat(path, &file) && S_ISREG(file.st_mode))
+		fd = mkstemp(name);
+	if (fd >= 0)
+		return name;
+	free(name);
+	return NULL;
+}
+
+int output_take_over(const char *stand_in, const char *path)
+{
+	char *old __free = xformat("%s.old", path);
+
+	if (!rename(path, old) && !rename(stand_in, path))
+		return 0;
+	return fail(
+		"cannot move %s to %s: %s\n  remove one of them, or choose another name with -o",
+		path, old, strerror(errno));
+}
+
 void output_restore(const char *path, const struct output_state *before)
 {
 	char *old __free = xformat("%s.old", path);

@@ -26,6 +26,14 @@ struct output_state {
 
 struct output_state output_state(const char *path);
 
+/*
+ * Another name in its directory, to be freed, under which perf can start and leave @path
+ * alone. NULL if there is none, or @path is no plain file.
+ */
+char *output_stand_in(const char *path);
+/* Give that file its name, and move the old one aside as perf would. Tells the user why it fails. */
+int output_take_over(const char *stand_in, const char *path);
+
 /* Undo the start of a perf that recorded nothing. */
 void output_restore(const char *path, const struct output_state *before);
 

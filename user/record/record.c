@@ -11,8 +11,6 @@
 #include "util/diag.h"
 #include "util/process.h"
 
-#define TICK_NS (1000 * NS_PER_MS)
-
 /* Count each file at once, as --switch-max-files deletes them later. */
 static void count_finished(struct session *session, struct strings *files)
 {
@@ -86,10 +84,11 @@ static int supervise(struct session *session)
 		perf_relay(session->perf, &files);
 		count_finished(session, &files);
 		poll(fds, ARRAY_SIZE(fds),
-		     ms_until(MIN(MIN(enable_at, end_at), MIN(tick, monotonic_ns() + TICK_NS))));
-		gate_tick(session->gate);
+		     ms_until(MIN(MIN(enable_at, end_at),
+				  MIN(tick, overhead_next_tick(&session->overhead)))));
 		if (take_signals(session) || fds[PERF_ENDED].revents || fds[SIEVE_FAILED].revents ||
-		    fds[COMMAND_ENDED].revents || !ms_until(end_at))
+		    fds[COMMAND_ENDED].revents || !ms_until(end_at) ||
+		    overhead_tick(&session->overhead))
 			return 0;
 		if (!ms_until(enable_at)) {
 			if (session_enable(session))
@@ -128,11 +127,8 @@ static int finish_plain(struct session *session)
 static int finish_sifted(struct session *session)
 {
 	struct sieve *sieve = session->slow.sieve;
-	int error;
+	int error = perf_stop(session->perf, NULL);
 
-	slow_erase_line(&session->slow);
-	sieve_stop(sieve);
-	error = perf_stop(session->perf, NULL);
 	error |= sieve_finish(sieve, binding_lost(&session->binding));
 	account_add_sifted(&session->account, sieve_report(sieve));
 	return error;
@@ -141,10 +137,17 @@ static int finish_sifted(struct session *session)
 static int finish(struct session *session)
 {
 	const struct record_config *config = session->config;
+	uint64_t median_ns = 0;
 	int error;
 
 	close_fd(&session->listener);
 	gate_arm(session->gate, false);
+	if (session->slow.sieve) {
+		slow_erase_line(&session->slow);
+		sieve_stop(session->slow.sieve);
+		median_ns = sieve_report(session->slow.sieve)->median_ns;
+	}
+	session->account.overhead = overhead_end(&session->overhead, median_ns);
 	error = session->slow.sieve ? finish_sifted(session) : finish_plain(session);
 	account_close(&session->account, &session->binding, &session->triggers);
 	account_print(&session->account);
@@ -158,7 +161,7 @@ int record_run(const struct record_config *config)
 	struct session session __cleanup(session_free);
 	struct signalfd_siginfo signal;
 	int status = session_plan(&session, config);
-	bool failed;
+	bool failed, runs_on;
 
 	if (status)
 		return W_EXITCODE(status, 0);
@@ -178,9 +181,12 @@ int record_run(const struct record_config *config)
 
 	failed = supervise(&session);
 	failed |= finish(&session) != 0;
+	runs_on = session.command.pid &&
+		  !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0);
+	if (session.target.program && !session.target.system_wide && !runs_on)
+		triggers_bequeath(&session.triggers, session.gate);
 	session_dismantle(&session);
-	if (session.command.pid &&
-	    !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0))
+	if (runs_on)
 		diag_note("the recording has ended; waiting for %s (process %d)",
 			  session.command.name, session.command.pid);
 	protocol_outlast(&session.protocol, &session.command, &session.signals);

@@ -159,12 +159,14 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 static struct perf *start_perf(struct session *session, bool rehearsal)
 {
 	struct strings argv __cleanup(strings_free) = {};
+	const struct perf_args *args = &session->config->perf;
+	const char *path = args->sifted ? "-" : session->stand_in ?: args->output;
 	int output __close = -1;
 
 	if (!rehearsal &&
 	    slow_start(&session->slow, session->config, session->gate, session->listener, &output))
 		return NULL;
-	perf_args_build(&session->config->perf, &session->target, rehearsal, &argv);
+	perf_args_build(args, &session->target, rehearsal ? NULL : path, &argv);
 	return perf_start(&argv, output, session->signals.fd);
 }
 
@@ -182,7 +184,9 @@ static int rehearse(struct session *session)
 
 int session_enable(struct session *session)
 {
-	if (perf_enable(session->perf))
+	if (overhead_begin(&session->overhead, session->gate, &session->triggers,
+			   session->config->gate.max_overhead) ||
+	    perf_enable(session->perf))
 		return EXIT_FAILED;
 	gate_arm(session->gate, true);
 	return 0;
@@ -206,6 +210,8 @@ static void cancel_perf(struct session *session, const struct output_state *outp
 	session->perf = NULL;
 	sieve_cancel(session->slow.sieve);
 	session->slow.sieve = NULL;
+	if (session->stand_in)
+		unlink(session->stand_in);
 	output_restore(session->config->perf.output, output);
 }
 
@@ -216,14 +222,17 @@ static void cancel_perf(struct session *session, const struct output_state *outp
  */
 static int start_recording(struct session *session, const struct output_state *output)
 {
+	const struct perf_args *args = &session->config->perf;
+	bool at_stake = output->had_data && !args->sifted;
 	bool may_grow = has_running_target(session->config) && session->target.follow_children;
 	bool must_hold = may_grow && (!session->binding.engine->binds_late ||
 				      session->target.pids.count > session->target.roots.count);
 	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 
-	if (((output->had_data && !session->config->gate.windows) || must_hold) &&
-	    rehearse(session))
+	if (at_stake && !args->file_layout.count)
+		session->stand_in = output_stand_in(args->output);
+	if (((at_stake && !session->stand_in) || must_hold) && rehearse(session))
 		return EXIT_FAILED;
 	if (!must_hold) {
 		target_list_threads(&session->target, &threads);
@@ -242,7 +251,10 @@ static int start_recording(struct session *session, const struct output_state *o
 	    perf_entrust(session->perf, gate_held(session->gate)) ||
 	    (session->slow.sieve && sieve_begin(session->slow.sieve)))
 		return EXIT_FAILED;
-	return session->config->perf.delay_ms ? 0 : session_enable(session);
+	if (session->stand_in && output_take_over(session->stand_in, args->output))
+		return EXIT_FAILED;
+	perf_rename(session->perf, session->stand_in, args->output);
+	return args->delay_ms ? 0 : session_enable(session);
 }
 
 static int release_command(struct session *session)
@@ -282,6 +294,7 @@ void session_dismantle(struct session *session)
 	session->perf = NULL;
 	sieve_free(session->slow.sieve);
 	session->slow.sieve = NULL;
+	overhead_free(&session->overhead);
 	binding_free(&session->binding);
 	gate_free(session->gate);
 	session->gate = NULL;
@@ -295,6 +308,7 @@ void session_free(struct session *session)
 	channel_close(&session->protocol.channel);
 	close_fd(&session->signals.fd);
 	target_free(&session->target);
+	free(session->stand_in);
 	free(session->program);
 	free(session->name);
 }

@@ -23,7 +23,10 @@ struct session {
 	struct gate *gate;
 	struct binding binding;
 	struct perf *perf;
+	/* The name under which it started, if not the output's own. */
+	char *stand_in;
 	struct slow slow;
+	struct overhead overhead;
 	struct account account;
 };
 

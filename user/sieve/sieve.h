@@ -27,6 +27,8 @@ struct sieve_report {
 	uint64_t discarded_samples, lost_samples, unheld_samples;
 	uint64_t throttles, lost_records;
 	uint64_t bytes, spilled_bytes;
+	/* Of all windows, at the end. */
+	uint64_t median_ns;
 	/* Its errno in writing, or what is wrong with perf's stream: a literal, so either may read it. */
 	int error;
 	const char *problem;

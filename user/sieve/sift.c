@@ -131,6 +131,18 @@ static void begin(struct sift *sift)
 	tick(sift);
 }
 
+static uint64_t median_of(const struct durations *durations)
+{
+	uint64_t all = 0, below = 0;
+	int bucket = 0;
+
+	for (int i = 0; i < NR_BUCKETS; i++)
+		all += durations->buckets[i];
+	while (2 * (below += durations->buckets[bucket]) < all)
+		bucket++;
+	return bucket_start(bucket);
+}
+
 static void stop(struct sift *sift)
 {
 	if (sift->stage != SIFT_BEGIN)
@@ -140,6 +152,7 @@ static void stop(struct sift *sift)
 	survey_durations(sift->setup.survey, &sift->durations);
 	sift->stop_time = sift->timeline.known_until;
 	timeline_stop(&sift->timeline, &sift->durations);
+	sift->setup.report->median_ns = median_of(&sift->durations);
 	sift->stage = SIFT_STOP;
 }
 

@@ -98,7 +98,7 @@ bool decode_is_padding(const struct instruction *insn)
 	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
 }
 
-static bool has_shadow_stacks(void)
+bool decode_has_shadow_stacks(void)
 {
 	static int known = -1;
 
@@ -124,7 +124,7 @@ bool decode_can_probe(const struct instruction *insn)
 		return false;
 	/* Linux 6.12 carries out a probed call without the shadow stack, which kills the process. */
 	if (insn->flow == FLOW_CALL && image_allows_shadow_stack(insn->image) &&
-	    has_shadow_stacks())
+	    decode_has_shadow_stacks())
 		return false;
 	/* Some kernels turn a probe here into a call, which overwrites the red zone. */
 	if (decode_is_padding(insn) && decoded->length == 5)
@@ -152,6 +152,21 @@ bool decode_can_probe(const struct instruction *insn)
 	return true;
 }
 
+bool decode_is_emulated(const struct instruction *insn)
+{
+	const ZydisDecodedInstruction *decoded = &insn->decoded;
+
+	return insn->target || (decode_is_padding(insn) && decoded->length == 1) ||
+	       (decoded->mnemonic == ZYDIS_MNEMONIC_PUSH && (decoded->opcode & 0xf8) == 0x50 &&
+		(decoded->length == 1 || decoded->raw.prefixes[0].value == 0x41));
+}
+
+bool decode_is_plain_return(const struct instruction *insn)
+{
+	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_RET && insn->decoded.opcode == 0xc3 &&
+	       !(insn->decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
+}
+
 bool decode_starts_instruction(const struct image *image, uint64_t address)
 {
 	struct extent extent = image_extent_at(image, address);
@@ -174,6 +189,17 @@ uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_
 			break;
 	}
 	return 0;
+}
+
+uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_t end)
+{
+	struct instruction mark, next;
+
+	if (decode(image, address, end, &mark) && mark.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64 &&
+	    decode(image, mark.next, end, &next) && next.flow == FLOW_ON &&
+	    decode_is_emulated(&next))
+		return mark.next;
+	return decode_probe_point(image, address, end);
 }
 
 uint64_t decode_stub_slot(const struct image *image, uint64_t address)

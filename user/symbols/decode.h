@@ -38,11 +38,19 @@ ZydisRegister decode_register(const struct instruction *insn, int index);
 bool decode_moves_stack(const struct instruction *insn);
 bool decode_is_padding(const struct instruction *insn);
 bool decode_can_probe(const struct instruction *insn);
+/* Does the kernel carry it out itself under a probe, with no single step? */
+bool decode_is_emulated(const struct instruction *insn);
+bool decode_is_plain_return(const struct instruction *insn);
+/* Can a thread on this machine have one? */
+bool decode_has_shadow_stacks(void);
 
 bool decode_starts_instruction(const struct image *image, uint64_t address);
 
 /* The first probeable instruction that must follow @address with the same stack pointer, or 0. */
 uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_t end);
+
+/* The same for a function's entry, but past an endbr64 if that spares a single step. */
+uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_t end);
 
 /* If the code at @address only jumps through a slot, as a PLT entry does: the slot. Else 0. */
 uint64_t decode_stub_slot(const struct image *image, uint64_t address);

@@ -148,7 +148,7 @@ static const char *add_entry(struct search *search, const struct image *image, u
 	if (!decode_starts_instruction(image, address) ||
 	    image_frame_at(image, address) == FRAME_IN_USE)
 		return "is not the start of a function";
-	probe = decode_probe_point(image, address, extent.end);
+	probe = decode_entry_point(image, address, extent.end);
 	if (!probe)
 		return "starts with an instruction that the kernel cannot probe";
 	sites_add(&search->exits->sites, image, probe, PROBE_ENTRY);

@@ -150,6 +150,21 @@ static void read_sections(struct image *image)
 	links_read(&image->links, image->elf);
 }
 
+/* Shared, since the kernel plants anyone's breakpoints in a private mapping such as libelf's. */
+static void map_bytes(struct image *image)
+{
+	void *of_libelf = elf_rawfile(image->elf, &image->size);
+	void *ours = of_libelf ? mmap(NULL, image->size, PROT_READ, MAP_SHARED, image->fd, 0)
+			       : MAP_FAILED;
+
+	if (ours == MAP_FAILED)
+		return;
+	image->bytes = ours;
+	/* Or a system-wide perf finds the file in the waiting command, at a false address. */
+	madvise(of_libelf, image->size, MADV_DONTFORK);
+	madvise(ours, image->size, MADV_DONTFORK);
+}
+
 static const char *load(struct image *image)
 {
 	GElf_Ehdr file;
@@ -166,14 +181,12 @@ static const char *load(struct image *image)
 		return "it is not for x86-64";
 	if (file.e_type != ET_EXEC && file.e_type != ET_DYN)
 		return "it is neither a program nor a shared library";
-	image->bytes = elf_rawfile(image->elf, &image->size);
+	map_bytes(image);
 	image->segments = elf64_getphdr(image->elf);
 	if (!image->bytes || !image->segments || elf_getphdrnum(image->elf, &image->nr_segments) ||
 	    file.e_phoff % sizeof(uint64_t) ||
 	    file.e_shoff + (uint64_t)file.e_shnum * file.e_shentsize > image->size)
 		return "it is truncated or malformed";
-	/* Or a system-wide perf finds the file in the waiting command, at a false address. */
-	madvise((void *)image->bytes, image->size, MADV_DONTFORK);
 	image->fixed = file.e_type == ET_EXEC;
 	read_sections(image);
 	image->cfi = dwarf_getcfi_elf(image->elf);
@@ -198,6 +211,8 @@ static void close_one(struct image *image)
 {
 	if (image->cfi)
 		dwarf_cfi_end(image->cfi);
+	if (image->bytes)
+		munmap((void *)image->bytes, image->size);
 	elf_end(image->elf);
 	close_fd(&image->fd);
 	free(image->functions.items);

@@ -11,6 +11,7 @@
 #include "gate/kernel.h"
 #include "gate/programs.h"
 #include "symbols/spelling.h"
+#include "trigger/hooks.h"
 #include "trigger/points.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
@@ -121,68 +122,27 @@ static void kernel_configure(struct triggers *triggers, struct gate *gate)
 	bpf_program__set_autoload(programs->progs.perfgate_kreturn, true);
 }
 
-/* A program for one end of a function. */
-struct hook {
-	/* The model for a trampoline, and the one for a kprobe, or NULL if that needs none. */
-	const struct bpf_program *trampoline, *kprobe;
-	bool at_return;
-	uint16_t points;
-};
-
-struct hooks {
-	struct hook *items;
-	size_t count;
-};
-
 /* Those that close a window come before those that open it. */
 static void list_hooks(const struct kernel_function *function, const struct programs *programs,
-		       struct hooks *hooks)
+		       bool for_kprobes, struct hooks *hooks)
 {
 	const struct bpf_program *point = programs->progs.perfgate_point;
+	const char *name = function->name;
 
 	if (function->return_points)
-		list_add(hooks, (struct hook){ point, point, true, function->return_points });
+		list_add(hooks, (struct hook){ name, point, true, function->return_points });
 	if (function->entry_points)
-		list_add(hooks, (struct hook){ point, point, false, function->entry_points });
+		list_add(hooks, (struct hook){ name, point, false, function->entry_points });
 	if (!function->gated)
 		return;
-	list_add(hooks, (struct hook){ programs->progs.perfgate_fexit,
-				       programs->progs.perfgate_kreturn, true, 0 });
-	/*
-	 * The kernel skips a program that interrupts itself. Two copies of the exit are
-	 * never both interrupted, so a call in an interrupt cannot leave its window open.
-	 */
-	list_add(hooks, (struct hook){ programs->progs.perfgate_fexit, NULL, true, 0 });
-	list_add(hooks, (struct hook){ programs->progs.perfgate_fentry,
-				       programs->progs.perfgate_kprobe, false, 0 });
-}
-
-static bool attach_trampoline(const struct kernel_function *function, const struct hooks *hooks,
-			      const struct btf *btf, struct gate *gate)
-{
-	struct ints programs __cleanup(ints_close) = {}, links __cleanup(ints_close) = {};
-	struct program_kind kind = { .type = BPF_PROG_TYPE_TRACING };
-
-	if (btf && !function->ambiguous)
-		kind.btf_id = btf__find_by_name_kind(btf, function->name, BTF_KIND_FUNC);
-	if (kind.btf_id <= 0)
-		return false;
-	for (size_t i = 0; i < hooks->count; i++) {
-		const struct hook *hook = &hooks->items[i];
-
-		kind.attach_type = hook->at_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY;
-		list_add(&programs, points_load_copy(hook->trampoline, kind, hook->points));
-		list_add(&links, bpf_raw_tracepoint_open(NULL, programs.items[i]));
-		if (links.items[i] < 0)
-			return false;
-	}
-	for (size_t i = 0; i < hooks->count; i++) {
-		/* One copy of the exit makes up for the other's misses. */
-		if (hooks->items[i].points || !hooks->items[i].at_return)
-			gate_hold_program(gate, take_fd(&programs.items[i]));
-		gate_hold(gate, take_fd(&links.items[i]));
-	}
-	return true;
+	list_add(hooks, (struct hook){ name,
+				       for_kprobes ? programs->progs.perfgate_kreturn
+						   : programs->progs.perfgate_fexit,
+				       true, 0 });
+	list_add(hooks, (struct hook){ name,
+				       for_kprobes ? programs->progs.perfgate_kprobe
+						   : programs->progs.perfgate_fentry,
+				       false, 0 });
 }
 
 static int attach_kprobe(struct triggers *triggers, const struct kernel_function *function,
@@ -193,7 +153,7 @@ static int attach_kprobe(struct triggers *triggers, const struct kernel_function
 	char *place __free = function->ambiguous ? xformat("0x%" PRIx64, function->address)
 						 : xstrdup(function->name);
 	const struct program_kind kind = { .type = BPF_PROG_TYPE_KPROBE };
-	int program __close = points_load_copy(hook->kprobe, kind, hook->points);
+	int program __close = points_load_copy(hook->model, kind, hook->points);
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT };
 	int fd __close = -1, id = -1;
 
@@ -217,25 +177,26 @@ static int attach_kprobe(struct triggers *triggers, const struct kernel_function
 static int attach_function(struct triggers *triggers, const struct kernel_function *function,
 			   const struct btf *btf, struct gate *gate)
 {
-	struct hooks hooks = {};
-	int error = 0;
+	struct hooks hooks __cleanup(hooks_free) = {};
 
-	list_hooks(function, gate_programs(gate), &hooks);
-	if (!attach_trampoline(function, &hooks, btf, gate)) {
-		triggers->kernel.has_kprobes = true;
-		error = triggers_need_tracefs(triggers, gate);
-		for (size_t i = 0; i < hooks.count && !error; i++)
-			if (hooks.items[i].kprobe)
-				error = attach_kprobe(triggers, function, &hooks.items[i], gate);
-	}
-	free(hooks.items);
-	return error;
+	list_hooks(function, gate_programs(gate), false, &hooks);
+	if (!function->ambiguous && hooks_attach(&hooks, btf, gate))
+		return 0;
+	hooks.count = 0;
+	list_hooks(function, gate_programs(gate), true, &hooks);
+	triggers->kernel.has_kprobes = true;
+	for (size_t i = 0; i < hooks.count; i++)
+		if (triggers_need_tracefs(triggers, gate) ||
+		    attach_kprobe(triggers, function, &hooks.items[i], gate))
+			return -1;
+	return 0;
 }
 
 static int kernel_attach(struct triggers *triggers, struct gate *gate)
 {
 	struct btf *btf = triggers->kernel.kprobes_only ? NULL : btf__load_vmlinux_btf();
-	int error = 0;
+	int error =
+		gate_settings(gate)->kernel_functions ? triggers_need_sys_exit(triggers, gate) : 0;
 
 	for (size_t i = 0; i < triggers->kernel.count && !error; i++)
 		error = attach_function(triggers, &triggers->kernel.items[i], btf, gate);

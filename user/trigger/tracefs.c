@@ -4,15 +4,19 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "trigger/tracefs.h"
 #include "util/diag.h"
+#include "util/socket.h"
 #include "util/text.h"
 
 #define GROUP_PREFIX "perfgate_"
@@ -20,6 +24,7 @@
 /* An event's name has the gate's id too, since kprobe_profile leaves out the group. */
 #define EVENT GROUP_PREFIX "%1$u/g%1$u_%2$s"
 #define MAX_RETRY_US 200000
+#define PROC_PID_INIT_INO 0xeffffffcU
 
 struct tracefs {
 	uint32_t gate_id;
@@ -94,7 +99,6 @@ static _Noreturn void guard(struct tracefs *tracefs, int lifeline)
 {
 	int definitions = fcntl(tracefs->definitions, F_DUPFD, STDERR_FILENO);
 	useconds_t pause = 1000;
-	char unused;
 
 	setsid();
 	prctl(PR_SET_NAME, "gate-guardian");
@@ -102,8 +106,10 @@ static _Noreturn void guard(struct tracefs *tracefs, int lifeline)
 	tracefs->definitions = dup2(definitions, STDOUT_FILENO);
 	close_range(STDERR_FILENO, ~0U, 0);
 	if (chdir("/") == 0)
-		while (read(STDIN_FILENO, &unused, 1) < 0 && errno == EINTR)
+		while (poll(&(struct pollfd){ STDIN_FILENO, 0, 0 }, 1, -1) < 0 && errno == EINTR)
 			;
+	/* With it go any descriptors that were sent and never read. */
+	close(STDIN_FILENO);
 	/* If perfgate was killed, perf holds the events until its file is finished. */
 	while (remove_group(tracefs, tracefs->gate_id) && errno == EBUSY) {
 		usleep(pause);
@@ -117,7 +123,7 @@ static int start_guardian(struct tracefs *tracefs)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -1;
 	tracefs->guardian = fork();
 	if (!tracefs->guardian)
@@ -152,6 +158,16 @@ struct tracefs *tracefs_open(uint32_t gate_id)
 			strerror(errno));
 	tracefs_close(tracefs);
 	return NULL;
+}
+
+void tracefs_bequeath(const struct tracefs *tracefs, const struct ints *fds)
+{
+	struct stat space;
+
+	/* A container's end would kill it. */
+	if (tracefs && fds->count <= SCM_MAX_FD && !stat("/proc/self/ns/pid", &space) &&
+	    space.st_ino == PROC_PID_INIT_INO)
+		socket_send(tracefs->lifeline, 0, fds);
 }
 
 void tracefs_close(struct tracefs *tracefs)

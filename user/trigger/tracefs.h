@@ -6,10 +6,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "util/list.h"
+
 struct tracefs;
 
 /* The group is named after the gate. On failure the user has been told why. */
 struct tracefs *tracefs_open(uint32_t gate_id);
+/* Leave the last close of @fds, and so the group's removal, to the guardian, if it will outlive us. */
+void tracefs_bequeath(const struct tracefs *tracefs, const struct ints *fds);
 /* Remove the group, once its perf events are closed. */
 void tracefs_close(struct tracefs *tracefs);
 

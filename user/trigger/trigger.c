@@ -122,11 +122,6 @@ int triggers_configure(struct triggers *triggers, struct gate *gate)
 
 int triggers_attach(struct triggers *triggers, struct gate *gate, const struct target *target)
 {
-	struct bpf_program *sys_exit = gate_programs(gate)->progs.perfgate_sys_exit;
-
-	/* Two kinds need it. */
-	if (bpf_program__autoload(sys_exit) && gate_attach(gate, sys_exit))
-		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (uses(triggers, i) && kinds[i]->attach && kinds[i]->attach(triggers, gate))
 			return -1;
@@ -140,6 +135,14 @@ int triggers_need_tracefs(struct triggers *triggers, const struct gate *gate)
 {
 	triggers->tracefs = triggers->tracefs ?: tracefs_open(gate_id(gate));
 	return triggers->tracefs ? 0 : -1;
+}
+
+int triggers_need_sys_exit(struct triggers *triggers, struct gate *gate)
+{
+	bool had = triggers->has_sys_exit;
+
+	triggers->has_sys_exit = true;
+	return had ? 0 : gate_attach(gate, gate_programs(gate)->progs.perfgate_sys_exit);
 }
 
 uint64_t triggers_missed(const struct triggers *triggers)
@@ -163,12 +166,19 @@ void triggers_warn_unopened(const struct triggers *triggers)
 			"  it may be inlined, or be reached in another process, an interrupt or a kernel thread");
 }
 
+void triggers_bequeath(const struct triggers *triggers, const struct gate *gate)
+{
+	if (!triggers->kernel.count)
+		tracefs_bequeath(triggers->tracefs, gate_held(gate));
+}
+
 void triggers_free(struct triggers *triggers)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (uses(triggers, i) && kinds[i]->free)
 			kinds[i]->free(triggers);
 	tracefs_close(triggers->tracefs);
+	probe_cost_free(&triggers->uprobes.cost);
 	free(triggers->uprobes.items);
 	image_set_free(&triggers->images);
 	*triggers = (struct triggers){};

@@ -46,7 +46,7 @@ struct triggers {
 		struct tracepoint *items;
 		size_t count;
 	} tracepoints;
-	bool app_direct;
+	bool app_direct, has_sys_exit;
 	struct user_program *program;
 	/* NULL until a probe is defined. */
 	struct tracefs *tracefs;
@@ -87,8 +87,14 @@ int triggers_configure(struct triggers *triggers, struct gate *gate);
 /* They stay attached for the gate's life. */
 int triggers_attach(struct triggers *triggers, struct gate *gate, const struct target *target);
 int triggers_need_tracefs(struct triggers *triggers, const struct gate *gate);
+int triggers_need_sys_exit(struct triggers *triggers, struct gate *gate);
 uint64_t triggers_missed(const struct triggers *triggers);
 void triggers_warn_unopened(const struct triggers *triggers);
+/*
+ * The kernel takes a tenth of a second or more to remove probes. Call this before the gate is
+ * freed, and if the target has gone nobody waits for that.
+ */
+void triggers_bequeath(const struct triggers *triggers, const struct gate *gate);
 /* After the gate has been freed, and perf has ended. */
 void triggers_free(struct triggers *triggers);
 

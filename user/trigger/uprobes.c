@@ -13,6 +13,7 @@
 
 #include "gate/kernel.h"
 #include "gate/programs.h"
+#include "symbols/decode.h"
 #include "trigger/points.h"
 #include "trigger/uprobes.h"
 #include "util/diag.h"
@@ -85,10 +86,32 @@ static __u8 number_job(struct settings *settings, const struct probe_job *job)
 	return 0;
 }
 
+/* Note what sort of instruction it is on, and where a sample taken in its trap would seem to be. */
+static void describe_instruction(struct uprobe *probe, struct settings *settings)
+{
+	struct instruction insn;
+
+	if (!decode(probe->image, probe->address, UINT64_MAX, &insn))
+		return;
+	if (decode_is_plain_return(&insn))
+		probe->job.actions |= PROBE_ON_RET;
+	if (decode_is_emulated(&insn))
+		probe->job.actions |= PROBE_ON_EMULATED;
+	settings->probe_distances[probe->offset % PROBE_SLOTS] = 1;
+	settings->probe_distances[(probe->offset + 1) % PROBE_SLOTS] = 2;
+	if (insn.flow == FLOW_ON)
+		settings->probe_distances[(probe->offset + insn.decoded.length) % PROBE_SLOTS] =
+			insn.decoded.length + 1;
+}
+
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 {
 	struct settings *settings = gate_settings(gate);
 
+	if (!uprobes->count)
+		return 0;
+	for (size_t i = 0; i < uprobes->count; i++)
+		describe_instruction(&uprobes->items[i], settings);
 	for (size_t i = 0; i < uprobes->count; i++) {
 		struct uprobe *probe = &uprobes->items[i];
 		__u8 *slot = &settings->job_numbers[probe->offset % PROBE_SLOTS];
@@ -103,7 +126,11 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 		uprobes->nr_sets = MAX(uprobes->nr_sets, probe->set + 1);
 	}
 	settings->entries_repeat = uprobes->entries_repeat;
-	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_probe, uprobes->count);
+	settings->has_probes = true;
+	settings->sets_registers = kernel_lets_probes_set_registers();
+	settings->shadow_stacks = decode_has_shadow_stacks();
+	probe_cost_prepare(&uprobes->cost, settings);
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_probe, true);
 	return 0;
 }
 
@@ -179,7 +206,7 @@ static int open_events(int id, const struct target *target, struct ints *events)
 			       target, events);
 }
 
-static int attach_set(const struct uprobes *uprobes, struct tracefs *tracefs, unsigned int set,
+static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned int set,
 		      struct gate *gate, const struct target *target)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = set);
@@ -197,6 +224,10 @@ static int attach_set(const struct uprobes *uprobes, struct tracefs *tracefs, un
 				"cannot probe %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
 				image_name(probe->image), strerror(errno));
 	}
+	for (int sort = 0; !set && uprobes->cost.ready && sort < NR_PROBE_SORTS; sort++)
+		if (tracefs_add_uprobe(tracefs, name, uprobes->cost.file,
+				       uprobes->cost.offsets[sort], 0))
+			probe_cost_free(&uprobes->cost);
 	id = tracefs_event_id(tracefs, name);
 	if (id < 0 || open_events(id, target, &events)) {
 		if (errno == ESRCH)
@@ -213,12 +244,13 @@ static int attach_set(const struct uprobes *uprobes, struct tracefs *tracefs, un
 	return 0;
 }
 
-int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target)
 {
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
 		if (attach_set(uprobes, tracefs, set, gate, target))
 			return -1;
+	probe_cost_measure(&uprobes->cost);
 	return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "gate/gate.h"
 #include "symbols/exits.h"
+#include "trigger/probe_cost.h"
 #include "trigger/tracefs.h"
 
 struct uprobe {
@@ -24,6 +25,7 @@ struct uprobes {
 	size_t count;
 	unsigned int nr_sets;
 	bool entries_repeat;
+	struct probe_cost cost;
 };
 
 /* Probes at one place become one. */
@@ -32,7 +34,7 @@ void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
 /* Without probing every process that maps the file. */
 bool uprobes_can_follow_children(void);
-int uprobes_attach(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
+int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
 /* Put the attached probes into further processes too. */
 int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,

@@ -59,6 +59,21 @@ static double unit_in_ns(const char *text)
 	return 0;
 }
 
+/* Past digits, with one point among them at most. */
+static const char *skip_decimal(const char *text)
+{
+	text += strspn(text, DIGITS);
+	return *text == '.' ? text + 1 + strspn(text + 1, DIGITS) : text;
+}
+
+bool text_to_percent(const char *text, double *percent)
+{
+	const char *start = skip_spaces(text), *end = skip_spaces(skip_decimal(start));
+
+	*percent = strtod(start, NULL);
+	return !*skip_spaces(end + (*end == '%')) && *percent > 0 && *percent <= 100;
+}
+
 bool text_is_unit(const char *text)
 {
 	return unit_in_ns(text);
@@ -66,11 +81,9 @@ bool text_is_unit(const char *text)
 
 const char *text_to_duration(const char *text, uint64_t *ns)
 {
-	const char *start = skip_spaces(text), *end = start + strspn(start, DIGITS);
+	const char *start = skip_spaces(text), *end = skip_decimal(start);
 	double value;
 
-	if (*end == '.')
-		end += 1 + strspn(end + 1, DIGITS);
 	if (*end == ',')
 		return "has a comma; use a point for decimals, and nothing between thousands";
 	if (end == start || (*start == '.' && end == start + 1))

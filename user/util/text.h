@@ -17,6 +17,9 @@ bool text_to_number(const char *text, long max, long *number);
 const char *text_to_duration(const char *text, uint64_t *ns);
 bool text_is_unit(const char *text);
 
+/* "5", "0.5%", "5 %": above 0, and at most 100. */
+bool text_to_percent(const char *text, double *percent);
+
 /* Replace control characters but those in @keep with '?'. */
 void text_mask_controls(char *text, const char *keep);
 
