@@ -19,6 +19,7 @@ all: $(O)/perfgate
 
 include bpf/rules.mk
 include user/rules.mk
+include user/viewer/rules.mk
 include kernel/module/rules.mk
 include $(wildcard selftests/rules.mk selftests/*/rules.mk)
 

@@ -5,6 +5,7 @@
 #include "profiler/perf_options.h"
 #include "recording/tally.h"
 #include "selftests/unit/read_elf.h"
+#include "viewer/profile.h"
 
 static void read_recording(const uint8_t *bytes, size_t size)
 {
@@ -12,6 +13,26 @@ static void read_recording(const uint8_t *bytes, size_t size)
 	char *path __free = xformat("/proc/self/fd/%d", fd);
 
 	tally_add(&(struct tally){}, path);
+}
+
+/* A windows file, and after a zero byte what perf script might print for it. */
+static void read_windows(const uint8_t *bytes, size_t size)
+{
+	struct windows_file file __cleanup(windows_file_free) = {};
+	struct profile profile __cleanup(profile_free) = {};
+	size_t length = strnlen((const char *)bytes, size);
+	FILE *windows __fclose = fmemopen((void *)bytes, length, "r");
+	char *problem __free = windows_file_parse(&file, windows);
+	FILE *script __fclose = NULL;
+
+	if (problem)
+		return;
+	if (file.counted && !windows_file_percentile(&file, 9990))
+		abort();
+	if (length + 1 >= size)
+		return;
+	script = fmemopen((void *)(bytes + length + 1), size - length - 1, "r");
+	profile_read(&profile, script, &file, 0, file.windows.count);
 }
 
 /* As a duration, as perf's help, and as a typed name with a symbol on the next line. */
@@ -46,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		read_elf(bytes, size);
 	else if (size >= strlen("PERF") && !memcmp(bytes, "PERF", strlen("PERF")))
 		read_recording(bytes, size);
+	else if (size && *bytes == '{')
+		read_windows(bytes, size);
 	else
 		read_text(bytes, size);
 	return 0;

@@ -2,7 +2,8 @@
 FUZZ_SECONDS ?= 300
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(wildcard user/symbols/*.c user/util/*.c) user/recording/tally.c \
-	user/profiler/perf_options.c selftests/fuzz/parsers.c
+	user/profiler/perf_options.c user/recording/windows_reader.c \
+	$(addprefix user/viewer/,cover.c keys.c profile.c script.c) selftests/fuzz/parsers.c
 
 $(O)/fuzz/parsers: $(FUZZ_SOURCES) $(wildcard user/*/*.h selftests/unit/*.h)
 	@mkdir -p $(@D)

@@ -12,6 +12,8 @@ int attach_main(char *const *argv);
 int request_main(char *const *argv);
 int list_main(char *const *argv);
 int doctor_main(char *const *argv);
+/* windows, fold and report */
+int viewer_main(char *const *argv);
 
 static inline bool asks_for_help(const char *word)
 {

@@ -21,6 +21,10 @@ static const struct subcommand {
 	{ "reset", "[NAME]", "zero the counts that status shows", request_main },
 	{ "list", "[--json]", "show the live gates", list_main },
 	{ "doctor", "[--json]", "show what works here, and how to get the rest", doctor_main },
+	{ "windows", "[-i FILE] [OPTIONS]", "show how long a recording's windows lasted",
+	  viewer_main },
+	{ "fold", "[-i FILE] [OPTIONS]", "print their stacks for flame graph tools", viewer_main },
+	{ "report", "[-i FILE] [OPTIONS]", "write a page to explore them in", viewer_main },
 };
 
 static void print_help(FILE *out)
@@ -31,7 +35,7 @@ static void print_help(FILE *out)
 	      "  perfgate record --in FUNC -g -- ./app && perf report\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
-		fprintf(out, "  %-6s %-26s %s\n", subcommands[i].name, subcommands[i].arguments,
+		fprintf(out, "  %-7s %-26s %s\n", subcommands[i].name, subcommands[i].arguments,
 			subcommands[i].purpose);
 	fputs("  --help, --version\n\n"
 	      "NAME may be left out when one gate is live. See also 'perfgate record --help'.\n",
@@ -41,7 +45,7 @@ static void print_help(FILE *out)
 static int run_subcommand(const struct subcommand *subcommand, char *const *argv)
 {
 	if (subcommand->main == record_main || subcommand->main == attach_main ||
-	    !asks_for_help(argv[1]))
+	    subcommand->main == viewer_main || !asks_for_help(argv[1]))
 		return subcommand->main(argv);
 	printf("Usage: perfgate %s %s\n  %s\n", subcommand->name, subcommand->arguments,
 	       subcommand->purpose);

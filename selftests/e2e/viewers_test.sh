@@ -1,0 +1,284 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# perfgate windows, fold and report, on real recordings.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+helpers=${BASH_SOURCE%/*}/../report
+faults=(-e page-faults -c 1 -g -B -N)
+three='outer{ a30 inner{ b50 } nap:20000 } nap:50000 outer{ twin{ c40 } nap:90000 } nap:50000
+	outer{ d7 nap:40000 } nap:20000'
+
+view() {
+	try "$@"
+	expect "the status of perfgate $*" "$status" 0
+}
+
+record_three() { record "${faults[@]}" --in outer --slower-than 5ms "$@" -- actor "$three"; }
+
+# listed FILTER [OPTION...]: jq's answer on every window.
+listed() { perfgate windows --json --top all "${@:2}" | jq -r "$1"; }
+
+# weight [REGEX]: of the folded stacks in the file out.
+weight() { awk -v only="${1-}" '$0 ~ only { n += $NF } END { printf "%.0f\n", n }' out; }
+
+drive() { python3 -B "$helpers/drive.py" "$@" 2>drive.err; }
+
+# expect_refused_by_all REGEX
+expect_refused_by_all() {
+	local viewer
+
+	for viewer in windows fold report; do
+		try "$viewer"
+		expect_refusal "$1"
+		expect "the output of $viewer" "$(<out)" ""
+	done
+	[ ! -e perf.data.html ] || fail "a page was written"
+}
+
+schedule tool windows_counts_the_fast_and_ranks_the_slow
+windows_counts_the_fast_and_ranks_the_slow() {
+	record "${faults[@]}" --in outer --slower-than 5ms -- actor "repeat:200{ outer{ } } $three"
+	expect "windows, twice" "$(listed '.totals | "\(.windows) \([.histogram[][2]] | add)"')" "203 203"
+	expect kept "$(listed '.windows | length')" "$(account windows kept)"
+	expect "in order" "$(listed '.version == 1 and .windows == (.windows | sort_by(-.wall_ns)) and
+		[.windows[].number] == [range(1; .listed + 1)]')" true
+	expect "the slowest is in the last bucket" "$(listed '.windows[0] + .totals.percentiles["p99.9"] |
+		.from_ns <= .wall_ns and .wall_ns < .below_ns')" true
+	view windows --top 2
+	expect_text out '^203 windows of --in outer in .* kept for lasting 5.00 ms or more'
+	expect_text out 'Approximate percentiles:  p50 '
+	expect "the histogram" "$(awk '/#$/ { n += $5 } END { print n }' out)" 203
+	expect rows "$(grep -c ' actor$' out)" 2
+	expect messages "$(<err)" ""
+}
+
+schedule tool the_perf_line_shows_that_window_alone
+the_perf_line_shows_that_window_alone() {
+	local name number line
+
+	# Two threads of one name run the same code, each while the other's window is open.
+	record "${faults[@]}" --in outer --slower-than 5ms -- actor \
+		'thread{ outer{ post:0 wait:1 a30 post:0 nap:9000 wait:1 } }
+		wait:0 outer{ a70 post:1 wait:0 post:1 nap:9000 } join outer{ a9 nap:9000 }'
+	for name in "it's a \$x;*.data" $'\n\xff\'\\.data'; do
+		cp perf.data "$name"
+		cp perf.data.windows "$name.windows"
+		for number in 1 2 3; do
+			line=$(listed ".windows[$number - 1].perf_report" -i "$name")
+			view windows -i "$name" --window "$number"
+			expect "the line" "$(tail -n 1 out)" "  $line"
+			bash -c "$line --stdio -n --no-children -g none" >shown 2>report.err
+			expect "the samples that perf shows" \
+				"$(awk '$1 ~ /%$/ { n += $2 } END { print n }' shown)" \
+				"$(listed ".windows[$number - 1] | .samples + .blocked_samples")"
+		done
+	done
+}
+
+schedule tool fold_weighs_by_period
+fold_weighs_by_period() {
+	local number all
+
+	record_three -e page-faults/period=3,name=thirds/
+	view fold
+	expect_text err 'folding page-faults only.*another: thirds'
+	expect "faults under inner" "$(weight '^actor;.*;do_inner;inner;.*mark ')" 50
+	samples event,period -G
+	all=$(weight)
+	expect "page faults" "$all" "$(grep -c page-faults samples)"
+	for number in 1 2 3; do
+		view fold --window "$number" --event page-faults
+		expect messages "$(<err)" ""
+		all=$((all - $(weight)))
+	done
+	expect "weight in no window" "$all" 0
+	view fold -e thirds
+	expect thirds "$(weight)" $((3 * $(grep -c thirds samples)))
+	try fold -e cycles
+	expect_refusal "no sampled event 'cycles'.*choose from: page-faults, thirds"
+	view report
+	drive events
+}
+
+schedule tool a_window_of_everyone_has_the_other_threads
+a_window_of_everyone_has_the_other_threads() {
+	record "${faults[@]}" -e cs --scope all --in outer --slower-than 5ms -- \
+		actor 'a5 outer{ thread{ b30 nap:20000 } join } c5'
+	view fold
+	expect "the thread's marks" "$(weight ';mark ')" 30
+	view fold --blocked
+	expect_text out ';play_thread;.*nanosleep'
+	view windows
+	expect_text out 'perf report -i perf.data --time [0-9.,]+$'
+}
+
+schedule tool fold_weighs_blocked_stacks_by_time
+fold_weighs_blocked_stacks_by_time() {
+	record --call-graph dwarf -B -N --in outer --slower-than 5ms -- \
+		actor 'nap:30000 outer{ spin:10000 inner{ nap:20000 } } nap:30000'
+	view fold --blocked -- --no-inline
+	expect_that "the nap" "$(weight ';inner;.*;do_nap;.*schedule') > 0"
+	expect "naps" "$(weight ';do_nap;')" "$(weight ';inner;.*;do_nap;')"
+	perf script --ns --show-switch-events -G -F time,event >samples
+	expect "blocked time" "$(weight)" "$(awk '{ gsub(/[.:]/, "", $1); now = substr($1, length($1) - 12) }
+		/context-switches/ { left = now }
+		/SWITCH IN/ && left { n += now - left; left = 0 }
+		END { printf "%.0f\n", n }' samples)"
+}
+
+schedule tool fold_is_the_same_whatever_perf_is_set_to
+fold_is_the_same_whatever_perf_is_set_to() {
+	record_three
+	view fold
+	mv out wanted
+	expect_text wanted ';main;.*;outer;'
+	printf '[call-graph]\norder = caller\n' >.perfconfig
+	view fold
+	cmp out wanted
+}
+
+schedule tool bad_windows_files_are_told_apart
+bad_windows_files_are_told_apart() {
+	expect_refused_by_all "cannot read 'perf.data': No such file"
+	record "${faults[@]}" --in outer -- actor 'outer{ a1 }'
+	expect_refused_by_all "'perf.data.windows' is missing: .* without windows"
+	record_three
+	mv perf.data.windows first
+	expect_refused_by_all "'perf.data.windows' is missing, though"
+	sed '1s/"version": *1/"version":2/' first >perf.data.windows
+	expect_refused_by_all "is newer than this perfgate: it has version 2"
+	sed '3s/"tid"/"kid"/' first >perf.data.windows
+	expect_refused_by_all 'is malformed at line 3: "tid"'
+	head -c 30 first >perf.data.windows
+	expect_refused_by_all "is cut off before the end of its header"
+	record_three -o other.data
+	cp other.data.windows perf.data.windows
+	expect_refused_by_all "does not belong to 'perf.data': its id is [0-9a-f]{16}, and"
+	cp first perf.data.windows
+	perf record -q -B -N --no-bpf-event -- true
+	expect_refused_by_all "does not belong to 'perf.data'.*it belongs to 'perf.data.old'"
+	mv perf.data.windows perf.data.old.windows
+	expect "windows, after that way out" "$(listed .listed -i perf.data.old)" 3
+}
+
+schedule tool a_cut_off_file_shows_what_it_has
+a_cut_off_file_shows_what_it_has() {
+	record_three
+	truncate -s $(($(head -n 2 perf.data.windows | wc -c) + 20)) perf.data.windows
+	view windows
+	expect_text err "warning: 'perf.data.windows' is cut off after 1 window,"
+	expect rows "$(grep -c ' actor$' out)" 1
+	expect JSON "$(listed '"\(.totals) \(.listed) \(.warnings | length)"')" "null 1 1"
+	view fold
+	expect weight "$(weight)" "$(listed '.windows[0].samples')"
+	view report
+	drive cut_off
+}
+
+schedule tool mistyped_viewer_options_are_refused
+mistyped_viewer_options_are_refused() {
+	local words cause
+
+	record_three
+	while IFS='|' read -r words cause; do
+		read -ra words <<<"$words"
+		try "${words[@]}"
+		expect_refusal "$cause"
+	done <<-'EOF'
+		windows --jsno|did you mean --json
+		windows -json|did you mean --json
+		windows --json=no|takes no value
+		windows perf.data|name the recording with -i
+		windows -i|needs a value
+		windows -i -|stdin
+		windows -i perf.data.windows|not a perf recording
+		windows --top 0|not a count
+		windows --window 0|no window '0'
+		fold --window 4|no window '4': 'perf.data' has 3
+		fold --window 1 --window 2|given twice
+		fold --window 1 --top 2|give one
+		fold --blocked -e cycles|give one
+		fold -- --no-such-option|perf script failed
+		report --json|unknown option
+	EOF
+	view report --help
+	expect_text out '-o --output FILE'
+	PATH=$bin try fold
+	expect_refusal "cannot run perf"
+}
+
+schedule tool report_replaces_only_a_page_and_only_whole
+report_replaces_only_a_page_and_only_whole() {
+	local name
+
+	record_three
+	cp perf.data other.data
+	ln -s perf.data.windows link
+	sha256sum ./*.data perf.data.windows >sums
+	for name in perf.data ./perf.data.windows link other.data; do
+		try report -o "$name"
+		expect_refusal "part of a recording"
+	done
+	sha256sum --quiet -c sums
+	try report -o nowhere/page.html
+	expect_refusal "cannot write 'nowhere/page.html'"
+
+	echo old >perf.data.html
+	via=(env --ignore-signal=XFSZ prlimit --fsize=4096)
+	try report
+	expect_refusal "cannot write 'perf.data.html': File too large"
+	expect "the old page" "$(<perf.data.html)" old
+	expect "files left behind" "$(find . -name '.perfgate-*')" ""
+	via=()
+	view report
+	view report -o -
+	cmp out perf.data.html
+	mkfifo pipe
+	perfgate report -o pipe 2>err &
+	cmp pipe perf.data.html
+	wait $!
+}
+
+schedule tool the_page_selects_zooms_and_searches
+the_page_selects_zooms_and_searches() {
+	record_three
+	view report
+	drive ordinary
+}
+
+schedule tool names_stay_text
+names_stay_text() {
+	local thread=$'</script>; "\n\e\xff' symbol=$'</script><img src=x onerror=alert(1)><!-- \';\n\n\e[m\xc3 (b)'
+
+	cc -O0 -o named "$helpers/named.c"
+	objcopy --redefine-sym "odd=$symbol" named
+	record "${faults[@]}" --in slow --slower-than 5ms -- ./named "$thread"
+	view windows
+	expect_text out ' </script>; "\?\?\?'$'\n'
+	view fold
+	expect messages "$(<err)" ""
+	expect "the fault" "$(grep -acF ";slow;</script><img src=x onerror=alert(1)><!-- ':???[m? (b) 1" out)" 1
+	expect "lines of another thread" "$(grep -avc '^</script>: "???;' out)" 0
+	view report
+	drive names '</script>; "␊␛?' "</script><img src=x onerror=alert(1)><!-- ';␊␊␛[m? (b)"
+}
+
+schedule tool a_recording_may_keep_no_window
+a_recording_may_keep_no_window() {
+	record "${faults[@]}" --in outer --slower-than 1h -- actor 'outer{ a1 }'
+	view windows
+	expect_text out '^1 window of .*; 0 kept'
+	view fold
+	expect stacks "$(<out)" ""
+	expect_text err "no window was kept"
+	view report
+	drive empty
+}
+
+schedule tool the_page_holds_ten_thousand_windows
+the_page_holds_ten_thousand_windows() {
+	record -B -N --in outer --windows -- actor 'repeat:10000{ outer{ nap:20 } }'
+	view report
+	drive many
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/diag.h"
+#include "util/text.h"
+#include "viewer/ask_perf.h"
+#include "viewer/script.h"
+
+#define NS_PER_SECOND 1000000000
+
+struct child {
+	struct strings argv;
+	FILE *output;
+	pid_t pid;
+};
+
+static void add_words(struct child *child, const char *const *words)
+{
+	for (; *words; words++)
+		strings_add(&child->argv, *words);
+}
+
+#define ADD_WORDS(child, ...) add_words(child, (const char *const[]){ __VA_ARGS__, NULL })
+
+static void child_free(struct child *child)
+{
+	strings_free(&child->argv);
+}
+
+/* Its stderr is ours, since perf has things to say about missing symbols. */
+static int child_start(struct child *child)
+{
+	posix_spawn_file_actions_t actions;
+	int ends[2], error;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return fail("cannot make a pipe: %s\n  raise 'ulimit -n'", strerror(errno));
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+	error = posix_spawnp(&child->pid, "perf", &actions, NULL, child->argv.items, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[1]);
+	child->output = error ? NULL : fdopen(ends[0], "r");
+	if (child->output)
+		return 0;
+	close(ends[0]);
+	return fail("cannot run perf: %s\n  install it (Debian's package is linux-perf)",
+		    strerror(error ?: ENOMEM));
+}
+
+static int child_wait(struct child *child)
+{
+	int status = W_EXITCODE(EXIT_FAILED, 0);
+
+	fclose(child->output);
+	waitpid(child->pid, &status, 0);
+	return status;
+}
+
+static int child_finish(struct child *child, const struct view *view)
+{
+	int status = child_wait(child);
+
+	if (!status)
+		return 0;
+	/* perf maps the file, and dies without a word if it is shorter than its header says. */
+	if (WIFSIGNALED(status))
+		return fail("perf %s died on '%s': %s\n  check that the recording was copied whole",
+			    child->argv.items[1], view->recording, strsignal(WTERMSIG(status)));
+	return fail(
+		"perf %s failed on '%s'\n"
+		"  see its message above; options for perf script go after --, as in '-- --force'",
+		child->argv.items[1], view->recording);
+}
+
+int ask_perf_for_events(const struct view *view, struct profile *profile)
+{
+	struct child child __cleanup(child_free) = {};
+	char *line __free = NULL;
+	size_t size = 0;
+
+	/* Whether to trust another user's file is left to perf script, which acts on it. */
+	ADD_WORDS(&child, "perf", "evlist", "--force", "-i", view->recording);
+	if (child_start(&child))
+		return -1;
+	while (getline(&line, &size, child.output) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		if (*line && *line != '#')
+			profile_add_event(profile, line);
+	}
+	return child_finish(&child, view);
+}
+
+/* This setting turns perf script's call chains round, and no option overrides it. */
+static int ask_for_order(struct profile *profile)
+{
+	struct child child __cleanup(child_free) = {};
+	char line[64];
+
+	ADD_WORDS(&child, "perf", "config", "call-graph.order");
+	if (child_start(&child))
+		return -1;
+	profile->callers_first = fgets(line, sizeof(line), child.output) && strstr(line, "=caller");
+	child_wait(&child);
+	return 0;
+}
+
+static char *time_range(const struct kept_window *window)
+{
+	return xformat("%" PRIu64 ".%09" PRIu64 ",%" PRIu64 ".%09" PRIu64,
+		       window->start_ns / NS_PER_SECOND, window->start_ns % NS_PER_SECOND,
+		       window->end_ns / NS_PER_SECOND, window->end_ns % NS_PER_SECOND);
+}
+
+int ask_perf_for_stacks(const struct view *view, struct profile *profile)
+{
+	struct child child __cleanup(child_free) = {};
+	size_t skipped;
+
+	if (!view->count)
+		return 0;
+	ADD_WORDS(&child, "perf", "script", "-i", view->recording, "--ns", "--show-switch-events",
+		  "-F", SCRIPT_FIELDS);
+	/* This spares perf the unwinding of the other windows. */
+	if (view->count == 1) {
+		ADD_WORDS(&child, "--time");
+		strings_take(&child.argv, time_range(&view->file.windows.items[view->first]));
+	}
+	add_words(&child, (const char *const *)view->script_options);
+	if (ask_for_order(profile) || child_start(&child))
+		return -1;
+	skipped = profile_read(profile, child.output, &view->file, view->first, view->count);
+	if (child_finish(&child, view))
+		return -1;
+	if (skipped)
+		diag_warn("%zu line%s from perf script made no sense, so stacks may be missing\n"
+			  "  give perf script no option that changes its fields",
+			  skipped, plural(skipped));
+	return 0;
+}
+
+static char *shell_quote(const char *word)
+{
+	json_auto_t *valid = json_string(word);
+	char *quoted = xzalloc(4 * strlen(word) + sizeof("$''")), *at = quoted;
+	bool plain = true, printable = valid;
+
+	for (const char *c = word; *c; c++) {
+		plain &= isalnum((unsigned char)*c) || strchr("_-+./:,@", *c);
+		printable &= !iscntrl((unsigned char)*c);
+	}
+	if (plain)
+		return memcpy(quoted, word, strlen(word) + 1);
+	at = stpcpy(at, printable ? "'" : "$'");
+	for (; *word; word++) {
+		if (!printable && (!isprint((unsigned char)*word) || strchr("'\\", *word)))
+			at += sprintf(at, "\\%03o", (unsigned char)*word);
+		else if (*word == '\'')
+			at = stpcpy(at, "'\\''");
+		else
+			*at++ = *word;
+	}
+	*at = '\'';
+	return quoted;
+}
+
+char *perf_report_command(const char *recording, const struct kept_window *window)
+{
+	char *path __free = shell_quote(recording), *range __free = time_range(window);
+
+	if (window->everyone)
+		return xformat("perf report -i %s --time %s", path, range);
+	/* By default perf merges threads of one name first, and only then applies --tid. */
+	return xformat("perf report -i %s --time %s --tid %d --sort pid,dso,sym", path, range,
+		       window->tid);
+}

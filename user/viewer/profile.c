@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+
+#include "util/text.h"
+#include "viewer/cover.h"
+#include "viewer/profile.h"
+#include "viewer/script.h"
+
+/* A thread that has left its CPU inside a window. */
+struct absence {
+	int tid;
+	int32_t node;
+	uint64_t since_ns;
+	bool pending;
+};
+
+struct weigher {
+	struct profile *profile;
+	const struct kept_window *windows;
+	struct cover cover;
+	struct ints found;
+	/* Numbers the threads, for absences. */
+	struct keys tids;
+	struct {
+		struct absence *items;
+		size_t count;
+	} absences;
+};
+
+/* The recorder adds one unless the user has, who may spell it either way. */
+static bool is_blocked_event(const char *name)
+{
+	const char *rest = text_after(name, "context-switches") ?: text_after(name, "cs");
+
+	return rest && strchr("/:", *rest);
+}
+
+int profile_find_event(const struct profile *profile, const char *name)
+{
+	for (size_t i = 0; i < profile->events.count; i++)
+		if (!strcmp(profile->events.items[i], name))
+			return (int)i;
+	return -1;
+}
+
+void profile_add_event(struct profile *profile, const char *name)
+{
+	if (is_blocked_event(name))
+		profile->has_blocked = true;
+	else if (!text_after(name, "dummy") && profile_find_event(profile, name) < 0)
+		strings_add(&profile->events, name);
+}
+
+static int32_t add_stack(struct profile *profile, const struct strings *frames)
+{
+	struct profile_node node = { .parent = NO_PARENT };
+
+	for (size_t i = 0; i < frames->count; i++) {
+		const char *frame =
+			frames->items[!i || profile->callers_first ? i : frames->count - i];
+
+		node.frame = (int32_t)keys_number(&profile->frames, frame, strlen(frame));
+		node.parent = (int32_t)keys_number(&profile->nodes, &node, sizeof(node));
+	}
+	return node.parent;
+}
+
+/* Give @weight to the windows found. */
+static void add_weight(struct weigher *weigher, int32_t event, int32_t node, uint64_t weight)
+{
+	struct profile *profile = weigher->profile;
+	struct profile_cell cell = { .event = event, .node = node };
+
+	if (!weight)
+		return;
+	cell.group = (int32_t)keys_number(&profile->groups, weigher->found.items,
+					  weigher->found.count * sizeof(*weigher->found.items));
+	*keys_value(&profile->cells, &cell, sizeof(cell)) += weight;
+}
+
+/* Each window gets the part before its own end. */
+static void end_absence(struct weigher *weigher, struct absence *absence, uint64_t back_ns)
+{
+	struct ints *found = &weigher->found;
+	uint64_t from = absence->since_ns;
+
+	if (!absence->pending)
+		return;
+	absence->pending = false;
+	cover_find(&weigher->cover, absence->tid, from, found);
+	while (found->count && from < back_ns) {
+		uint64_t until = back_ns;
+		size_t left = 0;
+
+		for (size_t i = 0; i < found->count; i++)
+			until = MIN(until, weigher->windows[found->items[i]].end_ns);
+		add_weight(weigher, EVENT_BLOCKED, absence->node, until - from);
+		for (size_t i = 0; i < found->count; i++)
+			if (weigher->windows[found->items[i]].end_ns > until)
+				found->items[left++] = found->items[i];
+		found->count = left;
+		from = until;
+	}
+}
+
+static struct absence *absence_of(struct weigher *weigher, int tid)
+{
+	uint32_t number = keys_number(&weigher->tids, &tid, sizeof(tid));
+
+	if (number == weigher->absences.count)
+		list_add(&weigher->absences, (struct absence){ .tid = tid });
+	return &weigher->absences.items[number];
+}
+
+static void take_switch(struct weigher *weigher, const struct script_record *record)
+{
+	struct absence *absence = absence_of(weigher, record->tid);
+
+	/* A thread that leaves again has been back, even if that record was lost. */
+	end_absence(weigher, absence, record->time_ns);
+	/* Thread 0 is every CPU's idle task, which waits for nothing. */
+	if (!record->event || record->tid <= 0)
+		return;
+	cover_find(&weigher->cover, record->tid, record->time_ns, &weigher->found);
+	if (!weigher->found.count)
+		return;
+	absence->pending = true;
+	absence->since_ns = record->time_ns;
+	absence->node = add_stack(weigher->profile, &record->frames);
+}
+
+static void take_record(void *context, const struct script_record *record)
+{
+	struct weigher *weigher = context;
+	struct profile *profile = weigher->profile;
+	int event;
+
+	if (!record->event || is_blocked_event(record->event)) {
+		take_switch(weigher, record);
+		return;
+	}
+	cover_find(&weigher->cover, record->tid, record->time_ns, &weigher->found);
+	if (!weigher->found.count)
+		return;
+	/* perf script may make up events that the recording does not list. */
+	profile_add_event(profile, record->event);
+	event = profile_find_event(profile, record->event);
+	if (event >= 0)
+		add_weight(weigher, event, add_stack(profile, &record->frames), record->period);
+}
+
+size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
+		    size_t first, size_t count)
+{
+	struct weigher weigher = { .profile = profile, .windows = file->windows.items };
+	size_t skipped;
+
+	cover_init(&weigher.cover, file, first, count);
+	skipped = script_parse(script, take_record, &weigher);
+	for (size_t i = 0; i < weigher.absences.count; i++)
+		end_absence(&weigher, &weigher.absences.items[i], UINT64_MAX);
+	cover_free(&weigher.cover);
+	ints_free(&weigher.found);
+	keys_free(&weigher.tids);
+	free(weigher.absences.items);
+	return skipped;
+}
+
+void profile_free(struct profile *profile)
+{
+	strings_free(&profile->events);
+	keys_free(&profile->frames);
+	keys_free(&profile->nodes);
+	keys_free(&profile->groups);
+	keys_free(&profile->cells);
+}

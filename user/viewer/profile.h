@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The stacks of a recording, weighed by window. Windows may overlap, so weight goes to the group
+ * of windows that share it, and any choice of windows counts each sample once.
+ */
+#ifndef PERFGATE_VIEWER_PROFILE_H
+#define PERFGATE_VIEWER_PROFILE_H
+
+#include "recording/windows_reader.h"
+#include "util/list.h"
+#include "viewer/keys.h"
+
+#define NO_PARENT (-1)
+#define EVENT_BLOCKED (-1)
+
+/* A stack. Its parent, the stack without the last frame, has a lower number. */
+struct profile_node {
+	int32_t parent, frame;
+};
+
+struct profile_cell {
+	int32_t group, event, node;
+};
+
+struct profile {
+	/* The sampled events, without the one that gives the blocked stacks. */
+	struct strings events;
+	bool has_blocked;
+	/* Set by the caller: does perf print a call chain from the outermost frame? */
+	bool callers_first;
+
+	/* Strings that start with an enum frame_kind. */
+	struct keys frames;
+	struct keys nodes;
+	/* Arrays of int, the indexes of windows. */
+	struct keys groups;
+	/* The value is the sum of the periods, or nanoseconds for EVENT_BLOCKED. */
+	struct keys cells;
+};
+
+void profile_add_event(struct profile *profile, const char *name);
+/* The index of the sampled event, or -1. */
+int profile_find_event(const struct profile *profile, const char *name);
+
+/*
+ * Weigh perf script's output for @count windows, from index @first.
+ * Returns the number of lines that made no sense.
+ */
+size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
+		    size_t first, size_t count);
+void profile_free(struct profile *profile);
+
+#endif

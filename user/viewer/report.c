@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfgate report */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/diag.h"
+#include "util/text.h"
+#include "viewer/ask_perf.h"
+#include "viewer/summary.h"
+
+/* The page, either side of its data. */
+static const unsigned char page_head[] = {
+#include "page_head.h"
+};
+
+static const unsigned char page_tail[] = {
+#include "page_tail.h"
+};
+
+/* With no '<' in it, nothing in the data can end the element that holds it. */
+static int write_escaped(const char *text, size_t size, void *out)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (text[i] == '<')
+			fputs("\\u003c", out);
+		else
+			putc_unlocked(text[i], out);
+	}
+	return 0;
+}
+
+/* Takes @value. */
+static void write_value(FILE *out, const char *before, json_t *value)
+{
+	fputs(before, out);
+	json_dump_callback(value, write_escaped, out, JSON_COMPACT | JSON_ENCODE_ANY);
+	json_decref(value);
+}
+
+static json_t *frame_to_json(const struct key *key)
+{
+	return text_to_json(key->bytes);
+}
+
+static json_t *node_to_json(const struct key *key)
+{
+	const struct profile_node *node = key->bytes;
+
+	return json_pack("[ii]", node->parent, node->frame);
+}
+
+static json_t *group_to_json(const struct key *key)
+{
+	const int *windows = key->bytes;
+	json_t *group = json_array();
+
+	for (size_t i = 0; i < key->size / sizeof(*windows); i++)
+		json_array_append_new(group, json_integer(windows[i]));
+	return group;
+}
+
+static json_t *cell_to_json(const struct key *key)
+{
+	const struct profile_cell *cell = key->bytes;
+
+	return json_pack("[iiiI]", cell->group, cell->event, cell->node, (json_int_t)key->value);
+}
+
+static void write_table(FILE *out, const char *name, const struct keys *keys,
+			json_t *(*to_json)(const struct key *key))
+{
+	fprintf(out, ",\n\"%s\":[", name);
+	for (size_t i = 0; i < keys->count; i++)
+		write_value(out, i ? "," : "", to_json(&keys->items[i]));
+	fputc(']', out);
+}
+
+static void write_page(FILE *out, const struct view *view, const struct profile *profile)
+{
+	json_t *events = json_array();
+
+	for (size_t i = 0; i < profile->events.count; i++)
+		json_array_append_new(events, text_to_json(profile->events.items[i]));
+	fwrite(page_head, 1, sizeof(page_head), out);
+	write_value(out, "{\"summary\":", summary_of_file(view));
+	write_value(out, ",\n\"events\":", events);
+	write_value(out, ",\n\"has_blocked\":", json_boolean(profile->has_blocked));
+	fputs(",\n\"windows\":[", out);
+	for (size_t i = 0; i < view->count; i++)
+		write_value(out, i ? ",\n" : "", summary_of_window(view, i));
+	fputc(']', out);
+	write_table(out, "frames", &profile->frames, frame_to_json);
+	write_table(out, "nodes", &profile->nodes, node_to_json);
+	write_table(out, "groups", &profile->groups, group_to_json);
+	write_table(out, "cells", &profile->cells, cell_to_json);
+	fputs("}\n", out);
+	fwrite(page_tail, 1, sizeof(page_tail), out);
+}
+
+/* Takes @fd, which may be -1. Returns 0, or -1 with errno set. */
+static int write_to(int fd, const struct view *view, const struct profile *profile)
+{
+	FILE *out = fdopen(fd, "w");
+	bool failed;
+
+	if (!out)
+		return -1;
+	write_page(out, view, profile);
+	failed = ferror(out);
+	return fclose(out) || failed ? -1 : 0;
+}
+
+/* A reader sees the old page or the new one, and a failure leaves the old one. */
+static int replace(const struct view *view, const struct profile *profile)
+{
+	char *resolved __free = realpath(view->output, NULL);
+	const char *path = resolved ?: view->output;
+	char *temporary __free =
+		xformat("%.*s.perfgate-XXXXXX", (int)(basename(path) - path), path);
+	int fd = mkostemp(temporary, O_CLOEXEC), error;
+	mode_t mask = umask(0);
+	struct stat st;
+
+	umask(mask);
+	if (fd < 0)
+		return -1;
+	fchmod(fd, stat(path, &st) ? 0666 & ~mask : st.st_mode & 0777);
+	if (!write_to(fd, view, profile) && !rename(temporary, path))
+		return 0;
+	error = errno;
+	unlink(temporary);
+	errno = error;
+	return -1;
+}
+
+static int save(const struct view *view, const struct profile *profile)
+{
+	struct stat st;
+	int fd;
+
+	if (stat(view->output, &st) || S_ISREG(st.st_mode))
+		return replace(view, profile);
+	/* A device or a pipe must stay what it is. */
+	fd = open(view->output, O_WRONLY | O_CLOEXEC);
+	return fd < 0 ? -1 : write_to(fd, view, profile);
+}
+
+int view_report(const struct view *view)
+{
+	struct profile profile __cleanup(profile_free) = {};
+
+	if (view->count < view->file.windows.count)
+		diag_warn("the page has only the slowest %zu of %zu windows\n  --top changes that",
+			  view->count, view->file.windows.count);
+	if (ask_perf_for_events(view, &profile) || ask_perf_for_stacks(view, &profile))
+		return -1;
+	if (!strcmp(view->output, "-")) {
+		write_page(stdout, view, &profile);
+		return 0;
+	}
+	if (save(view, &profile))
+		return fail("cannot write '%s': %s\n  name another file with -o", view->output,
+			    strerror(errno));
+	diag_note("wrote '%s', with %zu window%s; open it in a browser", view->output, view->count,
+		  plural(view->count));
+	return 0;
+}

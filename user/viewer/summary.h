@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A windows file as JSON. The keys are a promise: see docs/reading.md. */
+#ifndef PERFGATE_VIEWER_SUMMARY_H
+#define PERFGATE_VIEWER_SUMMARY_H
+
+#include <jansson.h>
+
+#include "viewer/view.h"
+
+/* Everything but the windows themselves. */
+json_t *summary_of_file(const struct view *view);
+json_t *summary_of_window(const struct view *view, size_t index);
+
+#endif
