@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "profiler/perf_options.h"
+#include "recording/build_ids.h"
+#include "recording/data_writer.h"
 #include "recording/tally.h"
 #include "selftests/unit/read_elf.h"
 #include "viewer/profile.h"
@@ -13,6 +15,48 @@ static void read_recording(const uint8_t *bytes, size_t size)
 	char *path __free = xformat("/proc/self/fd/%d", fd);
 
 	tally_add(&(struct tally){}, path);
+}
+
+struct copy {
+	struct build_ids build_ids;
+	struct data_writer writer;
+	uint64_t samples;
+};
+
+static void copy_record(void *context, const char *record, struct record_facts facts)
+{
+	struct copy *copy = context;
+
+	build_ids_note(&copy->build_ids, record, facts.size);
+	data_writer_add(&copy->writer, record, facts);
+	copy->samples += facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
+	if (facts.kind == KIND_ROUND && !data_writer_flush(&copy->writer, &copy->build_ids.section))
+		abort();
+}
+
+/* perf's pipe, in pieces. What is accepted must make a file that holds the same samples. */
+static void read_stream(const uint8_t *bytes, size_t size)
+{
+	struct stream stream __cleanup(stream_free) = {};
+	int fd = file_holding("", 0);
+	char *path __free = xformat("/proc/self/fd/%d", fd);
+	size_t piece = 1 + size % 4096;
+	struct tally tally = {};
+	struct copy copy = {};
+
+	data_writer_begin(&copy.writer, fd, &stream, "");
+	for (size_t at = 0; at < size; at += piece) {
+		bytes_add(&stream.input, bytes + at, size - at < piece ? size - at : piece);
+		if (stream_parse(&stream, copy_record, &copy))
+			break;
+	}
+	if (!data_writer_flush(&copy.writer, &copy.build_ids.section) ||
+	    (!tally_add(&tally, path) && tally.samples != copy.samples))
+		abort();
+	data_writer_free(&copy.writer);
+	data_writer_begin(&copy.writer, file_holding("", 0), &stream, "");
+	data_writer_free(&copy.writer);
+	build_ids_free(&copy.build_ids);
 }
 
 /* A windows file, and after a zero byte what perf script might print for it. */
@@ -45,6 +89,7 @@ static void read_text(const uint8_t *bytes, size_t size)
 	uint64_t ns;
 
 	text_to_duration(text, &ns);
+	text_to_percent(text, &(double){ 0 });
 	json_decref(text_to_json(text));
 	perf_options_parse(&options, text);
 	if (*symbol)
@@ -65,6 +110,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	if (size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG))
 		read_elf(bytes, size);
+	else if (size > strlen(PERF_MAGIC) &&
+		 !memcmp(bytes, PERF_MAGIC "\x10", strlen(PERF_MAGIC) + 1))
+		read_stream(bytes, size);
 	else if (size >= strlen("PERF") && !memcmp(bytes, "PERF", strlen("PERF")))
 		read_recording(bytes, size);
 	else if (size && *bytes == '{')

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "recording/perf_format.h"
+#include "recording/windows_format.h"
 #include "recording/windows_reader.h"
 #include "util/diag.h"
 #include "util/text.h"
 
-#define FORMAT "perfgate-windows"
-#define VERSION 1
 #define SUFFIX ".windows"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define RECORD_AGAIN "record again with 'perfgate record --slower-than TIME' or --windows"
@@ -85,7 +85,7 @@ static const char *get_outcome(struct members *members)
 
 static void take_header(struct windows_file *file, struct members *members)
 {
-	require(members, "version", get_count(members, "version") == VERSION);
+	require(members, "version", get_count(members, "version") == WINDOWS_VERSION);
 	file->id = xstrdup(get_text(members, "id"));
 	file->triggers = xstrdup(get_text(members, "triggers"));
 	file->scope = xstrdup(get_text(members, "scope"));
@@ -155,14 +155,14 @@ static char *check_format(const json_t *header)
 	const char *format = json_string_value(json_object_get(header, "format"));
 	json_int_t version = json_integer_value(json_object_get(header, "version"));
 
-	if (!format || strcmp(format, FORMAT) != 0)
-		return xstrdup("is not a windows file: it does not start with a " FORMAT
+	if (!format || strcmp(format, WINDOWS_FORMAT) != 0)
+		return xstrdup("is not a windows file: it does not start with a " WINDOWS_FORMAT
 			       " header\n  " RECORD_AGAIN);
-	if (version > VERSION)
+	if (version > WINDOWS_VERSION)
 		return xformat(
 			"is newer than this perfgate: it has version %lld, and this one reads %d\n"
 			"  read it with the perfgate that wrote it, or a later one",
-			version, VERSION);
+			version, WINDOWS_VERSION);
 	return NULL;
 }
 
@@ -272,7 +272,7 @@ static const char *read_head(const char *path, struct recording_head *head)
 	if (!stream)
 		return problem;
 	if (fread(head, 1, sizeof(*head), stream) &&
-	    !memcmp(head->magic, "PERFILE2", sizeof(head->magic)))
+	    !memcmp(head->magic, PERF_MAGIC, sizeof(head->magic)))
 		return NULL;
 	errno = EINVAL;
 	return "it is not a perf recording";
@@ -285,7 +285,7 @@ bool is_perf_recording(const char *path)
 
 static bool has_mark(const struct recording_head *head)
 {
-	return !memcmp(head->mark, "PERFGATE", sizeof(head->mark));
+	return !memcmp(head->mark, WINDOWS_MARK, sizeof(head->mark));
 }
 
 static bool has_id(const struct recording_head *head, const char *id)

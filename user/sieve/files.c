@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "recording/windows_format.h"
 #include "sieve/files.h"
 #include "util/text.h"
 
-#define WINDOWS_VERSION 1
 #define FLUSH_BYTES (1 << 20)
 
 static void add_line(struct sieve_files *files, json_t *taken)
@@ -50,15 +50,14 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 		files->report->error = errno;
 		return;
 	}
-	label = xformat("PERFGATE%016" PRIx64, id);
+	label = xformat(WINDOWS_MARK "%016" PRIx64, id);
 	if (!data_writer_begin(&files->data, files->data.fd, stream, label))
 		files->report->error = errno;
-	add_line(files,
-		 json_pack("{s:s, s:i, s:s, s:o, s:s, s:I, s:I}", "format", "perfgate-windows",
-			   "version", WINDOWS_VERSION, "id", text_after(label, "PERFGATE"),
-			   "triggers", text_to_json(config->triggers), "scope",
-			   config->scope_all ? "all" : "thread", "slower_than_ns",
-			   (json_int_t)config->slower_than_ns, "start_ns", (json_int_t)now));
+	add_line(files, json_pack("{s:s, s:i, s:s, s:o, s:s, s:I, s:I}", "format", WINDOWS_FORMAT,
+				  "version", WINDOWS_VERSION, "id", text_after(label, WINDOWS_MARK),
+				  "triggers", text_to_json(config->triggers), "scope",
+				  config->scope_all ? "all" : "thread", "slower_than_ns",
+				  (json_int_t)config->slower_than_ns, "start_ns", (json_int_t)now));
 }
 
 void files_flush(struct sieve_files *files)

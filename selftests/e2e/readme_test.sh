@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The README's commands, as it spells them.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+readme=${BASH_SOURCE%/*}/../../README.md
+
+commands() { sed -n '/^```sh$/,/^```$/ { s/^sudo //; /^perf/p }' "$readme"; }
+
+# What the commands name. The programs are private copies.
+set_stage() {
+	mkdir bin lib
+	cp "$bin/server" .
+	cp /usr/bin/python3 bin/
+	cp /usr/bin/redis-check-rdb bin/redis-server
+	cp /usr/lib/x86_64-linux-gnu/libsqlite3.so.0 lib/
+	export LD_LIBRARY_PATH=$PWD/lib PATH=$PWD/bin:$PATH
+	printf 'SELECT %d;\n' {1..2000} >big.sql
+	echo 'import gc; [gc.collect() for _ in range(200)]' >job.py
+	printf '#!/bin/sh\nperfgate on job && ./server && perfgate off job\n' >long-job
+	chmod +x long-job
+}
+
+# In namespaces, so that pidof finds no other redis, and the gate's name is free.
+run_apart() {
+	# shellcheck disable=SC2016 # the inner shell expands these
+	unshare --pid --net --fork --mount-proc bash -ec '
+		redis-server --port 0 --unixsocket socket --save "" --enable-debug-command yes >log &
+		until redis-cli -s socket PING; do sleep 0.05; done >/dev/null 2>&1
+		redis-cli -s socket -r -1 -i 0.1 DEBUG SLEEP 0.01 >/dev/null &
+		while read -r -u 3 command; do eval "$command"; done 3<commands' >out 2>err
+}
+
+schedule tool commands_for_one_target
+commands_for_one_target() {
+	set_stage
+	commands | grep -v -- ' -a ' >commands
+	run_apart
+	expect "recordings with samples" "$(grep -c 'samples: [1-9][0-9]* kept' err)" "$(grep -c '^perfgate record' commands)"
+	expect_no_text err 'never opened'
+	expect_text out '% [^%]* parse_headers.* kept for lasting 5.00 ms'
+	expect_text perf.data.html debugCommand
+}
+
+schedule system commands_for_the_machine engine_is patch
+commands_for_the_machine() {
+	commands | grep -- ' -a ' >commands
+	bash -e commands 2>err
+	expect_text err 'windows: 10[0-9][0-9] opened.*samples: [1-9]'
+}
+
+schedule tool links_lead_somewhere
+links_lead_somewhere() {
+	local page link
+
+	for page in "$readme" "${readme%/*}"/docs/*.md; do
+		while read -r link; do
+			[ -e "${page%/*}/${link%#*}" ] || fail "$page links to $link"
+		done < <(grep -o ']([^)]*)' "$page" | sed 's/^](//; s/)$//')
+	done
+}
