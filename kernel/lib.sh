@@ -113,6 +113,20 @@ sync_patches() {
 	done <"$work/touched"
 }
 
+# gate_members VMLINUX: the gate's pointer in struct perf_event, and its neighbours.
+gate_members() { pahole -F btf -C perf_event "$1" | grep -E ' (overflow_handler|sample_gate|prog);'; }
+
+# Reads gate_members, and prints nothing if an overflow reads the pointer's cache line anyway.
+# Between two members that one line can hold, the pointer shares a line with at least one of them.
+layout_findings() {
+	awk '{ at[$(NF - 4)] = $(NF - 2) }
+	END {
+		first = at["overflow_handler;"]; gate = at["sample_gate;"]; last = at["prog;"]
+		if (!(first && first < gate && gate < last && last + 8 - first <= 64))
+			print "it is not close between overflow_handler and prog"
+	}'
+}
+
 # install_missing PACKAGE...: by Debian 12's names.
 install_missing() {
 	local package missing=() apt
