@@ -15,10 +15,11 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "engine/engine.h"
+#include "figure.h"
+#include "icount.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
@@ -30,8 +31,9 @@
 /* What perf record --call-graph dwarf asks for. */
 #define DWARF_STACK 8192
 #define DWARF_REGS (((1ULL << PERF_REG_X86_64_MAX) - 1) & ~(0xfULL << PERF_REG_X86_DS))
-#define PATCH_GOAL 100
-#define MODULE_GOAL 200
+/* How many times less than the BPF filter, with 32 frames. */
+#define PATCH_GOAL 25
+#define MODULE_GOAL 12
 #define MAX_BOUND 10000
 /* What passing two other gates in a bucket of the module's table may cost. */
 #define FLAT 16
@@ -41,6 +43,15 @@ enum stack {
 	STACK_FRAMES,
 	STACK_DWARF,
 	NR_STACKS
+};
+
+static const char *const stack_names[NR_STACKS] = { "No stack", "32 frames", "DWARF" };
+
+/* What becomes of an event's faults when it has no gate. */
+enum fate {
+	COUNTED,
+	WRITTEN,
+	PAUSED
 };
 
 struct probe {
@@ -61,31 +72,6 @@ struct sample {
 	uint64_t fixed[4];
 	uint64_t frames;
 };
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
-
-/* Two instructions a turn. */
-static uint64_t time_spin(unsigned long turns)
-{
-	uint64_t start = now();
-
-	asm volatile("1: dec %0; jnz 1b" : "+r"(turns));
-	return now() - start;
-}
-
-static bool clock_counts_instructions(void)
-{
-	for (int attempt = 0; attempt < 10; attempt++)
-		if (labs((long)(time_spin(200000) - time_spin(100000)) - 200000) < 100)
-			return true;
-	return false;
-}
 
 static struct perf_event_attr attr_for(enum stack stack, bool sampling)
 {
@@ -226,15 +212,16 @@ static int probe_verify(const struct probe *probe, uint64_t dropped, uint64_t wa
 		dropped, want_dropped);
 }
 
-static int measure_ungated(enum stack stack, bool sampling, double *cost)
+static int measure_ungated(enum stack stack, enum fate fate, double *cost)
 {
 	struct probe probe;
 	int error;
 
-	if (probe_open(&probe, stack, sampling))
+	if (probe_open(&probe, stack, fate != COUNTED))
 		return -1;
+	ioctl(probe.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, fate == PAUSED);
 	*cost = probe_run(&probe);
-	error = probe_verify(&probe, 0, sampling ? FAULTS * ROUNDS : 0, 0);
+	error = probe_verify(&probe, 0, fate == WRITTEN ? FAULTS * ROUNDS : 0, 0);
 	probe_close(&probe);
 	return error;
 }
@@ -284,26 +271,48 @@ static int measure_gated(const struct engine *engine, enum stack stack, double *
 	return error;
 }
 
-/* Print a row for each kind of stack, and raise @worst to the most that @engine takes. */
-static int compare_engines(const struct engine *engine, double counting, double *worst)
+static int compare_engines(const struct engine *engine, double counting)
 {
-	static const char *const names[NR_STACKS] = { "none", "32 frames", "DWARF" };
+	int times = engine == &patch_engine ? PATCH_GOAL : MODULE_GOAL;
+	char *title __free = NULL, *columns __free = NULL;
+	struct utsname system;
 
-	printf("%-10s %8s %8s %8s %10s/%-6s %4s/%s\n", "stack", "no gate", "bpf", engine->name,
-	       "no gate", engine->name, "bpf", engine->name);
+	uname(&system);
+	title = xformat(
+		"Instructions an overflow on emulated Linux %s, less %.0f for a counted fault",
+		system.release, counting);
+	columns = xformat("Sample | No gate | PAUSE_OUTPUT | BPF filter | The %s | Filter / %s",
+			  engine->name, engine->name);
+	table(title, columns);
 	for (enum stack stack = 0; stack < NR_STACKS; stack++) {
-		double ungated = 0, bpf = 0, early = 0;
+		double ungated = 0, paused = 0, bpf = 0, early = 0, ratio;
 
-		if (measure_ungated(stack, true, &ungated) ||
+		if (measure_ungated(stack, WRITTEN, &ungated) ||
+		    measure_ungated(stack, PAUSED, &paused) ||
 		    measure_gated(&bpf_engine, stack, &bpf) || measure_gated(engine, stack, &early))
 			return -1;
-		ungated -= counting;
-		bpf -= counting;
-		early -= counting;
-		printf("%-10s %8.0f %8.0f %8.0f %16.1fx %10.1fx\n", names[stack], ungated, bpf,
-		       early, ungated / early, bpf / early);
-		if (early > *worst)
-			*worst = early;
+		ratio = (bpf - counting) / (early - counting);
+		cell("%s | %.0f | %.0f | %.0f | %.0f | %.1f", stack_names[stack],
+		     ungated - counting, paused - counting, bpf - counting, early - counting,
+		     ratio);
+		if (stack == STACK_FRAMES)
+			goal(ratio >= times, "%d or more", times);
+		else
+			no_goal();
+	}
+	return 0;
+}
+
+/* For selftests/bench/run, which compares two kernels. */
+static int print_ungated(double counting)
+{
+	printf("Counting\t%.0f\n", counting);
+	for (enum stack stack = 0; stack < NR_STACKS; stack++) {
+		double cost = 0;
+
+		if (measure_ungated(stack, WRITTEN, &cost))
+			return -1;
+		printf("%s\t%.0f\n", stack_names[stack], cost);
 	}
 	return 0;
 }
@@ -323,13 +332,12 @@ static int bind_up_to(struct binding *binding, size_t count)
 }
 
 /* The probe is bound first, which leaves it last in its bucket. */
-static int print_crowds(struct binding *binding, struct probe *probe, double counting,
-			double *worst)
+static int print_crowds(struct binding *binding, struct probe *probe, double counting)
 {
 	uint64_t dropped = 0;
 	double alone = 0;
 
-	printf("\n%-12s %8s\n", "bound events", binding->engine->name);
+	table("The same with 32 frames, among other gates", "Events bound | Instructions");
 	for (size_t count = 1; count <= MAX_BOUND; count *= 100) {
 		double cost;
 
@@ -341,13 +349,10 @@ static int print_crowds(struct binding *binding, struct probe *probe, double cou
 				 (uint64_t)FAULTS * ROUNDS))
 			return -1;
 		dropped += (uint64_t)FAULTS * ROUNDS;
-		printf("%-12zu %8.0f\n", count, cost);
 		if (count == 1)
 			alone = cost;
-		if (cost > alone + FLAT)
-			return fail("the cost grows with the number of bound events");
-		if (cost > *worst)
-			*worst = cost;
+		cell("%zu | %.0f", count, cost);
+		goal(cost <= alone + FLAT, "%d more at most", FLAT);
 	}
 	return 0;
 }
@@ -357,14 +362,14 @@ static int print_bystander(double counting)
 {
 	double cost = 0;
 
-	if (measure_ungated(STACK_NONE, true, &cost))
+	if (measure_ungated(STACK_NONE, WRITTEN, &cost))
 		return -1;
-	printf("Beside those, an unbound event's sample with no stack takes %.0f.\n",
+	printf("\nBeside those, an unbound event's sample with no stack takes %.0f.\n",
 	       cost - counting);
 	return 0;
 }
 
-static int measure_crowds(const struct engine *engine, double counting, double *worst)
+static int measure_crowds(const struct engine *engine, double counting)
 {
 	const struct rlimit files = { 3UL * MAX_BOUND, 3UL * MAX_BOUND };
 	struct binding binding = { .engine = engine };
@@ -377,7 +382,7 @@ static int measure_crowds(const struct engine *engine, double counting, double *
 		return -1;
 	binding.gate = shut_gate();
 	error = !binding.gate || binding_add(&binding, dup(probe.fd)) ||
-		print_crowds(&binding, &probe, counting, worst) || print_bystander(counting);
+		print_crowds(&binding, &probe, counting) || print_bystander(counting);
 	probe_close(&probe);
 	binding_free(&binding);
 	gate_free(binding.gate);
@@ -386,31 +391,24 @@ static int measure_crowds(const struct engine *engine, double counting, double *
 
 int main(int argc, char **argv)
 {
-	const struct engine *engine = argc == 2 ? engine_find(argv[1]) : NULL;
-	int goal = engine == &patch_engine ? PATCH_GOAL : MODULE_GOAL;
-	double counting = 0, worst = 0;
-	struct utsname system;
+	bool ungated = argc == 2 && !strcmp(argv[1], "ungated");
+	const struct engine *engine = argc == 2 && !ungated ? engine_find(argv[1]) : NULL;
+	double counting = 0;
 
-	if (!engine || engine == &bpf_engine) {
-		diag_note("usage: overflow patch|module\n  run 'make bench'");
+	if (!ungated && (!engine || engine == &bpf_engine)) {
+		diag_note("usage: overflow patch|module|ungated\n  run 'make bench'");
 		return EXIT_FAILED;
 	}
 	if (!clock_counts_instructions()) {
 		diag_note("this clock does not count instructions\n  run 'make bench'");
 		return EXIT_FAILED;
 	}
-	if (measure_ungated(STACK_NONE, false, &counting))
+	if (measure_ungated(STACK_NONE, COUNTED, &counting))
 		return EXIT_FAILED;
-
-	uname(&system);
-	printf("Instructions per overflow on emulated Linux %s, less %.0f for a counted fault\n\n",
-	       system.release, counting);
-	if (compare_engines(engine, counting, &worst) ||
-	    (engine == &module_engine && measure_crowds(engine, counting, &worst)))
+	if (ungated)
+		return print_ungated(counting) ? EXIT_FAILED : EXIT_SUCCESS;
+	if (compare_engines(engine, counting) ||
+	    (engine == &module_engine && measure_crowds(engine, counting)))
 		return EXIT_FAILED;
-	printf("\nEach figure's %d overflows were all written (no gate) or all dropped.\n",
-	       FAULTS * ROUNDS);
-	printf("The %s takes %.0f at most, and %s the goal of %d.\n\n", engine->name, worst,
-	       worst < goal + 0.5 ? "meets" : "MISSES", goal);
-	return worst < goal + 0.5 ? EXIT_SUCCESS : EXIT_FAILURE;
+	return EXIT_SUCCESS;
 }

@@ -4,10 +4,9 @@
  * the event, and an overwrite ring that runs or is paused. Run it under QEMU's
  * -icount shift=0, where a nanosecond is one instruction.
  */
-#include <time.h>
-
 #include "../abi/sample_gate_bpf.h"
 #include "../abi/sample_gate_event.h"
+#include "../bench/icount.h"
 
 /* Few enough that most rounds see no timer tick. */
 #define TURNS 64
@@ -43,31 +42,6 @@ static void expect(bool holds, const char *what)
 		return;
 	fprintf(stderr, "alternatives: expected %s\n", what);
 	exit(EXIT_FAILURE);
-}
-
-static long now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000L + time.tv_nsec;
-}
-
-/* Two instructions a turn. */
-static long time_spin(unsigned long turns)
-{
-	long start = now();
-
-	asm volatile("1: dec %0; jnz 1b" : "+r"(turns));
-	return now() - start;
-}
-
-static bool clock_counts_instructions(void)
-{
-	for (int attempt = 0; attempt < 10; attempt++)
-		if (labs(time_spin(200000) - time_spin(100000) - 200000) < 100)
-			return true;
-	return false;
 }
 
 static bool is_gated(enum way way)
