@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A window as it is usually made, from a uprobe and a uretprobe. */
 #include <linux/bpf.h>
-#include <perfgate.bpf.h>
+
+#include "../../bpf/include/perfgate.bpf.h"
 
 char LICENSE[] SEC("license") = "GPL";
 

@@ -19,12 +19,6 @@
 #define THREAD_STACK (256 << 10)
 #define ticks() ((long)__builtin_ia32_rdtsc())
 
-void with_push(void);
-void with_endbr64(void);
-void with_sub(void);
-void work(long ticks);
-extern const unsigned long work_body[2];
-
 static long args[3];
 static int events[MAX_EVENTS], nr_events, control, ack;
 static pthread_barrier_t barrier;
@@ -35,7 +29,6 @@ static pthread_barrier_t barrier;
 	{                                                                         \
 		for (int round = 0; round < TIMED_ROUNDS; round++) {              \
 			long start = now();                                       \
-                                                                                  \
 			for (long left = args[0]; left; left--)                   \
 				(turn);                                           \
 			printf(" %f", (double)(now() - start) / (double)args[0]); \
@@ -199,7 +192,7 @@ int main(void)
 	setlinebuf(stdout);
 	puts("ready");
 	while (fgets(line, sizeof(line), stdin)) {
-		char *rest = line, *name = strsep(&rest, " \n");
+		char *rest = line, *name = strsep(&rest, "\n ");
 		const struct verb *verb = verbs;
 
 		while (verb->name && strcmp(verb->name, name) != 0)

@@ -9,4 +9,11 @@
 #define SLOW_US 10000
 #define SLOW_EVERY 5
 
+/* In shapes.S. */
+void with_push(void);
+void with_endbr64(void);
+void with_sub(void);
+void work(long ticks);
+extern const unsigned long work_body[2];
+
 #endif
