@@ -8,8 +8,8 @@ check-series:
 test-kselftest test-mainline: test-%:
 	@O=$(O) selftests/series/$*
 
-$(O)/series/alternatives: selftests/series/alternatives.c $(wildcard selftests/abi/*.h) \
-		kernel/include/perfgate_abi.h
+$(O)/series/alternatives: selftests/series/alternatives.c selftests/bench/icount.h \
+		$(wildcard selftests/abi/*.h) kernel/include/perfgate_abi.h
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE -include kernel/include/perfgate_abi.h $(CFLAGS) $(WARNINGS) \
 		-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -o $@ $<
