@@ -33,6 +33,17 @@ static const struct way {
 	[BPFTRACE] = { "bpftrace", "counts, by frame pointer", NULL },
 };
 
+/* bpftrace's timer samples every CPU, which only a guest is for. There one run is exact. */
+static bool in_guest(void)
+{
+	return getenv("PERFGATE_GUEST");
+}
+
+static enum way_number nr_ways(void)
+{
+	return in_guest() ? NR_WAYS : BPFTRACE;
+}
+
 static void write_queries(void)
 {
 	FILE *file __fclose = fopen("queries.sql", "w");
@@ -102,7 +113,7 @@ static void print_times(const struct figure *ms)
 {
 	table("sqlite3's own time, with DWARF stacks at 10 kHz",
 	      "Recorder | Keeps | Milliseconds | Slowdown");
-	for (enum way_number way = 0; way < NR_WAYS; way++) {
+	for (enum way_number way = 0; way < nr_ways(); way++) {
 		cell("%s", ways[way].name);
 		cell("%s", ways[way].keeps);
 		cell_figure(&ms[way]);
@@ -123,8 +134,8 @@ void bench_real(void)
 	write_queries();
 	ask(sqlite, "CREATE TABLE t AS SELECT value FROM generate_series(1, %d);\n.print done",
 	    ROWS);
-	for (int run = 0; run < RUNS; run++) {
-		for (enum way_number way = 0; way < NR_WAYS; way++) {
+	for (int run = 0; run < (in_guest() ? 1 : RUNS); run++) {
+		for (enum way_number way = 0; way < nr_ways(); way++) {
 			measure(sqlite, way, &ms[way], &mb[way]);
 			if (way == PLAIN && !run)
 				share = share_under(FUNCTION, NULL);

@@ -38,6 +38,9 @@ PERFGATE__PRIVATE
 	__attribute__((section(".probes"), aligned(4096), used)) unsigned short perfgate__active;
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
+/* What was last written there. Reading the word itself after an atomic would double the cost. */
+extern uint64_t perfgate__guess;
+PERFGATE__PRIVATE uint64_t perfgate__guess;
 
 /* A USDT probe without arguments: a nop, and the note that SystemTap defined for it. */
 #define PERFGATE__PROBE(name)                                                       \
@@ -66,15 +69,17 @@ PERFGATE__PRIVATE uint64_t *perfgate__word;
  */
 PERFGATE__INLINE void perfgate__step(int begin)
 {
-	uint64_t old = __atomic_load_n(perfgate__word, __ATOMIC_RELAXED), next;
+	uint64_t old = __atomic_load_n(&perfgate__guess, __ATOMIC_RELAXED), next;
 
+	/* Past a bound it changes nothing, but the exchange still checks the guess. */
 	do {
 		uint64_t depth = (1 - old) & ((1 << 30) - 1);
 
-		if (begin ? depth >= 1 << 22 : !depth)
-			return;
 		next = ((old >> 32) + (begin && !depth)) << 32;
 		next |= (begin ? old - 1 : old + 1) & UINT32_MAX;
+		if (__builtin_expect(begin ? depth >= 1 << 22 : !depth, 0))
+			next = old;
+		__atomic_store_n(&perfgate__guess, next, __ATOMIC_RELAXED);
 	} while (!__atomic_compare_exchange_n(perfgate__word, &old, next, 1, __ATOMIC_SEQ_CST,
 					      __ATOMIC_RELAXED));
 }
