@@ -21,6 +21,7 @@ include bpf/rules.mk
 include user/rules.mk
 include user/viewer/rules.mk
 include kernel/module/rules.mk
+include user/packaging/rules.mk
 include $(wildcard selftests/rules.mk selftests/*/rules.mk)
 
 kernel:

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds perfgate's installed examples into the current directory: make -f THIS-FILE
+CLANG ?= clang
+CFLAGS ?= -O2 -g -Wall
+
+# The path may hold spaces, so no rule can name a source.
+here := $(shell dirname "$(MAKEFILE_LIST)")
+headers := -I"$(here)/../../../../include"
+
+.PHONY: all
+all:
+	for source in "$(here)"/*.bpf.c; do \
+		$(CLANG) -target bpf -mcpu=v3 -O2 -g $(headers) \
+			-idirafter /usr/include/x86_64-linux-gnu -c "$$source" || exit; \
+	done
+	$(CC) $(CFLAGS) $(headers) "$(here)/bind.c" -lbpf -o bind
