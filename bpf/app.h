@@ -55,9 +55,10 @@ static __always_inline void app_call_shared(bool begin)
 
 static __always_inline void app_call(struct task_struct *task, bool begin)
 {
-	struct thread_state *thread = window_opener(task);
+	struct thread_state *thread = recorded_thread(task);
 
-	if (!thread)
+	/* On whichever CPU, or begins and ends would not match. */
+	if (!thread || (begin && !gate_state.armed))
 		return;
 	if (gate_settings.scope_all) {
 		app_call_shared(begin);

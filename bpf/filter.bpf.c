@@ -20,7 +20,7 @@ static __always_inline bool is_in_probe(const struct overflow *overflow, struct 
 	if (overflow->period <= 1)
 		return false;
 	if (task->utask && task->utask->active_uprobe)
-		return true;
+		return gate_settings.probe_distances[task->utask->vaddr % PROBE_SLOTS] == 1;
 	user = user_regs(task);
 	if (!(overflow->ip & KERNEL_BIT) || user->orig_ax != -1)
 		return false;

@@ -96,7 +96,7 @@ enum call_news {
 __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread_state *thread = window_opener(task);
+	struct thread_state *thread = recorded_thread(task);
 	__u64 *call, landing_sp = actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS;
 	int news = 0;
 

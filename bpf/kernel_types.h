@@ -89,7 +89,7 @@ struct uprobe_dispatch_data {
 };
 
 struct uprobe_task {
-	/* While a handler from tracefs runs, its struct uprobe_dispatch_data. */
+	/* While a handler from tracefs runs, its struct uprobe_dispatch_data; then the probe's address. */
 	unsigned long vaddr;
 	/* During a single step. */
 	struct uprobe *active_uprobe;

@@ -5,6 +5,8 @@
 
 #include "window.h"
 
+#define EVERY_TO 0xaaaa
+
 /* Not inlined, so that the verifier meets the end of each call in one state. */
 static __noinline int pair_act(struct thread_state *thread, __u32 pair, __u32 points,
 			       enum counter outcome)
@@ -27,8 +29,9 @@ static __always_inline void points_act(__u32 points, enum counter outcome)
 
 	if (!gate_settings.nr_pairs || !points)
 		return;
-	/* Only a recorded thread may close a window, too. */
-	thread = window_opener(bpf_get_current_task_btf());
+	if (!may_open_here())
+		points &= EVERY_TO;
+	thread = recorded_thread(bpf_get_current_task_btf());
 	for (__u32 pair = 0; thread && pair < gate_settings.nr_pairs; pair++)
 		pair_act(thread, pair, points >> 2 * pair, outcome);
 }
@@ -41,9 +44,7 @@ static __always_inline void points_hit(__u32 points)
 /* These points will not be reached after all. */
 static __always_inline void points_abandon(__u32 points)
 {
-	const __u32 every_to = 0xaaaa;
-
-	points_act(points & every_to, COUNT_ABANDONED);
+	points_act(points & EVERY_TO, COUNT_ABANDONED);
 }
 
 #endif

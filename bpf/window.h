@@ -28,28 +28,21 @@ static __always_inline bool in_covered_cgroup(struct task_struct *task)
 	return false;
 }
 
-static __always_inline bool is_covered(struct task_struct *task)
+static __always_inline bool is_covered(struct task_struct *task, __u8 covers)
 {
-	/* A thread may move to a recorded CPU in mid-call, but must not open the gate for others. */
-	__u8 covers = gate_settings.scope_all
-			      ? gate_state.cpus[bpf_get_smp_processor_id() % MAX_CPUS]
-			      : gate_state.any_cpu;
-
 	if (covers != COVERS_CGROUPS)
 		return covers;
 	return bpf_core_enum_value_exists(enum cgroup_subsys_id, perf_event_cgrp_id) &&
 	       in_covered_cgroup(task);
 }
 
-/* The current thread's state, if it may open a window now. */
-static __always_inline struct thread_state *window_opener(struct task_struct *task)
+/* The current thread's state, if it is recorded on some CPU. Such a thread may close a window. */
+static __always_inline struct thread_state *recorded_thread(struct task_struct *task)
 {
 	struct thread_state *thread;
 
-	if (!gate_state.armed)
-		return NULL;
 	if (gate_settings.system_wide) {
-		if (!is_covered(task))
+		if (!is_covered(task, gate_state.any_cpu))
 			return NULL;
 		thread = thread_create(task);
 		if (thread && thread->role == ROLE_NONE)
@@ -58,6 +51,20 @@ static __always_inline struct thread_state *window_opener(struct task_struct *ta
 		thread = thread_find(task);
 	}
 	return thread && thread->role == ROLE_RECORDED ? thread : NULL;
+}
+
+/* A thread may move to a recorded CPU in mid-call, but must not open the gate for others. */
+static __always_inline bool may_open_here(void)
+{
+	if (!gate_settings.system_wide || !gate_settings.scope_all)
+		return gate_state.armed;
+	return gate_state.armed && gate_state.cpus[bpf_get_smp_processor_id() % MAX_CPUS];
+}
+
+/* The current thread's state, if it may open a window now. */
+static __always_inline struct thread_state *window_opener(struct task_struct *task)
+{
+	return may_open_here() ? recorded_thread(task) : NULL;
 }
 
 /* @thread is NULL for a window that belongs to none. */

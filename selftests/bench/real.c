@@ -9,7 +9,7 @@
 #define PROBE "lib/libsqlite3.so.0:" FUNCTION
 #define GOAL 1.2
 #define RUNS 5
-#define QUERIES 150
+#define QUERIES (in_guest() ? 10 : 150)
 /* The first sets the time to parse a query, and the second the time to run it. */
 #define CONSTANTS 1000
 #define ROWS 20000

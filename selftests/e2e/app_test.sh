@@ -117,3 +117,11 @@ no_calls() {
 	refused 'no call of perfgate_begin' --app -- touch started
 	refused 'names no file' --app= -- touch started
 }
+
+schedule system ends_on_an_unrecorded_cpu
+ends_on_an_unrecorded_cpu() {
+	record "${marks[@]}" -C 0 --scope all --app --from outer --to inner -- \
+		actor 'cpu:0 app_begin b1 cpu:1 app_end cpu:0 a1 outer{ c1 } cpu:1 inner{ } cpu:0 a1'
+	expect_marks "b=1 c=1"
+	expect_windows 2
+}

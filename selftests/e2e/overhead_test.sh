@@ -63,6 +63,28 @@ probes_stay_out_of_the_profile() {
 	expect_that "samples in the kernel" "$(grep -c ' ffff' samples || true) * 25 < $(wc -l <samples)"
 }
 
+# A page fault at a probe, or just after one, looks like the probe's trap.
+schedule tool faults_at_a_probe_stay_in_the_profile
+faults_at_a_probe_stay_in_the_profile() {
+	local prologue
+
+	for prologue in '' endbr64 nop; do
+		gcc -O2 -xc - <<-END
+			#include <sys/mman.h>
+			asm(".type touch, @function; touch: $prologue; movb \$1, (%rdi); ret; .size touch, . - touch");
+			void touch(char *);
+			int main(void)
+			{
+				char *pages = mmap(0, 1 << 28, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+				for (long at = 0; at < 1 << 28; at += 4096) touch(pages + at);
+			}
+		END
+		record -B -N -g --in touch -- ./a.out
+		samples ip,sym
+		expect_that "samples in faults after '$prologue'" "$(grep -c handle_mm_fault samples || true) > 20"
+	done
+}
+
 links_to_sys_enter() {
 	local id
 

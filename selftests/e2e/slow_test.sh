@@ -243,10 +243,13 @@ schedule tool old_files_are_kept
 old_files_are_kept() {
 	echo data >perf.data
 	echo windows >perf.data.windows
+	echo older | tee perf.data.old >perf.data.old.windows
 	printf '#!/no/such/interpreter\n' >broken
 	chmod +x broken
 	try_record --in syscall:write --windows -- ./broken
-	expect "after a failed start" "$status $(cat perf.data perf.data.windows | xargs)" "127 data windows"
+	expect "after a failed start" "$status $(cat perf.data* | xargs)" "127 data older older windows"
+	try_record -- ./broken
+	expect "after a plain one" "$status $(cat perf.data* | xargs)" "127 data older older windows"
 	record --in outer --windows -- actor a1
 	expect "old files" "$(cat perf.data.old perf.data.old.windows | xargs)" "data windows"
 }
@@ -268,7 +271,7 @@ schedule tool what_cannot_work
 what_cannot_work() {
 	local option
 
-	for option in -z --overwrite --switch-output --timestamp-filename --threads --max-size=1M -kraw --no-timestamp; do
+	for option in -z --aio --mmap-flush=1M --overwrite --switch-output --timestamp-filename --threads --max-size=1M -kraw --no-timestamp; do
 		refused 'slower-than cannot work with' --in outer --slower-than 1s "$option" -- actor
 	done
 	refused 'overwrites its buffer' --in outer --windows -e cpu-clock/overwrite/ -- actor
@@ -277,4 +280,17 @@ what_cannot_work() {
 	expect_refusal 'attach cannot keep windows'
 	refused 'needs windows to time' --windows -- touch started
 	refused 'would both write' --in outer --windows --summary perf.data.windows -- actor
+}
+
+# Its pings are what make perf send samples soon.
+schedule tool a_stopped_perfgate_loses_nothing_in_silence
+a_stopped_perfgate_loses_nothing_in_silence() {
+	start_actor --in syscall:1010 --in outer --windows
+	kill -STOP "$recorder"
+	act 'outer{ b5 } repeat:150{ repeat:1000{ syscall:1010 } nap:3000 } nap:200000'
+	kill -CONT "$recorder"
+	end_actor
+	samples addr -G
+	[ "$(tally)" = b=5 ] || expect_text summary.json 'kept windows may lack samples'
+	expect "samples discarded" "$(account samples discarded)" 0
 }

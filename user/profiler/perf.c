@@ -18,6 +18,9 @@
 #include "util/socket.h"
 #include "util/text.h"
 
+/* The most that it may say while we wait for an answer. */
+#define MAX_SAID (1 << 20)
+
 struct perf {
 	/* 0 once it has been reaped. */
 	pid_t pid;
@@ -27,6 +30,8 @@ struct perf {
 	/* perf never reads the other end, so what is sent stays open until it exits. */
 	int keepsakes;
 	bool piped;
+	/* Answers to come that nobody waits for any more. */
+	int unwanted;
 	const char *stand_in, *name;
 	/* What it has said and we have not passed on. */
 	char *said;
@@ -111,7 +116,8 @@ static void collect_messages(struct perf *perf)
 	char chunk[4096];
 	ssize_t got;
 
-	while ((got = recv(perf->messages, chunk, sizeof(chunk), MSG_DONTWAIT)) > 0) {
+	while ((got = recv(perf->messages, chunk, sizeof(chunk), MSG_DONTWAIT)) > 0 &&
+	       perf->said_length < MAX_SAID) {
 		perf->said = xresize(perf->said, perf->said_length + got);
 		memcpy(perf->said + perf->said_length, chunk, got);
 		perf->said_length += got;
@@ -210,9 +216,13 @@ bool perf_take_answer(struct perf *perf)
 	char byte;
 
 	/* The answer is "ack\n", and most versions add a NUL. */
-	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1)
-		if (byte == '\n')
+	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1) {
+		if (byte != '\n')
+			continue;
+		if (!perf->unwanted)
 			return true;
+		perf->unwanted--;
+	}
 	return false;
 }
 
@@ -306,9 +316,12 @@ int perf_enable(struct perf *perf)
 	return command(perf, "enable", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
 }
 
-bool perf_ping(struct perf *perf)
+bool perf_ping(struct perf *perf, int cancel_fd)
 {
-	return command(perf, "ping", -1) == ANSWER_ACK;
+	enum answer answer = command(perf, "ping", cancel_fd);
+
+	perf->unwanted += answer == ANSWER_CANCELLED;
+	return answer == ANSWER_ACK;
 }
 
 void perf_signal(const struct perf *perf, int signal)

@@ -21,8 +21,8 @@ int perf_borrow_events(const struct perf *perf, struct ints *events);
 /* Keep @fds open until perf has exited, whatever becomes of the caller. */
 int perf_entrust(struct perf *perf, const struct ints *fds);
 int perf_enable(struct perf *perf);
-/* False if it has ended. */
-bool perf_ping(struct perf *perf);
+/* False if it has ended, or once @cancel_fd is readable. */
+bool perf_ping(struct perf *perf, int cancel_fd);
 void perf_signal(const struct perf *perf, int signal);
 
 /* Send a control command, less its newline, and wait for nothing. */

@@ -32,6 +32,8 @@ static const char *why_unusable(const char *word)
 	static const char *const refusals[][2] = {
 		{ "--compression-level", "the samples must be read to be sifted" },
 		{ "--overwrite", "the samples must arrive while their window is known" },
+		{ "--mmap-flush", "the samples must arrive while their window is known" },
+		{ "--aio", "perf cannot use it on a pipe" },
 		{ "--tail-synthesize", "the file must be whole at every moment" },
 		{ "--max-size", "perf would count the samples that are then dropped" },
 		{ "--no-timestamp", "a sample's time decides its window" },

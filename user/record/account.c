@@ -91,8 +91,8 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		  "windows are missing: the kernel had no room for", "record",
 		  " of slow windows\n  raise --slower-than, or leave a CPU free for perfgate" },
 		{ account->sifted ? account->sifted->unheld_samples : 0,
-		  "long windows may lack samples: there was no room to hold", "sample",
-		  "\n  lower --slower-than or the rate (-F), or free some disk" },
+		  "kept windows may lack samples: there was no room to wait for", "sample",
+		  "\n  lower the rate (-F) or free some disk, and do not stop perfgate" },
 		{ account->tally.throttles, "samples are missing: the kernel throttled sampling",
 		  "time", "\n  lower the rate (-F), or raise kernel.perf_event_max_sample_rate" },
 	};

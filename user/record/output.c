@@ -99,6 +99,27 @@ int output_take_over(const char *stand_in, const char *path)
 		path, old, strerror(errno));
 }
 
+struct older_file output_guard_older(const char *path, const char *suffix)
+{
+	struct older_file older = { .path = xformat("%s.old%s", path, suffix) };
+
+	older.link = xformat("%s.%d", older.path, getpid());
+	if (link(older.path, older.link)) {
+		free(older.link);
+		older.link = NULL;
+	}
+	return older;
+}
+
+void output_release_older(struct older_file *older, bool restore)
+{
+	/* Renaming leaves both names if they are of one file. */
+	if (older->link && !(restore && rename(older->link, older->path)))
+		unlink(older->link);
+	free(older->link);
+	free(older->path);
+}
+
 void output_restore(const char *path, const struct output_state *before)
 {
 	char *old __free = xformat("%s.old", path);

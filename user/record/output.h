@@ -34,6 +34,15 @@ char *output_stand_in(const char *path);
 /* Give that file its name, and move the old one aside as perf would. Tells the user why it fails. */
 int output_take_over(const char *stand_in, const char *path);
 
+/* A second name for an older file that a start would replace, until the start has succeeded. */
+struct older_file {
+	char *path, *link;
+};
+
+struct older_file output_guard_older(const char *path, const char *suffix);
+/* Drop that name, or with @restore put the file back. */
+void output_release_older(struct older_file *older, bool restore);
+
 /* Undo the start of a perf that recorded nothing. */
 void output_restore(const char *path, const struct output_state *before);
 

@@ -269,6 +269,7 @@ int session_start(struct session *session)
 {
 	const struct record_config *config = session->config;
 	struct output_state before = output_state(config->perf.output);
+	struct older_file older_data, older_windows;
 	int status;
 
 	if (signals_catch(&session->signals))
@@ -277,13 +278,18 @@ int session_start(struct session *session)
 	if (config->command && command_fork(&session->command, config->command, &session->signals))
 		return EXIT_FAILED;
 	descriptors_raise_limit();
+	session->slow.cancel_fd = session->signals.fd;
 	session->listener = control_listen(&session->name);
 	if (session->listener < 0 || build_gate(session))
 		return EXIT_FAILED;
 
+	older_data = output_guard_older(config->perf.output, "");
+	older_windows = output_guard_older(config->perf.output, ".windows");
 	status = start_recording(session, &before) ?: release_command(session);
 	if (status)
 		cancel_perf(session, &before);
+	output_release_older(&older_data, status);
+	output_release_older(&older_windows, status);
 	return status;
 }
 

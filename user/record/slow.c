@@ -83,7 +83,7 @@ static void ping(struct slow *slow, struct perf *perf)
 	struct sieve_report *report = sieve_report(slow->sieve);
 	uint64_t surveyed = __atomic_load_n(&report->surveyed, __ATOMIC_ACQUIRE);
 
-	if (!perf_ping(perf))
+	if (!perf_ping(perf, slow->cancel_fd))
 		return;
 	__atomic_store_n(&report->sent_before, slow->pinged_after, __ATOMIC_RELEASE);
 	slow->pinged_after = surveyed;

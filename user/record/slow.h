@@ -10,6 +10,8 @@
 struct slow {
 	/* NULL in an ordinary recording, in which the functions below do nothing. */
 	struct sieve *sieve;
+	/* Readable when a signal has come. */
+	int cancel_fd;
 	/* The sieve's last survey before the last ping. */
 	uint64_t pinged_after;
 	uint64_t next_ping, next_line;

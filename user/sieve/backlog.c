@@ -70,7 +70,9 @@ static bool sift_one(struct backlog *backlog, struct held_record *held,
 
 	held->kept = verdict == VERDICT_KEEP;
 	if (verdict == VERDICT_DROP) {
-		backlog->discarded += is_sample(held->facts);
+		bool in_doubt = held->facts.time < timeline->forgotten_until;
+
+		*(in_doubt ? &backlog->given_up : &backlog->discarded) += is_sample(held->facts);
 		return false;
 	}
 	if (verdict == VERDICT_WAIT && backlog->count > BACKLOG_RECORDS) {

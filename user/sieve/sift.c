@@ -94,9 +94,11 @@ static void tick(struct sift *sift)
 		survey(sift);
 	else if (sift->setup.input < 0)
 		complete = UINT64_MAX;
-	if (sift->timeline.windows.count > MAX_LIVE_WINDOWS && sift->stage < SIFT_STOP)
-		complete = sift->timeline.known_until;
 	backlog_sift(&sift->backlog, &sift->timeline, files_add_record, &sift->files);
+	if (sift->timeline.windows.count > MAX_LIVE_WINDOWS && sift->stage < SIFT_STOP) {
+		complete = sift->timeline.known_until;
+		sift->timeline.forgotten_until = complete;
+	}
 	/* Records that wait behind an earlier one are counted, but not yet written. */
 	timeline_retire(&sift->timeline, MIN(complete, sift->backlog.first_unwritten),
 			files_add_window, &sift->files);

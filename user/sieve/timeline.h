@@ -40,6 +40,8 @@ struct timeline {
 	bool scope_all;
 	/* Every window that began by this time is known. */
 	uint64_t known_until;
+	/* Windows that ended before this time were retired before all their records had come. */
+	uint64_t forgotten_until;
 	struct {
 		struct timed_window *items;
 		size_t count;

@@ -167,6 +167,20 @@ bool decode_is_plain_return(const struct instruction *insn)
 	       !(insn->decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
 }
 
+bool decode_reaches_data(const struct instruction *insn)
+{
+	for (int i = 0; i < insn->decoded.operand_count && !decode_is_padding(insn); i++) {
+		const ZydisDecodedOperand *operand = &insn->operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		    operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
+		    (operand->mem.base != ZYDIS_REGISTER_RSP ||
+		     operand->visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN))
+			return true;
+	}
+	return false;
+}
+
 bool decode_starts_instruction(const struct image *image, uint64_t address)
 {
 	struct extent extent = image_extent_at(image, address);

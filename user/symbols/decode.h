@@ -41,6 +41,8 @@ bool decode_can_probe(const struct instruction *insn);
 /* Does the kernel carry it out itself under a probe, with no single step? */
 bool decode_is_emulated(const struct instruction *insn);
 bool decode_is_plain_return(const struct instruction *insn);
+/* Does it touch memory, other than by pushing and popping? */
+bool decode_reaches_data(const struct instruction *insn);
 /* Can a thread on this machine have one? */
 bool decode_has_shadow_stacks(void);
 

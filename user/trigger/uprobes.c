@@ -86,10 +86,15 @@ static __u8 number_job(struct settings *settings, const struct probe_job *job)
 	return 0;
 }
 
+static void mark_place(struct settings *settings, const struct uprobe *probe, __u8 distance)
+{
+	settings->probe_distances[(probe->offset + distance) % PROBE_SLOTS] = distance + 1;
+}
+
 /* Note what sort of instruction it is on, and where a sample taken in its trap would seem to be. */
 static void describe_instruction(struct uprobe *probe, struct settings *settings)
 {
-	struct instruction insn;
+	struct instruction insn, next;
 
 	if (!decode(probe->image, probe->address, UINT64_MAX, &insn))
 		return;
@@ -97,11 +102,14 @@ static void describe_instruction(struct uprobe *probe, struct settings *settings
 		probe->job.actions |= PROBE_ON_RET;
 	if (decode_is_emulated(&insn))
 		probe->job.actions |= PROBE_ON_EMULATED;
-	settings->probe_distances[probe->offset % PROBE_SLOTS] = 1;
-	settings->probe_distances[(probe->offset + 1) % PROBE_SLOTS] = 2;
-	if (insn.flow == FLOW_ON)
-		settings->probe_distances[(probe->offset + insn.decoded.length) % PROBE_SLOTS] =
-			insn.decoded.length + 1;
+	/* A page fault looks like a trap, and its time is the target's own. */
+	if (!decode_reaches_data(&insn))
+		mark_place(settings, probe, 0);
+	if (insn.decoded.length > 1 || insn.flow != FLOW_ON)
+		mark_place(settings, probe, 1);
+	if (insn.flow == FLOW_ON && decode(probe->image, insn.next, UINT64_MAX, &next) &&
+	    !decode_reaches_data(&next))
+		mark_place(settings, probe, insn.decoded.length);
 }
 
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate)

@@ -136,7 +136,8 @@ static void app_configure(struct triggers *triggers, struct gate *gate)
 const struct trigger_kind app_trigger = {
 	.why_unopened =
 		"no recorded thread called perfgate_begin()\n"
-		"  if the calls are in a file that is loaded or run later, write --app=FILE",
+		"  if the calls are in a file that is loaded or run later, write --app=FILE; a process\n"
+		"  that an earlier --app --scope all started still uses that gate",
 	.resolve = app_resolve,
 	.describe = app_describe,
 	.configure = app_configure,
