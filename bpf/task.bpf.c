@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may open a window, and what fork, exec and exit do to one. */
+#include "globals.h"
 #include "pids.h"
 #include "window.h"
 
 char LICENSE[] SEC("license") = "GPL";
-
-const volatile struct settings gate_settings SEC(".rodata.gate");
-struct state gate_state SEC(".data.gate");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What perfgate links into a user's object, in place of the header's own gate. */
+#include "../globals.h"
 #include "../window.h"
 
 #define PERFGATE_NO_DEFAULT_GATE
 #include "../include/perfgate.bpf.h"
-
-const volatile struct settings gate_settings SEC(".rodata.gate");
-struct state gate_state SEC(".data.gate");
 
 __noinline int perfgate_toggle(int request)
 {

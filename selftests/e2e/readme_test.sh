@@ -6,7 +6,8 @@
 
 readme=${BASH_SOURCE%/*}/../../README.md
 
-commands() { sed -n '/^```sh$/,/^```$/ { s/^sudo //; /^perf/p }' "$readme"; }
+# shellcheck disable=SC2016 # the backticks are Markdown's
+shown() { sed -n '/^```sh$/,/^```$/ { s/^sudo //; /^perf/p }' "$readme"; }
 
 # What the commands name. The programs are private copies.
 set_stage() {
@@ -35,7 +36,7 @@ run_apart() {
 schedule tool commands_for_one_target
 commands_for_one_target() {
 	set_stage
-	commands | grep -v -- ' -a ' >commands
+	shown | grep -v -- ' -a ' >commands
 	run_apart
 	expect "recordings with samples" "$(grep -c 'samples: [1-9][0-9]* kept' err)" "$(grep -c '^perfgate record' commands)"
 	expect_no_text err 'never opened'
@@ -45,7 +46,7 @@ commands_for_one_target() {
 
 schedule system commands_for_the_machine engine_is patch
 commands_for_the_machine() {
-	commands | grep -- ' -a ' >commands
+	shown | grep -- ' -a ' >commands
 	bash -e commands 2>err
 	expect_text err 'windows: 10[0-9][0-9] opened.*samples: [1-9]'
 }

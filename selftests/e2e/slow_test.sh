@@ -15,7 +15,7 @@ expect_slow() {
 	sed -i '/context-switches/d' samples
 	expect marks "$(tally)" "$1"
 	expect "windows.kept" "$(account windows kept)" "$2"
-	expect "lines of windows" "$(grep start_ns.*end_ns perf.data.windows | grep -vc inherited)" "$2"
+	expect "lines of windows" "$(grep outcome perf.data.windows | grep -vc inherited)" "$2"
 	expect_text perf.data.windows "\"windows\":$(account windows opened),\"kept\":$2,"
 }
 

@@ -20,14 +20,17 @@ static long microseconds(clockid_t clock)
 }
 
 /* Short work by the wall clock, which takes no system call. Long work by its own CPU time. */
-#define DEFINE_WORK(name)                                                                \
-	void name(long us)                                                               \
-	{                                                                                \
-		clockid_t clock = us < 2000 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID; \
-                                                                                         \
-		for (long end = microseconds(clock) + us; microseconds(clock) < end;)    \
-			for (long i = 0; i < us * 8; i++)                                \
-				asm volatile("# " #name);                                \
+static long progress(long us)
+{
+	return microseconds(us < 2000 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
+}
+
+#define DEFINE_WORK(name)                                               \
+	void name(long us)                                              \
+	{                                                               \
+		for (long end = progress(us) + us; progress(us) < end;) \
+			for (long i = 0; i < us * 8; i++)               \
+				asm volatile("# " #name);               \
 	}
 
 static DEFINE_WORK(brief);

@@ -10,7 +10,7 @@
 #define WINDOWS 400
 #define SAMPLES 20000
 #define THRESHOLD 300
-#define END 20000
+#define END 20000UL
 
 struct model_window {
 	uint64_t start, end, samples, retired_with;

@@ -34,8 +34,8 @@ extern "C" {
  * first mapping of its page. lld would let another segment share that page.
  */
 extern unsigned short perfgate__active;
-PERFGATE__PRIVATE
-	__attribute__((section(".probes"), aligned(4096), used)) unsigned short perfgate__active;
+PERFGATE__PRIVATE unsigned short perfgate__active
+	__attribute__((section(".probes"), aligned(4096), used));
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
 /* What was last written there. Reading the word itself after an atomic would double the cost. */
@@ -139,7 +139,8 @@ static __attribute__((constructor(101), unused)) void perfgate__map(void)
 		SHARED = 1,
 		PAGE = 4096
 	};
-	const char kind[] = "anon_inode:bpf-map", *text = getenv("PERFGATE_APP");
+	static const char kind[] = "anon_inode:bpf-map";
+	const char *text = getenv("PERFGATE_APP");
 	char path[32] = "/proc/self/fd/", link[sizeof(kind)] = "";
 	uint64_t *page, token = 0;
 	long fd = 0;

@@ -107,12 +107,12 @@ bool overhead_tick(struct overhead *overhead)
 		overhead->second_began = overhead->ticked;
 		overhead->busiest_before = overhead->busiest_ns;
 	}
-	return overhead->exceeded;
+	return overhead->exceeded > 0;
 }
 
 struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_ns)
 {
-	struct overhead_figures figures = { .exceeded = overhead->exceeded };
+	struct overhead_figures figures = { .exceeded = overhead->exceeded > 0 };
 	uint64_t windows;
 
 	if (!overhead->spent)

@@ -122,6 +122,7 @@ void files_add_window(void *context, const struct timed_window *window)
 void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end)
 {
 	const struct sieve_report *report = files->report;
+	uint64_t missing = report->lost_samples + report->unheld_samples;
 	json_t *histogram = json_array();
 	json_int_t windows = 0;
 
@@ -139,8 +140,7 @@ void files_add_totals(struct sieve_files *files, const struct durations *duratio
 				  (json_int_t)end, "windows", windows, "kept",
 				  (json_int_t)report->kept_windows, "lost_windows",
 				  (json_int_t)report->lost_windows, "lost_samples",
-				  (json_int_t)(report->lost_samples + report->unheld_samples),
-				  "histogram", histogram));
+				  (json_int_t)missing, "histogram", histogram));
 	files_flush(files);
 }
 

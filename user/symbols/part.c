@@ -150,7 +150,7 @@ static uint64_t table_entry(const struct scan *scan, struct held held, uint64_t 
 /* Note the cases that lie in a cold part. False if this is no table of the function's labels. */
 static bool scan_table(struct scan *scan, const struct instruction *jump, struct held held)
 {
-	uint64_t cases = scan->table_size <= MAX_TABLE_ENTRIES ? scan->table_size : 0;
+	uint64_t nr_cases = scan->table_size <= MAX_TABLE_ENTRIES ? scan->table_size : 0;
 	size_t ways_before = scan->part->count;
 	bool has_label = false;
 
@@ -162,7 +162,7 @@ static bool scan_table(struct scan *scan, const struct instruction *jump, struct
 			continue;
 		}
 		/* Past any known bound, only what could be a cold part, which linkers put first. */
-		if ((i >= cases && target > scan->extent.start) ||
+		if ((i >= nr_cases && target > scan->extent.start) ||
 		    !decode_starts_instruction(scan->image, target))
 			break;
 		add_way(scan, WAY_DIRECT, jump->address, target);

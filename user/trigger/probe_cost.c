@@ -43,7 +43,8 @@ void probe_cost_measure(struct probe_cost *cost)
 	char *page = cost->ready ? map_code(cost) : MAP_FAILED;
 
 	for (int sort = 0; page != MAP_FAILED && sort < NR_PROBE_SORTS; sort++) {
-		void (*probed)(void) = (void (*)(void))(page + cost->offsets[sort]);
+		void *address = page + cost->offsets[sort];
+		void (*probed)(void) = address;
 		uint64_t least = UINT64_MAX;
 
 		for (int round = 0; round < ROUNDS; round++) {

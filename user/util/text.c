@@ -76,7 +76,7 @@ bool text_to_percent(const char *text, double *percent)
 
 bool text_is_unit(const char *text)
 {
-	return unit_in_ns(text);
+	return unit_in_ns(text) > 0;
 }
 
 const char *text_to_duration(const char *text, uint64_t *ns)
