@@ -38,9 +38,9 @@ PERFGATE__PRIVATE unsigned short perfgate__active
 	__attribute__((section(".probes"), aligned(4096), used));
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
-/* What was last written there. Reading the word itself after an atomic would double the cost. */
-extern uint64_t perfgate__guess;
-PERFGATE__PRIVATE uint64_t perfgate__guess;
+/* A guess at it with no call open. Reading the word itself after an atomic doubles the cost. */
+extern uint64_t perfgate__idle;
+PERFGATE__PRIVATE uint64_t perfgate__idle = 1;
 
 /* A USDT probe without arguments: a nop, and the note that SystemTap defined for it. */
 #define PERFGATE__PROBE(name)                                                       \
@@ -67,21 +67,33 @@ PERFGATE__PRIVATE uint64_t perfgate__guess;
  * The low half is the gate's word: 1, less the open calls, plus 2^30 while the switch is
  * off. The high half counts windows. The bounds keep any misuse from reaching the switch.
  */
+static __attribute__((noinline, unused)) void perfgate__step_slowly(int begin)
+{
+	uint64_t old = __atomic_load_n(perfgate__word, __ATOMIC_RELAXED), depth, windows;
+
+	do {
+		depth = (1 - old) & ((1 << 30) - 1);
+		if (begin ? depth >= 1 << 22 : !depth)
+			return;
+		windows = ((old >> 32) + (begin && !depth)) << 32;
+	} while (!__atomic_compare_exchange_n(perfgate__word, &old,
+					      windows | ((begin ? old - 1 : old + 1) & UINT32_MAX),
+					      1, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+	__atomic_store_n(&perfgate__idle, windows | ((old + depth) & UINT32_MAX), __ATOMIC_RELAXED);
+}
+
+/* The outermost call, if the guess is right. */
 PERFGATE__INLINE void perfgate__step(int begin)
 {
-	uint64_t old = __atomic_load_n(&perfgate__guess, __ATOMIC_RELAXED), next;
+	uint64_t idle = __atomic_load_n(&perfgate__idle, __ATOMIC_RELAXED), old = idle - !begin;
 
-	/* Past a bound it changes nothing, but the exchange still checks the guess. */
-	do {
-		uint64_t depth = (1 - old) & ((1 << 30) - 1);
-
-		next = ((old >> 32) + (begin && !depth)) << 32;
-		next |= (begin ? old - 1 : old + 1) & UINT32_MAX;
-		if (__builtin_expect(begin ? depth >= 1 << 22 : !depth, 0))
-			next = old;
-		__atomic_store_n(&perfgate__guess, next, __ATOMIC_RELAXED);
-	} while (!__atomic_compare_exchange_n(perfgate__word, &old, next, 1, __ATOMIC_SEQ_CST,
-					      __ATOMIC_RELAXED));
+	if (begin) {
+		idle += UINT64_C(1) << 32;
+		__atomic_store_n(&perfgate__idle, idle, __ATOMIC_RELAXED);
+	}
+	if (!__atomic_compare_exchange_n(perfgate__word, &old, begin ? idle - 1 : idle, 0,
+					 __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+		perfgate__step_slowly(begin);
 }
 
 PERFGATE__INLINE int perfgate__is_active(void)
