@@ -21,23 +21,32 @@ static struct child *start_server(void)
 		expect(!process_has_ended(server->pid), "redis-server to start");
 		usleep(10000);
 	}
-	finish(spawn(CLIENT " DEBUG POPULATE 200000"));
+	finish(spawn(CLIENT " DEBUG POPULATE 100000"));
 	return server;
+}
+
+/* One request at a time, as most clients send them. */
+static void write_requests(void)
+{
+	FILE *file __fclose = fopen("requests", "w");
+
+	expect(file, "to write the requests");
+	fputs("exec " CLIENT " >/dev/null <<END\n", file);
+	for (int batch = 1; batch <= BATCHES; batch++) {
+		for (int key = 1; key <= GETS; key++)
+			fprintf(file, "GET key:%d\n", key);
+		fputs("KEYS *\n", file);
+		if (batch % SLEEP_EVERY == 0)
+			fputs("DEBUG SLEEP 0.02\n", file);
+	}
+	fputs("END\n", file);
 }
 
 static void measure(const char *recorder, pid_t server, struct figure *mb)
 {
 	struct child *recording = start("%s " SAMPLING " -p %d " UNTIL_FINISHED, recorder, server);
-	struct child *client = spawn(CLIENT " --pipe");
 
-	for (int batch = 1; batch <= BATCHES; batch++) {
-		for (int key = 1; key <= GETS; key++)
-			fprintf(client->in, "GET key:%d\r\n", key);
-		fputs("KEYS *\r\n", client->in);
-		if (batch % SLEEP_EVERY == 0)
-			fputs("DEBUG SLEEP 0.02\r\n", client->in);
-	}
-	finish(client);
+	finish(spawn("sh requests"));
 	finish(recording);
 	figure_add(mb, file_mb("perf.data"));
 }
@@ -47,11 +56,12 @@ void bench_redis(void)
 	struct figure plain = {}, gated = {}, share = {};
 	struct child *server = start_server();
 
+	write_requests();
 	for (int run = 0; run < RUNS; run++) {
 		measure(PERF, server->pid, &plain);
 		figure_add(&share, share_under("keysCommand", "debugCommand"));
 		measure(PERFGATE " --in call --slower-than 5ms", server->pid, &gated);
-		/* redis-cli ends with an ECHO. */
+		/* redis-cli begins with a COMMAND. */
 		expect_windows(BATCHES * GETS + SLOW_CALLS + 1);
 		expect(account("windows", "kept") >= SLOW_CALLS, "every slow command to be kept");
 	}

@@ -31,10 +31,12 @@ extern "C" {
 
 /*
  * Not 0 under perfgate. It is also the probes' semaphore, which the kernel raises in the
- * first mapping of its page. lld would let another segment share that page.
+ * first mapping of its page. lld would let another segment share that page. It lies well
+ * into the page, as a load at the same page offset as the word would wait for the atomic.
  */
-extern unsigned short perfgate__active;
-PERFGATE__PRIVATE unsigned short perfgate__active
+#define perfgate__active (perfgate__page[64])
+extern unsigned short perfgate__page[65];
+PERFGATE__PRIVATE unsigned short perfgate__page[65]
 	__attribute__((section(".probes"), aligned(4096), used));
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
@@ -43,24 +45,24 @@ extern uint64_t perfgate__idle;
 PERFGATE__PRIVATE uint64_t perfgate__idle = 1;
 
 /* A USDT probe without arguments: a nop, and the note that SystemTap defined for it. */
-#define PERFGATE__PROBE(name)                                                       \
-	__asm__ __volatile__("971: nop\n"                                           \
-			     ".pushsection .note.stapsdt, \"?\", \"note\"\n"        \
-			     ".balign 4\n"                                          \
-			     ".4byte 8, 973f - 972f, 3\n"                           \
-			     ".asciz \"stapsdt\"\n"                                 \
-			     "972: .8byte 971b, _.stapsdt.base, perfgate__active\n" \
-			     ".asciz \"perfgate\", \"" name "\", \"\"\n"            \
-			     "973: .balign 4\n"                                     \
-			     ".popsection\n"                                        \
-			     ".ifndef _.stapsdt.base\n"                             \
-			     ".pushsection .stapsdt.base, \"aG\", \"progbits\", "   \
-			     ".stapsdt.base, comdat\n"                              \
-			     ".weak _.stapsdt.base\n"                               \
-			     ".hidden _.stapsdt.base\n"                             \
-			     "_.stapsdt.base: .byte 0\n"                            \
-			     ".popsection\n"                                        \
-			     ".endif" ::                                            \
+#define PERFGATE__PROBE(name)                                                           \
+	__asm__ __volatile__("971: nop\n"                                               \
+			     ".pushsection .note.stapsdt, \"?\", \"note\"\n"            \
+			     ".balign 4\n"                                              \
+			     ".4byte 8, 973f - 972f, 3\n"                               \
+			     ".asciz \"stapsdt\"\n"                                     \
+			     "972: .8byte 971b, _.stapsdt.base, perfgate__page + 128\n" \
+			     ".asciz \"perfgate\", \"" name "\", \"\"\n"                \
+			     "973: .balign 4\n"                                         \
+			     ".popsection\n"                                            \
+			     ".ifndef _.stapsdt.base\n"                                 \
+			     ".pushsection .stapsdt.base, \"aG\", \"progbits\", "       \
+			     ".stapsdt.base, comdat\n"                                  \
+			     ".weak _.stapsdt.base\n"                                   \
+			     ".hidden _.stapsdt.base\n"                                 \
+			     "_.stapsdt.base: .byte 0\n"                                \
+			     ".popsection\n"                                            \
+			     ".endif" ::                                                \
 				     : "memory")
 
 /*
