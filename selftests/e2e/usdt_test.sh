@@ -41,11 +41,17 @@ from_throw_to_catch() {
 # lld packs two writable segments into one page, and the kernel raises the semaphore in the first.
 schedule tool semaphore_in_a_shared_page
 semaphore_in_a_shared_page() {
+	local padding warned=0
+
 	sed 's/aligned(4096), //' "${BASH_SOURCE%/*}/../../user/include/perfgate.h" >main.c
-	echo 'int main(void) { perfgate_begin(); perfgate_end(); }' >>main.c
-	gcc -fuse-ld=lld main.c
-	try record --dry-run --from usdt:perfgate:begin --to usdt:perfgate:end -- ./a.out
-	expect_text err "share its semaphore's page"
+	echo 'const char pad[PAD] = "x"; int main(void) { perfgate_begin(); perfgate_end(); }' >>main.c
+	# Where the page ends depends on the layout.
+	for padding in 8 1400 2800; do
+		gcc -fuse-ld=lld -DPAD="$padding" main.c
+		record -B -N --from usdt:perfgate:begin --to usdt:perfgate:end -- ./a.out
+		if grep -q "share its semaphore's page" err; then warned=$((warned + 1)); else expect_windows 1; fi
+	done
+	expect_that "layouts warned of" "$warned > 0"
 }
 
 # semaphore_is PID VALUE
