@@ -29,7 +29,7 @@ static void copy_record(void *context, const char *record, struct record_facts f
 
 	build_ids_note(&copy->build_ids, record, facts.size);
 	data_writer_add(&copy->writer, record, facts);
-	copy->samples += facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
+	copy->samples += is_sample(facts);
 	if (facts.kind == KIND_ROUND && !data_writer_flush(&copy->writer, &copy->build_ids.section))
 		abort();
 }

@@ -31,11 +31,6 @@ struct attachment {
 	struct overhead overhead;
 };
 
-static bool has_triggers(const struct trigger_config *config)
-{
-	return config->spans.count || config->points.count || config->app || config->bpf_object;
-}
-
 /* A gate's programs are built for whom it records, so a bare one has to find that out. */
 static int survey(struct attachment *attachment, struct gate *scout)
 {

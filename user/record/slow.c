@@ -40,12 +40,11 @@ static char *triggers_as_typed(const struct trigger_config *config)
 int slow_check(const struct record_config *config)
 {
 	const char *option = config->gate.slower_than_ns ? "--slower-than" : "--windows";
-	char *triggers __free = triggers_as_typed(&config->gate.triggers);
 	char *windows __free = xformat("%s.windows", config->perf.output);
 
 	if (!config->gate.windows)
 		return 0;
-	if (!*triggers)
+	if (!has_triggers(&config->gate.triggers))
 		return fail(
 			"%s needs windows to time\n  add --in SPAN, --from and --to, --app or --bpf",
 			option);

@@ -74,7 +74,7 @@ void data_writer_add(struct data_writer *writer, const char *record, struct reco
 		return;
 	writer->round_is_empty = facts.kind == KIND_ROUND;
 	bytes_add(&writer->pending, record, facts.size);
-	if (facts.kind != KIND_SAMPLE && facts.kind != KIND_BLOCKED_SAMPLE)
+	if (!is_sample(facts))
 		return;
 	writer->sample_times[0] = MIN(writer->sample_times[0] ?: facts.time, facts.time);
 	writer->sample_times[1] = MAX(writer->sample_times[1], facts.time);

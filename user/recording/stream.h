@@ -26,6 +26,11 @@ struct record_facts {
 	uint8_t kind;
 };
 
+static inline bool is_sample(struct record_facts facts)
+{
+	return facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
+}
+
 struct stream_event {
 	struct bytes attr, ids;
 };

@@ -16,11 +16,6 @@ struct held_record {
 	char bytes[];
 };
 
-static bool is_sample(struct record_facts facts)
-{
-	return facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
-}
-
 void backlog_add(struct backlog *backlog, const char *record, struct record_facts facts)
 {
 	bool needs_verdict = facts.kind != KIND_CONTEXT && facts.kind != KIND_ROUND;

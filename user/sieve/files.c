@@ -87,7 +87,7 @@ void files_add_record(void *context, const char *record, struct record_facts fac
 	struct sieve_files *files = context;
 
 	data_writer_add(&files->data, record, facts);
-	files->pending_samples += facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
+	files->pending_samples += is_sample(facts);
 	if (files->data.pending.size > FLUSH_BYTES)
 		files_flush(files);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
@@ -11,7 +10,7 @@
 #include "sieve/backlog.h"
 #include "sieve/files.h"
 #include "sieve/sift.h"
-#include "util/process.h"
+#include "util/deadline.h"
 
 #define TICK_MS 50
 #define READ_SIZE (256 << 10)
@@ -192,7 +191,7 @@ void sift_run(struct sift_setup setup)
 		if (fds[1].revents)
 			obey(sift);
 		if (sift->read_since_tick > TICK_BYTES ||
-		    monotonic_ns() - last_tick >= TICK_MS * 1000000ULL) {
+		    monotonic_ns() - last_tick >= TICK_MS * NS_PER_MS) {
 			last_tick = monotonic_ns();
 			tick(sift);
 		}

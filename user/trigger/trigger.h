@@ -24,6 +24,11 @@ struct trigger_config {
 	bool app_may_map;
 };
 
+static inline bool has_triggers(const struct trigger_config *config)
+{
+	return config->spans.count || config->points.count || config->app || config->bpf_object;
+}
+
 struct tracepoint {
 	char *name;
 	__u16 points;
