@@ -74,7 +74,7 @@ static __always_inline bool return_is_probed(__u64 sp)
 	return is_probed(return_address);
 }
 
-static __always_inline void leap(struct task_struct *task, __u64 sp)
+static __always_inline void tail_call(struct task_struct *task, __u64 sp)
 {
 	struct thread_state *thread = caller_inside(task);
 
@@ -97,16 +97,16 @@ __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = recorded_thread(task);
-	__u64 *call, landing_sp = actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS;
+	__u64 *call, landing_sp = actions & PROBE_UNWIND_JUMP ? sp : sp + RETURN_ADDRESS;
 	int news = 0;
 
 	if (!thread)
 		return 0;
 	call = &thread->call_sp[point % MAX_POINTS];
-	if (*call && (actions & (PROBE_LANDED | PROBE_LANDING)) &&
+	if (*call && (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) &&
 	    frame_is_gone(task, thread, *call, landing_sp))
 		news = CALL_UNWOUND;
-	if ((actions & PROBE_RETURNED) && sp == *call + RETURN_ADDRESS)
+	if ((actions & PROBE_AFTER_CALL) && sp == *call + RETURN_ADDRESS)
 		news = CALL_RETURNED;
 	if (news)
 		*call = 0;
@@ -119,7 +119,7 @@ __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp)
 	}
 	if (sp != *call)
 		return news;
-	if ((actions & PROBE_LEAP) && !return_is_probed(sp))
+	if ((actions & PROBE_INDIRECT_TAIL_CALL) && !return_is_probed(sp))
 		news |= CALL_CUT_SHORT;
 	else if (!(actions & PROBE_RETURN))
 		return news;
@@ -142,11 +142,11 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 
 		if (!(gate_settings.return_points >> point & 1))
 			continue;
-		actions = (job->actions & (PROBE_LANDED | PROBE_LANDING)) |
-			  if_among(job->returned, point, PROBE_RETURNED) |
+		actions = (job->actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) |
+			  if_among(job->returned, point, PROBE_AFTER_CALL) |
 			  if_among(job->entry, point, PROBE_ENTRY) |
 			  if_among(job->returns, point, PROBE_RETURN) |
-			  if_among(job->leap, point, PROBE_LEAP);
+			  if_among(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
 		news = perfgate_follow_call(point, actions, sp);
 		returned |= (news / CALL_RETURNED & 1) << point;
 		unwound |= (news / CALL_UNWOUND & 1) << point;
@@ -182,17 +182,17 @@ int perfgate_probe(struct pt_regs *regs)
 		hit_points(job, sp);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions & PROBE_APP_BEGIN);
-	if (actions & (PROBE_LANDED | PROBE_LANDING))
-		land(task, actions & PROBE_LANDED ? sp : sp + RETURN_ADDRESS);
-	if (actions & PROBE_RETURNED)
+	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
+		land(task, actions & PROBE_UNWIND_JUMP ? sp : sp + RETURN_ADDRESS);
+	if (actions & PROBE_AFTER_CALL)
 		leave(task, sp);
 	if (actions & PROBE_ENTRY)
 		enter(task, sp);
 	if (actions & PROBE_RETURN)
 		leave(task, sp + RETURN_ADDRESS);
-	if (actions & PROBE_LEAP)
-		leap(task, sp);
-	if ((actions & PROBE_SWITCH) && caller_inside(task))
+	if (actions & PROBE_INDIRECT_TAIL_CALL)
+		tail_call(task, sp);
+	if ((actions & PROBE_FIBER_SWITCH) && caller_inside(task))
 		count(COUNT_FIBER_SWITCHES);
 	if (actions & PROBE_ON_RET)
 		count(emulate_return(task, regs) ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);

@@ -120,17 +120,17 @@ enum span_kind {
 /* What a probe on user code does. One probe may do several, in this order. */
 enum probe_action {
 	/* The end of a longjmp or an unwinding, with the new stack pointer loaded. */
-	PROBE_LANDED = 1 << 0,
+	PROBE_UNWIND_JUMP = 1 << 0,
 	/* The same, but the last instruction is a ret. */
-	PROBE_LANDING = 1 << 1,
+	PROBE_UNWIND_RET = 1 << 1,
 	/* The instruction after a call. */
-	PROBE_RETURNED = 1 << 2,
+	PROBE_AFTER_CALL = 1 << 2,
 	PROBE_ENTRY = 1 << 3,
 	PROBE_RETURN = 1 << 4,
 	/* A tail call to an unknown place. */
-	PROBE_LEAP = 1 << 5,
+	PROBE_INDIRECT_TAIL_CALL = 1 << 5,
 	/* A switch to another fiber. */
-	PROBE_SWITCH = 1 << 6,
+	PROBE_FIBER_SWITCH = 1 << 6,
 	PROBE_APP_BEGIN = 1 << 7,
 	PROBE_APP_END = 1 << 8,
 	/* The rest describe the instruction: a ret with no operand, and one that the kernel emulates. */
@@ -145,7 +145,7 @@ struct probe_job {
 	/* The points that it is. */
 	__u16 points;
 	/* The FUNC%return points for whose function it is each of these. */
-	__u16 returned, entry, returns, leap;
+	__u16 returned, entry, returns, tail_call;
 };
 
 /*

@@ -2,10 +2,10 @@
 /* libFuzzer's entry to each parser that perfgate has. The input's first bytes choose which. */
 #include <string.h>
 
-#include "profiler/perf_options.h"
-#include "recording/build_ids.h"
-#include "recording/data_writer.h"
-#include "recording/tally.h"
+#include "perf/perf_options.h"
+#include "perfdata/build_ids.h"
+#include "perfdata/data_writer.h"
+#include "perfdata/tally.h"
 #include "selftests/unit/read_elf.h"
 #include "viewer/profile.h"
 

@@ -22,7 +22,7 @@ static const char *shape_of(const struct image *image, const struct symbol *func
 	for (size_t i = 0; i < exits->sites.count; i++) {
 		const struct site *site = &exits->sites.items[i];
 
-		if (site->actions & PROBE_LEAP)
+		if (site->actions & PROBE_INDIRECT_TAIL_CALL)
 			return "pointer";
 		elsewhere |= site->image != image || !extent_holds(own, site->address);
 	}

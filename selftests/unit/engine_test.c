@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "engine/event.h"
-#include "gate/kernel.h"
+#include "gate/bpf_support.h"
 #include "tap.h"
 #include "util/perf_event.h"
 

@@ -124,10 +124,11 @@ static void jumps_out_are_followed(void)
 static void an_unknown_target_is_met_at_the_callers(void)
 {
 	CHECK(!find("indirect_tail") && !exits.doubt);
-	CHECK(actions_at("indirect_tail", 4) == PROBE_LEAP);
-	CHECK(actions_at("calls_both", 5) == PROBE_RETURNED);
-	CHECK(actions_at("calls_both", 16) == PROBE_RETURNED);
-	CHECK(!find("retpoline") && actions_at("retpoline", 0) == (PROBE_ENTRY | PROBE_LEAP));
+	CHECK(actions_at("indirect_tail", 4) == PROBE_INDIRECT_TAIL_CALL);
+	CHECK(actions_at("calls_both", 5) == PROBE_AFTER_CALL);
+	CHECK(actions_at("calls_both", 16) == PROBE_AFTER_CALL);
+	CHECK(!find("retpoline") &&
+	      actions_at("retpoline", 0) == (PROBE_ENTRY | PROBE_INDIRECT_TAIL_CALL));
 	CHECK(!find("taken_tail") && exits.doubt);
 }
 
@@ -143,8 +144,8 @@ static void landings_are_found_by_their_instructions(void)
 {
 	exits_free(&exits);
 	landings_find(image, &exits.sites);
-	CHECK(actions_at("own_longjmp", 4) == PROBE_LANDED);
-	CHECK(actions_in("own_switch", 0, 6) == PROBE_SWITCH);
+	CHECK(actions_at("own_longjmp", 4) == PROBE_UNWIND_JUMP);
+	CHECK(actions_in("own_switch", 0, 6) == PROBE_FIBER_SWITCH);
 	CHECK(!actions_in("with_array", 0, 14));
 }
 

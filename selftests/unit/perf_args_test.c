@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Against the option table of the installed perf. */
-#include "profiler/perf_args.h"
+#include "perf/perf_args.h"
 #include "tap.h"
 
 /* What perf is given after "perf record --no-bpf-event", or NULL for a refusal. */

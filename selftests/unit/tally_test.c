@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "recording/tally.h"
+#include "perfdata/tally.h"
 #include "tap.h"
 #include "util/memory.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "recording/windows_reader.h"
+#include "perfdata/windows_reader.h"
 #include "tap.h"
 #include "util/memory.h"
 

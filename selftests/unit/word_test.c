@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "include/perfgate.h"
-#include "record/requests.h"
+#include "gating/requests.h"
 #include "tap.h"
 #include "trigger/trigger.h"
 #include "util/process.h"

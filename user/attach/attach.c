@@ -6,11 +6,11 @@
 #include "attach/attach.h"
 #include "attach/watch.h"
 #include "engine/event.h"
-#include "gate/control.h"
-#include "profiler/descriptors.h"
-#include "record/output.h"
-#include "record/requests.h"
-#include "record/signals.h"
+#include "gating/name.h"
+#include "perf/descriptors.h"
+#include "perfdata/output.h"
+#include "gating/requests.h"
+#include "util/signals.h"
 #include "util/diag.h"
 
 #define PROMISED_MS 100
@@ -83,7 +83,7 @@ static int start(struct attachment *attachment)
 
 	if (signals_catch(&attachment->signals))
 		return -1;
-	attachment->listener = control_listen(&attachment->name);
+	attachment->listener = gate_name_claim(&attachment->name);
 	if (attachment->listener < 0)
 		return -1;
 	gate = subjects_open_gate(&attachment->subjects, &config);
@@ -157,7 +157,7 @@ static int supervise(struct attachment *attachment)
 		if (ends)
 			return 0;
 		if (fds[REQUESTS].revents)
-			control_serve(attachment->listener, requests_answer, &context);
+			gate_name_serve(attachment->listener, requests_answer, &context);
 	}
 }
 

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_ATTACH_ATTACH_H
 #define PERFGATE_ATTACH_ATTACH_H
 
-#include "record/options.h"
+#include "gating/options.h"
 
 /* Gate the profiler @pid until something ends that. Returns 0, or -1 after telling the user why. */
 int attach_run(const struct gate_options *options, pid_t pid);

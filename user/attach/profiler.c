@@ -7,7 +7,7 @@
 
 #include "attach/profiler.h"
 #include "engine/event.h"
-#include "profiler/descriptors.h"
+#include "perf/descriptors.h"
 #include "util/diag.h"
 #include "util/process.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "attach/watch.h"
 #include "engine/event.h"
-#include "profiler/descriptors.h"
+#include "perf/descriptors.h"
 #include "util/diag.h"
 
 static struct bound_event *find_bound(const struct watch *watch, __u64 id)

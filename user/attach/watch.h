@@ -4,7 +4,7 @@
 #define PERFGATE_ATTACH_WATCH_H
 
 #include "attach/subjects.h"
-#include "record/account.h"
+#include "gating/account.h"
 #include "util/deadline.h"
 
 #define WATCH_INTERVAL_NS (50 * NS_PER_MS)

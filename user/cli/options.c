@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "gate/control.h"
+#include "gating/name.h"
 #include "util/diag.h"
 
 static int set_in(struct gate_options *options, const char *value)
@@ -24,7 +24,7 @@ static int set_scope(struct gate_options *options, const char *value)
 static int set_name(struct gate_options *options, const char *value)
 {
 	options->name = value;
-	return control_check_name(value);
+	return gate_name_check(value);
 }
 
 static int set_off(struct gate_options *options, const char *value __maybe_unused)

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_CLI_OPTIONS_H
 #define PERFGATE_CLI_OPTIONS_H
 
-#include "record/options.h"
+#include "gating/options.h"
 
 /*
  * Take the option at @argv[0] with its value. Returns the number of words taken, 0 if

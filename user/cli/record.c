@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "record/record.h"
-#include "record/signals.h"
+#include "util/signals.h"
 #include "util/diag.h"
 
 static void print_help(void)

@@ -2,7 +2,7 @@
 /* The subcommands that act on a live gate from outside. */
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "gate/control.h"
+#include "gating/name.h"
 #include "util/diag.h"
 #include "util/text.h"
 
@@ -45,7 +45,7 @@ static char *only_gate(const char *subcommand)
 {
 	struct strings names __cleanup(strings_free) = {};
 
-	control_list(&names);
+	gate_name_list(&names);
 	if (names.count == 1)
 		return xstrdup(names.items[0]);
 	if (names.count)
@@ -68,9 +68,9 @@ int request_main(char *const *argv)
 	if (report_parse(argv, prints ? &json : NULL, &typed))
 		return EXIT_FAILED;
 	name = typed ? xstrdup(typed) : only_gate(argv[0]);
-	if (!name || control_check_name(name))
+	if (!name || gate_name_check(name))
 		return EXIT_FAILED;
-	status = control_request(name, argv[0]);
+	status = gate_name_request(name, argv[0]);
 	if (!status)
 		return EXIT_FAILED;
 	if (json)
@@ -107,9 +107,9 @@ int list_main(char *const *argv)
 
 	if (report_parse(argv, &json, NULL))
 		return EXIT_FAILED;
-	control_list(&names);
+	gate_name_list(&names);
 	for (size_t i = 0; i < names.count; i++) {
-		json_t *status = control_request(names.items[i], "status");
+		json_t *status = gate_name_request(names.items[i], "status");
 
 		if (status)
 			json_array_append_new(gates, status);

@@ -6,7 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "record/output.h"
+#include "perfdata/output.h"
 #include "util/diag.h"
 #include "util/text.h"
 #include "viewer/view.h"

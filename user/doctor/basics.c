@@ -5,9 +5,9 @@
 
 #include "doctor/trials.h"
 #include "engine/event.h"
-#include "profiler/perf.h"
-#include "profiler/perf_args.h"
-#include "trigger/uprobes.h"
+#include "perf/perf.h"
+#include "perf/perf_args.h"
+#include "probe/uprobes.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "engine/event.h"
-#include "gate/kernel.h"
+#include "gate/bpf_support.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
@@ -33,7 +33,7 @@ int binding_init(struct binding *binding, struct gate *gate, const struct engine
 	int error = 0;
 
 	if (event < 0)
-		return kernel_explain("open a perf event");
+		return fail_bpf("open a perf event");
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
 		int gate_fd __close = -1;
 
@@ -66,7 +66,7 @@ static int explain_refusal(const char *name, int error)
 			"  leave out --filter, load the module (modprobe perfgate) or boot a patched kernel",
 			name);
 	errno = -error;
-	return kernel_explain("bind one of the profiler's events to the gate");
+	return fail_bpf("bind one of the profiler's events to the gate");
 }
 
 int binding_add(struct binding *binding, int event_fd)

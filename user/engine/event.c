@@ -2,8 +2,8 @@
 #include <bpf/bpf.h>
 
 #include "engine/event.h"
-#include "gate/kernel.h"
-#include "gate/programs.h"
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
@@ -17,10 +17,10 @@ static int run_on(const struct bpf_program *program, int event_fd)
 	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
 
 	if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
-		return kernel_explain("inspect perf's events");
+		return fail_bpf("inspect perf's events");
 	if (run.retval) {
 		errno = EPERM;
-		return kernel_explain("read perf's events in the kernel");
+		return fail_bpf("read perf's events in the kernel");
 	}
 	return 0;
 }
@@ -47,8 +47,7 @@ static int show_an_event(const struct gate *gate)
 	int trial __close = perf_event_open_trial(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	struct event_facts unused;
 
-	return trial < 0 ? kernel_explain("open a perf event")
-			 : event_inspect(gate, trial, &unused);
+	return trial < 0 ? fail_bpf("open a perf event") : event_inspect(gate, trial, &unused);
 }
 
 int event_list(const struct gate *gate, pid_t pid, struct events *events)
@@ -68,11 +67,11 @@ int event_list(const struct gate *gate, pid_t pid, struct events *events)
 	if (link >= 0)
 		iterator = bpf_iter_create(link);
 	if (iterator < 0)
-		return kernel_explain("list the profiler's events");
+		return fail_bpf("list the profiler's events");
 	while ((got = read(iterator, batch, sizeof(batch)))) {
 		/* The kernel takes a break after a million files. */
 		if (got < 0 && errno != EAGAIN)
-			return kernel_explain("list the profiler's events");
+			return fail_bpf("list the profiler's events");
 		for (ssize_t i = 0; i < got / (ssize_t)sizeof(*batch); i++)
 			list_add(events, batch[i]);
 	}
@@ -88,7 +87,7 @@ int event_list_tasks(const struct gate *gate, int event_fd, struct task_list *ta
 		if (run_on(programs->progs.perfgate_list_tasks, event_fd))
 			return -1;
 		if (bpf_map_lookup_elem(bpf_map__fd(programs->maps.listed_tasks), &index, tasks))
-			return kernel_explain("read the list of recorded threads");
+			return fail_bpf("read the list of recorded threads");
 		if (tasks->complete && tasks->count <= MAX_LISTED_TASKS)
 			return 0;
 	}

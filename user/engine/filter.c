@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "engine/engine.h"
-#include "gate/programs.h"
+#include "gate/skeleton.h"
 
 static int filter_of(const struct gate *gate)
 {

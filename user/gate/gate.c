@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "gate/gate.h"
-#include "gate/kernel.h"
-#include "gate/programs.h"
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
 #include "util/diag.h"
 
 #define MAX_ADMIT_ROUNDS 16
@@ -34,11 +34,11 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	struct gate *gate;
 	bool running = target->pids.count || target->tids.count;
 
-	if (kernel_check_bpf())
+	if (require_bpf())
 		return NULL;
 	programs = programs__open();
 	if (!programs) {
-		kernel_explain("open the BPF programs");
+		fail_bpf("open the BPF programs");
 		return NULL;
 	}
 	programs->rodata_gate->gate_settings.scope_all = config->scope_all;
@@ -69,15 +69,15 @@ int gate_load(struct gate *gate)
 	void *word;
 
 	if (programs__load(programs))
-		return kernel_explain("load the BPF programs");
+		return fail_bpf("load the BPF programs");
 	word = mmap(NULL, sizeof(*gate->word), PROT_READ | PROT_WRITE, MAP_SHARED,
 		    gate_word_map(gate), 0);
 	if (word == MAP_FAILED)
-		return kernel_explain("map the gate's word");
+		return fail_bpf("map the gate's word");
 	gate->word = word;
 	gate->word->value = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS);
 	if (getrandom(&gate->token, sizeof(gate->token), GRND_INSECURE) < 0)
-		return kernel_explain("draw a random number");
+		return fail_bpf("draw a random number");
 	gate->word->token = gate->token;
 
 	if (gate_attach(gate, programs->progs.perfgate_exec))
@@ -141,7 +141,7 @@ int gate_attach(struct gate *gate, struct bpf_program *program)
 	int link = bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
 
 	if (link < 0)
-		return kernel_explain("attach to a tracepoint");
+		return fail_bpf("attach to a tracepoint");
 	gate_hold(gate, link);
 	return 0;
 }
@@ -168,7 +168,7 @@ int gate_set_role(struct gate *gate, pid_t pid, enum role role)
 	int pidfd __close = pidfd_open(pid, 0);
 
 	if (pidfd < 0 || bpf_map_update_elem(gate_thread_map(gate), &pidfd, &state, BPF_ANY))
-		return kernel_explain("give a process its thread word");
+		return fail_bpf("give a process its thread word");
 	return 0;
 }
 
@@ -210,18 +210,18 @@ int gate_mark(struct gate *gate, const struct target *target, enum role role)
 		return 0;
 	while (!bpf_map_get_next_key(targets, NULL, &key))
 		if (bpf_map_delete_elem(targets, &key))
-			return kernel_explain("mark the target's threads");
+			return fail_bpf("mark the target's threads");
 	programs->bss->role_to_mark = role;
 	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_mark), 0, BPF_TRACE_ITER,
 			       NULL);
 	if (link < 0 || name_targets(gate, &target->pids, true) ||
 	    name_targets(gate, &target->tids, false))
-		return kernel_explain("mark the target's threads");
+		return fail_bpf("mark the target's threads");
 	/* A thread that is not yet marked may start another behind the iterator. */
 	for (int round = 0; round < MAX_ADMIT_ROUNDS; round++) {
 		programs->bss->newly_marked = 0;
 		if (run_iterator(link))
-			return kernel_explain("mark the target's threads");
+			return fail_bpf("mark the target's threads");
 		if (!programs->bss->newly_marked)
 			break;
 	}
@@ -260,7 +260,7 @@ int gate_switch(struct gate *gate, bool on)
 				   __ATOMIC_SEQ_CST);
 	gate->on = on;
 	gate->ever_on |= on;
-	return on ? 0 : kernel_wait_for_overflows(gate_word_map(gate));
+	return on ? 0 : wait_for_overflows(gate_word_map(gate));
 }
 
 bool gate_is_on(const struct gate *gate)
@@ -327,8 +327,8 @@ uint64_t gate_missed_runs(const struct gate *gate)
 
 	bpf_object__for_each_program(program, gate->programs->obj)
 		if (bpf_program__autoload(program))
-			missed += kernel_missed_runs(bpf_program__fd(program));
+			missed += program_missed_runs(bpf_program__fd(program));
 	for (size_t i = 0; i < gate->held_programs.count; i++)
-		missed += kernel_missed_runs(gate->held_programs.items[i]);
+		missed += program_missed_runs(gate->held_programs.items[i]);
 	return missed;
 }

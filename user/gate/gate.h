@@ -11,7 +11,7 @@
 
 #include "bpf/inspect.h"
 #include "bpf/shared.h"
-#include "gate/target.h"
+#include "util/target.h"
 
 struct bpf_program;
 struct gate;

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "gate/kernel.h"
-#include "gate/programs.h"
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
 #include "gate/survey.h"
 
 struct survey {
@@ -47,7 +47,7 @@ struct survey *survey_open(struct gate *gate)
 	if (survey->positions[0] != MAP_FAILED && survey->positions[1] != MAP_FAILED &&
 	    survey->ring && survey_take(survey, ignore, NULL))
 		return survey;
-	kernel_explain("time the windows");
+	fail_bpf("time the windows");
 	survey_free(survey);
 	return NULL;
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "record/signals.h"
+#include "util/signals.h"
 
 struct command {
 	/* 0 if there is none, or it has been reaped. */

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_RECORD_HOLD_H
 #define PERFGATE_RECORD_HOLD_H
 
-#include "gate/target.h"
+#include "util/target.h"
 
 struct held_thread {
 	pid_t tid;

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
-#include "gate/control.h"
-#include "record/requests.h"
+#include "gating/name.h"
+#include "gating/requests.h"
 #include "record/session.h"
 #include "util/deadline.h"
 #include "util/diag.h"
@@ -96,7 +96,7 @@ static int supervise(struct session *session)
 			enable_at = NEVER;
 		}
 		if (fds[REQUESTS].revents)
-			control_serve(session->listener, requests_answer, &context);
+			gate_name_serve(session->listener, requests_answer, &context);
 		channel_flush(&session->protocol.channel);
 		/* What perf says about a command comes before the acknowledgement. */
 		if (fds[CLIENT].revents && !fds[PERF_SPOKE].revents) {
@@ -184,7 +184,7 @@ int record_run(const struct record_config *config)
 	runs_on = session.command.pid &&
 		  !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0);
 	if (session.target.program && !session.target.system_wide && !runs_on)
-		triggers_bequeath(&session.triggers, session.gate);
+		triggers_hand_to_guardian(&session.triggers, session.gate);
 	session_dismantle(&session);
 	if (runs_on)
 		diag_note("the recording has ended; waiting for %s (process %d)",

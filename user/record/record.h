@@ -3,8 +3,8 @@
 #ifndef PERFGATE_RECORD_RECORD_H
 #define PERFGATE_RECORD_RECORD_H
 
-#include "profiler/perf_args.h"
-#include "record/options.h"
+#include "perf/perf_args.h"
+#include "gating/options.h"
 
 struct record_config {
 	struct gate_options gate;

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "engine/event.h"
-#include "gate/control.h"
-#include "profiler/descriptors.h"
+#include "gating/name.h"
+#include "perf/descriptors.h"
 #include "record/hold.h"
-#include "record/output.h"
+#include "perfdata/output.h"
 #include "record/session.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -248,7 +248,7 @@ static int start_recording(struct session *session, const struct output_state *o
 		session->perf = start_perf(session, false);
 	}
 	if (!session->perf || bind_events(session, session->perf, &session->binding) ||
-	    perf_entrust(session->perf, gate_held(session->gate)) ||
+	    perf_park_fds(session->perf, gate_held(session->gate)) ||
 	    (session->slow.sieve && sieve_begin(session->slow.sieve)))
 		return EXIT_FAILED;
 	if (session->stand_in && output_take_over(session->stand_in, args->output))
@@ -279,7 +279,7 @@ int session_start(struct session *session)
 		return EXIT_FAILED;
 	descriptors_raise_limit();
 	session->slow.cancel_fd = session->signals.fd;
-	session->listener = control_listen(&session->name);
+	session->listener = gate_name_claim(&session->name);
 	if (session->listener < 0 || build_gate(session))
 		return EXIT_FAILED;
 

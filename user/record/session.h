@@ -3,10 +3,10 @@
 #ifndef PERFGATE_RECORD_SESSION_H
 #define PERFGATE_RECORD_SESSION_H
 
-#include "profiler/perf.h"
-#include "record/account.h"
+#include "perf/perf.h"
+#include "gating/account.h"
 #include "record/command.h"
-#include "record/protocol.h"
+#include "record/control_protocol.h"
 #include "record/record.h"
 #include "record/slow.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "profiler/sifted_args.h"
-#include "record/output.h"
+#include "perf/sieve_args.h"
+#include "perfdata/output.h"
 #include "record/slow.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -48,7 +48,7 @@ int slow_check(const struct record_config *config)
 		return fail(
 			"%s needs windows to time\n  add --in SPAN, --from and --to, --app or --bpf",
 			option);
-	if (sifted_args_check(&config->perf, option) || output_check_regular(config->perf.output) ||
+	if (sieve_args_check(&config->perf, option) || output_check_regular(config->perf.output) ||
 	    output_check_regular(windows))
 		return -1;
 	if (config->gate.summary && output_same_file(config->gate.summary, windows))

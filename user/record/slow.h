@@ -3,7 +3,7 @@
 #ifndef PERFGATE_RECORD_SLOW_H
 #define PERFGATE_RECORD_SLOW_H
 
-#include "profiler/perf.h"
+#include "perf/perf.h"
 #include "record/record.h"
 #include "sieve/sieve.h"
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/windows_format.h"
+#include "perfdata/windows_format.h"
 #include "sieve/files.h"
 #include "util/text.h"
 

@@ -3,8 +3,8 @@
 #ifndef PERFGATE_SIEVE_FILES_H
 #define PERFGATE_SIEVE_FILES_H
 
-#include "recording/build_ids.h"
-#include "recording/data_writer.h"
+#include "perfdata/build_ids.h"
+#include "perfdata/data_writer.h"
 #include "sieve/sieve.h"
 #include "sieve/timeline.h"
 

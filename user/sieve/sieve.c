@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sieve/sift.h"
+#include "sieve/worker.h"
 #include "util/diag.h"
 
 #define PIPE_SIZE (1 << 20)
@@ -23,7 +23,7 @@ struct sieve {
 };
 
 /* Out of the terminal's reach, and holding nothing that anyone waits to see closed. */
-static _Noreturn void become_sieve(struct sift_setup setup, const struct ints *unwanted)
+static _Noreturn void become_sieve(struct worker_setup setup, const struct ints *unwanted)
 {
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
@@ -34,11 +34,11 @@ static _Noreturn void become_sieve(struct sift_setup setup, const struct ints *u
 	dup2(null, STDOUT_FILENO);
 	for (size_t i = 0; i < unwanted->count; i++)
 		close(unwanted->items[i]);
-	sift_run(setup);
+	worker_run(setup);
 	_exit(0);
 }
 
-static bool fork_sieve(struct sieve *sieve, struct sift_setup setup, int *input)
+static bool fork_sieve(struct sieve *sieve, struct worker_setup setup, int *input)
 {
 	int data[2] = { -1, -1 }, orders[2] = { -1, -1 }, trouble[2] = { -1, -1 };
 	pid_t pid = -1;
@@ -68,7 +68,7 @@ static bool fork_sieve(struct sieve *sieve, struct sift_setup setup, int *input)
 
 struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, int *input)
 {
-	struct sift_setup setup = { .config = config, .gate = gate, .survey = survey_open(gate) };
+	struct worker_setup setup = { .config = config, .gate = gate, .survey = survey_open(gate) };
 	struct sieve *sieve;
 
 	if (!setup.survey)
@@ -112,7 +112,7 @@ static int report_trouble(const struct sieve *sieve, bool lives, const char *con
 
 int sieve_begin(struct sieve *sieve)
 {
-	return report_trouble(sieve, give_order(sieve, SIFT_BEGIN), "");
+	return report_trouble(sieve, give_order(sieve, WORKER_BEGIN), "");
 }
 
 int sieve_trouble_fd(const struct sieve *sieve)
@@ -127,7 +127,7 @@ struct sieve_report *sieve_report(const struct sieve *sieve)
 
 void sieve_stop(struct sieve *sieve)
 {
-	give_order(sieve, SIFT_STOP);
+	give_order(sieve, WORKER_STOP);
 }
 
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
@@ -135,7 +135,7 @@ int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
 	int status = 0;
 
 	sieve->report->lost_samples = lost_samples;
-	give_order(sieve, SIFT_FINISH);
+	give_order(sieve, WORKER_FINISH);
 	waitpid(sieve->pid, &status, 0);
 	sieve->pid = 0;
 	return report_trouble(sieve, !status, "what was kept until then can be read; ");

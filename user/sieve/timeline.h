@@ -4,7 +4,7 @@
 #define PERFGATE_SIEVE_TIMELINE_H
 
 #include "bpf/shared.h"
-#include "recording/stream.h"
+#include "perfdata/stream.h"
 
 enum outcome {
 	OUTCOME_OPEN,

@@ -102,7 +102,7 @@ static void add_return_site(struct search *search, const struct image *image, ui
 	struct instruction next;
 
 	if (probe)
-		sites_add(search->sites, image, probe, PROBE_RETURNED);
+		sites_add(search->sites, image, probe, PROBE_AFTER_CALL);
 	if (probe != where_leaps_look(image, address) &&
 	    decode(image, address, caller.end, &next) && next.flow != FLOW_STOP)
 		search->doubt = search->doubt ?: UNPROBED_CALLER;

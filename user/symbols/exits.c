@@ -114,7 +114,7 @@ static const char *follow(struct search *search, const struct image *image, cons
 	if (!decode(image, way->from, UINT64_MAX, &insn) || !decode_can_probe(&insn))
 		return "can leave by an instruction that the kernel cannot probe";
 	sites_add(&search->exits->sites, image, way->from,
-		  way->kind == WAY_RETURN ? PROBE_RETURN : PROBE_LEAP);
+		  way->kind == WAY_RETURN ? PROBE_RETURN : PROBE_INDIRECT_TAIL_CALL);
 	return search->exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;
 }
 

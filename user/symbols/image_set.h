@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_IMAGE_SET_H
 #define PERFGATE_SYMBOLS_IMAGE_SET_H
 
-#include "gate/target.h"
+#include "util/target.h"
 #include "symbols/image.h"
 
 struct image_set {

@@ -84,14 +84,14 @@ static void add_landing(const struct image *image, const struct instruction *loa
 		if (!jumps && insn.flow != FLOW_RETURN)
 			continue;
 		if (switches) {
-			sites_add(sites, image, load->address, PROBE_SWITCH);
+			sites_add(sites, image, load->address, PROBE_FIBER_SWITCH);
 			return;
 		}
 		if (decode_can_probe(&insn) && jumps)
-			sites_add(sites, image, insn.address, PROBE_LANDED);
+			sites_add(sites, image, insn.address, PROBE_UNWIND_JUMP);
 		else if (decode_can_probe(&insn) &&
 			 ((unwinds && i < 2) || (!shape.calls && !shape.saves_stack_pointer)))
-			sites_add(sites, image, insn.address, PROBE_LANDING);
+			sites_add(sites, image, insn.address, PROBE_UNWIND_RET);
 		/* setcontext() has one ending for shadow stacks, and another. */
 		if (shape.calls || shape.saves_stack_pointer)
 			return;

@@ -2,7 +2,7 @@
 /* FUNC and FILE:FUNC */
 #include "symbols/landings.h"
 #include "symbols/names.h"
-#include "trigger/lookup.h"
+#include "symbols/lookup.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 
@@ -13,10 +13,10 @@ static struct probe_job job_at(const struct site *site, const struct use *use)
 	if (!use->at_return)
 		return (struct probe_job){ .points = use->point };
 	return (struct probe_job){
-		.returned = site->actions & PROBE_RETURNED ? use->point : 0,
+		.returned = site->actions & PROBE_AFTER_CALL ? use->point : 0,
 		.entry = site->actions & PROBE_ENTRY ? use->point : 0,
 		.returns = site->actions & PROBE_RETURN ? use->point : 0,
-		.leap = site->actions & PROBE_LEAP ? use->point : 0,
+		.tail_call = site->actions & PROBE_INDIRECT_TAIL_CALL ? use->point : 0,
 	};
 }
 

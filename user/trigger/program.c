@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "gate/kernel.h"
-#include "gate/programs.h"
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 
@@ -32,7 +32,7 @@ struct user_program {
 
 static int refuse(const char *path, const char *problem)
 {
-	kernel_print_log();
+	libbpf_log_print();
 	return fail("cannot use the BPF object %s: %s\n  " HOW_TO_BUILD, path, problem);
 }
 
@@ -89,7 +89,7 @@ static int program_resolve(struct triggers *triggers, const char *path,
 
 	triggers->program = user;
 	user->path = path;
-	kernel_keep_log();
+	libbpf_log_keep();
 	if (check_object(path))
 		return -1;
 	user->verifier_log = xzalloc(VERIFIER_LOG_SIZE);
@@ -140,7 +140,7 @@ static int share_maps(struct bpf_object *object, const struct programs *programs
 			bpf_object__find_map_by_name(object, bpf_map__name(ours[i]));
 
 		if (!theirs || bpf_map__reuse_fd(theirs, bpf_map__fd(ours[i])))
-			return kernel_explain("share the gate's maps with the BPF object");
+			return fail_bpf("share the gate's maps with the BPF object");
 	}
 	return 0;
 }
@@ -153,7 +153,7 @@ static int report_load_failure(struct user_program *user)
 	for (int lines = 0; tail > log && lines <= VERIFIER_LINES; tail--)
 		lines += tail[-1] == '\n';
 	if (!*log) {
-		kernel_print_log();
+		libbpf_log_print();
 		return fail("cannot load %s: %s\n  libbpf's messages are above", user->path,
 			    strerror(error));
 	}
@@ -171,7 +171,7 @@ static int attach_one(struct user_program *user, const struct bpf_program *progr
 	int error = errno, copy;
 
 	if (!link) {
-		kernel_print_log();
+		libbpf_log_print();
 		return fail(
 			"cannot attach %s of %s to '%s': %s\n"
 			"  its section must name a place that this kernel has, as in SEC(\"raw_tp/sys_enter\")",
@@ -184,7 +184,7 @@ static int attach_one(struct user_program *user, const struct bpf_program *progr
 		gate_hold(gate, copy);
 	copy = fcntl(bpf_program__fd(program), F_DUPFD_CLOEXEC, 0);
 	if (copy < 0)
-		return kernel_explain("keep the BPF object's programs");
+		return fail_bpf("keep the BPF object's programs");
 	gate_hold_program(gate, copy);
 	return 0;
 }

@@ -3,9 +3,9 @@
 #include <bpf/btf.h>
 #include <fnmatch.h>
 
-#include "gate/programs.h"
-#include "trigger/hooks.h"
-#include "trigger/points.h"
+#include "gate/skeleton.h"
+#include "probe/fentry.h"
+#include "probe/points.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 

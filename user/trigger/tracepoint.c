@@ -4,9 +4,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "gate/kernel.h"
-#include "gate/programs.h"
-#include "trigger/points.h"
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
+#include "probe/points.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 
@@ -81,7 +81,7 @@ static int attach_one(const struct tracepoint *tracepoint, struct gate *gate)
 	int link;
 
 	if (program < 0)
-		return kernel_explain("load a tracepoint's program");
+		return fail_bpf("load a tracepoint's program");
 	gate_hold_program(gate, program);
 	link = bpf_raw_tracepoint_open(strchr(tracepoint->name, ':') + 1, program);
 	if (link < 0 && errno == ENOENT)
@@ -89,7 +89,7 @@ static int attach_one(const struct tracepoint *tracepoint, struct gate *gate)
 			    "  for a probe event, name its function: FILE:FUNC or kernel:FUNC",
 			    tracepoint->name);
 	if (link < 0)
-		return kernel_explain("attach to a tracepoint");
+		return fail_bpf("attach to a tracepoint");
 	gate_hold(gate, link);
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "gate/programs.h"
+#include "gate/skeleton.h"
 #include "trigger/trigger.h"
 #include "util/diag.h"
 
@@ -166,10 +166,10 @@ void triggers_warn_unopened(const struct triggers *triggers)
 			"  it may be inlined, or be reached in another process, an interrupt or a kernel thread");
 }
 
-void triggers_bequeath(const struct triggers *triggers, const struct gate *gate)
+void triggers_hand_to_guardian(const struct triggers *triggers, const struct gate *gate)
 {
 	if (!triggers->kernel.count)
-		tracefs_bequeath(triggers->tracefs, gate_held(gate));
+		tracefs_hand_to_guardian(triggers->tracefs, gate_held(gate));
 }
 
 void triggers_free(struct triggers *triggers)

@@ -5,8 +5,8 @@
 
 #include "gate/gate.h"
 #include "symbols/image_set.h"
-#include "trigger/kernel.h"
-#include "trigger/uprobes.h"
+#include "trigger/kernel_function.h"
+#include "probe/uprobes.h"
 #include "util/text.h"
 
 #define MAX_SPANS 64
@@ -99,7 +99,7 @@ void triggers_warn_unopened(const struct triggers *triggers);
  * The kernel takes a tenth of a second or more to remove probes. Call this before the gate is
  * freed, and if the target has gone nobody waits for that.
  */
-void triggers_bequeath(const struct triggers *triggers, const struct gate *gate);
+void triggers_hand_to_guardian(const struct triggers *triggers, const struct gate *gate);
 /* After the gate has been freed, and perf has ended. */
 void triggers_free(struct triggers *triggers);
 

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_VIEWER_COVER_H
 #define PERFGATE_VIEWER_COVER_H
 
-#include "recording/windows_reader.h"
+#include "perfdata/windows_reader.h"
 #include "util/list.h"
 
 struct cover {

@@ -6,7 +6,7 @@
 #ifndef PERFGATE_VIEWER_PROFILE_H
 #define PERFGATE_VIEWER_PROFILE_H
 
-#include "recording/windows_reader.h"
+#include "perfdata/windows_reader.h"
 #include "util/list.h"
 #include "viewer/keys.h"
 

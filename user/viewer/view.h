@@ -3,7 +3,7 @@
 #ifndef PERFGATE_VIEWER_VIEW_H
 #define PERFGATE_VIEWER_VIEW_H
 
-#include "recording/windows_reader.h"
+#include "perfdata/windows_reader.h"
 
 struct view {
 	char *recording;

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the gate needs of the kernel, and what to tell the user when it is missing. */
+#ifndef PERFGATE_GATE_BPF_SUPPORT_H
+#define PERFGATE_GATE_BPF_SUPPORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Fail unless tracing programs can be loaded. Call it before using libbpf. */
+int require_bpf(void);
+
+/* Keep libbpf's last warnings quiet until something fails, and then print them. */
+void libbpf_log_keep(void);
+void libbpf_log_print(void);
+
+bool has_capability(int capability);
+
+/* May a probe's program set the thread's registers, and so carry out the instruction? */
+bool kernel_lets_probes_set_registers(void);
+
+/* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
+int fail_bpf(const char *action);
+
+/* How often the kernel has skipped a program, to keep it from interrupting itself. */
+uint64_t program_missed_runs(int program);
+
+/* Wait until each overflow that has already read the gate's word is written. */
+int wait_for_overflows(int word_map);
+
+#endif

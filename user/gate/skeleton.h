@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The generated skeleton, after the types that it uses. */
+#ifndef PERFGATE_GATE_SKELETON_H
+#define PERFGATE_GATE_SKELETON_H
+
+#include "bpf/inspect.h"
+#include "bpf/shared.h"
+#include "programs.skel.h"
+
+#endif

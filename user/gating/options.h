@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the user asks of a gate, under whichever profiler. */
+#ifndef PERFGATE_GATING_OPTIONS_H
+#define PERFGATE_GATING_OPTIONS_H
+
+#include "engine/engine.h"
+#include "trigger/trigger.h"
+
+struct gate_options {
+	struct trigger_config triggers;
+	bool scope_all;
+	bool off;
+	bool dry_run;
+	/* --slower-than implies it. */
+	bool windows;
+	/* Each of these is NULL or 0 if it was not given. */
+	const char *name;
+	const char *summary;
+	const struct engine *engine;
+	uint64_t duration_ns, slower_than_ns;
+	double max_overhead;
+};
+
+#endif

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "perf/descriptors.h"
+#include "perf/perf.h"
+#include "util/diag.h"
+#include "util/process.h"
+#include "util/socket.h"
+#include "util/text.h"
+
+/* The most that it may say while we wait for an answer. */
+#define MAX_SAID (1 << 20)
+
+struct perf {
+	/* 0 once it has been reaped. */
+	pid_t pid;
+	int pidfd;
+	int control;
+	int messages;
+	/* perf never reads the other end, so what is sent stays open until it exits. */
+	int parked_fds;
+	bool piped;
+	/* Answers to come that nobody waits for any more. */
+	int unwanted;
+	const char *stand_in, *name;
+	/* What it has said and we have not passed on. */
+	char *said;
+	size_t said_length;
+};
+
+/* perf's ends of the three, and its stdout or -1. */
+struct channels {
+	int control, messages, parked_fds, output;
+};
+
+static int make_channel(int *ours, int *theirs)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return -1;
+	*ours = ends[0];
+	*theirs = ends[1];
+	return 0;
+}
+
+static _Noreturn void become_perf(const struct strings *argv, const struct channels *channels,
+				  pid_t parent)
+{
+	char *control = xformat("--control=fd:%d,%d", channels->control, channels->control);
+	struct strings words = {};
+	sigset_t none;
+
+	for (size_t i = 0; i < argv->count; i++)
+		strings_add(&words, argv->items[i]);
+	strings_add(&words, "--delay=-1");
+	strings_add(&words, control);
+
+	/* Out of the terminal's reach: perfgate decides when it stops. */
+	setsid();
+	signal(SIGTERM, SIG_DFL);
+	/* It must survive our death long enough to finish its file. */
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	if (prctl(PR_SET_PDEATHSIG, SIGTERM) || getppid() != parent)
+		_exit(EXIT_FAILED);
+	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(channels->messages, STDERR_FILENO);
+	if (channels->output >= 0)
+		dup2(channels->output, STDOUT_FILENO);
+	fcntl(channels->control, F_SETFD, 0);
+	fcntl(channels->parked_fds, F_SETFD, 0);
+	execv(words.items[0], words.items);
+	perror(words.items[0]);
+	_exit(EXIT_FAILED);
+}
+
+static int spawn(struct perf *perf, const struct strings *argv, int output)
+{
+	struct channels channels = { -1, -1, -1, output };
+	pid_t parent = getpid(), pid = -1;
+
+	if (!make_channel(&perf->control, &channels.control) &&
+	    !make_channel(&perf->messages, &channels.messages) &&
+	    !make_channel(&perf->parked_fds, &channels.parked_fds))
+		pid = fork();
+	if (!pid)
+		become_perf(argv, &channels, parent);
+	close_fd(&channels.control);
+	close_fd(&channels.messages);
+	close_fd(&channels.parked_fds);
+	if (pid > 0) {
+		perf->pid = pid;
+		perf->pidfd = pidfd_open(pid, 0);
+	}
+	if (perf->pidfd < 0)
+		return fail("cannot start perf: %s\n  check the limits on processes and open files",
+			    strerror(errno));
+	/* perf leaves its file unfinished if the control channel breaks. */
+	return perf_park_fds(perf, &(struct ints){ &perf->control, 1 });
+}
+
+static void collect_messages(struct perf *perf)
+{
+	char chunk[4096];
+	ssize_t got;
+
+	while ((got = recv(perf->messages, chunk, sizeof(chunk), MSG_DONTWAIT)) > 0 &&
+	       perf->said_length < MAX_SAID) {
+		perf->said = xresize(perf->said, perf->said_length + got);
+		memcpy(perf->said + perf->said_length, chunk, got);
+		perf->said_length += got;
+	}
+	if (!got)
+		close_fd(&perf->messages);
+}
+
+static void relay_line(const char *line, struct strings *finished_files)
+{
+	static const char suffix[] = " ]\n";
+	const char *file = text_after(line, "[ perf record: Dump ");
+
+	/* These only echo our own commands. */
+	if (!strcmp(line, "Events disabled\n") || !strcmp(line, "Events enabled\n"))
+		return;
+	fputs(line, stderr);
+	if (file && finished_files && strlen(file) > strlen(suffix)) {
+		char *path __free = xstrndup(file, strlen(file) - strlen(suffix));
+
+		strings_add(finished_files, path);
+	}
+}
+
+void perf_rename(struct perf *perf, const char *stand_in, const char *name)
+{
+	perf->stand_in = stand_in;
+	perf->name = name;
+}
+
+static void restore_name(const struct perf *perf, char **line)
+{
+	const char *at = perf->stand_in ? strstr(*line, perf->stand_in) : NULL;
+	char *said __free = at ? *line : NULL;
+
+	if (at)
+		*line = xformat("%.*s%s%s", (int)(at - said), said, perf->name,
+				at + strlen(perf->stand_in));
+}
+
+void perf_relay(struct perf *perf, struct strings *finished_files)
+{
+	size_t done = 0;
+
+	collect_messages(perf);
+	while (done < perf->said_length) {
+		char *start = perf->said + done, *line __free = NULL;
+		char *end = memchr(start, '\n', perf->said_length - done);
+		size_t length = end ? (size_t)(end + 1 - start) : perf->said_length - done;
+
+		if (!end && perf->pid)
+			break;
+		line = xstrndup(start, length);
+		restore_name(perf, &line);
+		/* Its own totals count what the sieve then drops. */
+		if (!perf->piped || !text_after(line, "[ perf record: "))
+			relay_line(line, finished_files);
+		done += length;
+	}
+	perf->said_length -= done;
+	if (done)
+		memmove(perf->said, perf->said + done, perf->said_length);
+}
+
+/* Wait for its exit, and return its wait status. */
+static int reap(struct perf *perf, struct strings *finished_files)
+{
+	struct pollfd fds[] = { { perf->pidfd, POLLIN, 0 }, { perf->messages, POLLIN, 0 } };
+	int status = 0;
+
+	while (!fds[0].revents) {
+		fds[1].fd = perf->messages;
+		poll(fds, ARRAY_SIZE(fds), -1);
+		perf_relay(perf, finished_files);
+	}
+	waitpid(perf->pid, &status, 0);
+	perf->pid = 0;
+	perf_relay(perf, finished_files);
+	return status;
+}
+
+void perf_send(struct perf *perf, const char *line)
+{
+	char *whole __free = xformat("%s\n", line);
+
+	send(perf->control, whole, strlen(whole), MSG_NOSIGNAL);
+}
+
+int perf_answer_fd(const struct perf *perf)
+{
+	return perf->control;
+}
+
+bool perf_take_answer(struct perf *perf)
+{
+	char byte;
+
+	/* The answer is "ack\n", and most versions add a NUL. */
+	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1) {
+		if (byte != '\n')
+			continue;
+		if (!perf->unwanted)
+			return true;
+		perf->unwanted--;
+	}
+	return false;
+}
+
+enum answer {
+	ANSWER_ACK,
+	ANSWER_NONE,
+	ANSWER_CANCELLED,
+};
+
+static enum answer command(struct perf *perf, const char *line, int cancel_fd)
+{
+	perf_send(perf, line);
+	for (;;) {
+		struct pollfd fds[] = { { perf->control, POLLIN, 0 },
+					{ perf->pidfd, POLLIN, 0 },
+					{ cancel_fd, POLLIN, 0 },
+					{ perf->messages, POLLIN, 0 } };
+
+		poll(fds, ARRAY_SIZE(fds), -1);
+		collect_messages(perf);
+		if (fds[2].revents)
+			return ANSWER_CANCELLED;
+		if (perf_take_answer(perf))
+			return ANSWER_ACK;
+		if ((fds[0].revents & POLLHUP) || fds[1].revents)
+			return ANSWER_NONE;
+	}
+}
+
+static int report_early_end(struct perf *perf)
+{
+	reap(perf, NULL);
+	return fail("perf ended before it began to record\n"
+		    "  its message is above; mend the option or event that it names");
+}
+
+struct perf *perf_start(const struct strings *argv, int output, int cancel_fd)
+{
+	struct perf *perf = xzalloc(sizeof(*perf));
+
+	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .parked_fds = -1 };
+	perf->piped = output >= 0;
+	if (!spawn(perf, argv, output)) {
+		enum answer answer = command(perf, "ping", cancel_fd);
+
+		if (answer == ANSWER_ACK)
+			return perf;
+		if (answer == ANSWER_NONE)
+			report_early_end(perf);
+	}
+	perf_free(perf);
+	return NULL;
+}
+
+void perf_free(struct perf *perf)
+{
+	if (!perf)
+		return;
+	if (perf->pid) {
+		kill(perf->pid, SIGKILL);
+		waitpid(perf->pid, NULL, 0);
+	}
+	close_fd(&perf->pidfd);
+	close_fd(&perf->control);
+	close_fd(&perf->messages);
+	close_fd(&perf->parked_fds);
+	free(perf->said);
+	free(perf);
+}
+
+int perf_borrow_events(const struct perf *perf, struct ints *events)
+{
+	return descriptors_borrow_events(perf->pid, perf->pidfd, "perf", NULL, events);
+}
+
+int perf_park_fds(struct perf *perf, const struct ints *fds)
+{
+	for (size_t sent = 0; sent < fds->count; sent += SCM_MAX_FD) {
+		struct ints batch = { fds->items + sent, MIN(fds->count - sent, SCM_MAX_FD) };
+
+		if (socket_send(perf->parked_fds, 0, &batch))
+			return fail("cannot hand the gate's %zu descriptors to perf: %s\n"
+				    "  record fewer threads, or record with -a or -G",
+				    fds->count, strerror(errno));
+	}
+	return 0;
+}
+
+int perf_enable(struct perf *perf)
+{
+	return command(perf, "enable", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
+}
+
+bool perf_ping(struct perf *perf, int cancel_fd)
+{
+	enum answer answer = command(perf, "ping", cancel_fd);
+
+	perf->unwanted += answer == ANSWER_CANCELLED;
+	return answer == ANSWER_ACK;
+}
+
+void perf_signal(const struct perf *perf, int signal)
+{
+	if (perf->pid)
+		kill(perf->pid, signal);
+}
+
+int perf_exit_fd(const struct perf *perf)
+{
+	return perf->pidfd;
+}
+
+int perf_message_fd(const struct perf *perf)
+{
+	return perf->messages;
+}
+
+int perf_stop(struct perf *perf, struct strings *finished_files)
+{
+	int status;
+
+	if (!perf->pid)
+		return -1;
+	perf_send(perf, "stop");
+	status = reap(perf, finished_files);
+	/* It finishes its file on these two, then raises them again. */
+	if (!status ||
+	    (WIFSIGNALED(status) && (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM)))
+		return 0;
+	if (WIFSIGNALED(status))
+		return fail("perf was ended by SIG%s, and its file is unfinished\n  record again",
+			    sigabbrev_np(WTERMSIG(status)) ?: "RT");
+	return fail("perf failed with status %d, and its file may be unfinished\n"
+		    "  its message is above; check the free space on the disk",
+		    WEXITSTATUS(status));
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The user's options for perf, and ours. Functions that fail have told the user why. */
+#ifndef PERFGATE_PERF_PERF_ARGS_H
+#define PERFGATE_PERF_PERF_ARGS_H
+
+#include "util/target.h"
+#include "perf/perf_options.h"
+
+struct perf_args {
+	char *perf;
+	struct perf_options known;
+	/* What perf gets as it was given, and the part that decides only which files it makes. */
+	struct strings passed, file_layout;
+	/* Every -e, for messages. */
+	char *events;
+	const char *output;
+	struct ints pids, tids;
+	long delay_ms;
+	/* -D -1 and --control, which perfgate serves itself. */
+	bool starts_disabled;
+	const char *control;
+	bool all_cpus, some_cpus, cgroups;
+	bool has_rate, counts_each_hit;
+	bool inherit_set, inherit, per_thread;
+	/* perf adds a timestamp to the name of each file that it finishes. */
+	bool renames_output;
+	bool takes_usr2;
+	/* perf writes to the sieve, which needs times, switches and blocked stacks. */
+	bool sifted;
+};
+
+/* Find perf, and learn its options. */
+int perf_args_init(struct perf_args *args);
+void perf_args_free(struct perf_args *args);
+
+/*
+ * Take the option at @argv[0] with its value. Returns the number of words taken,
+ * or -1. @suggestion comes primed with the caller's own options.
+ */
+int perf_args_take(struct perf_args *args, char *const *argv, struct suggestion *suggestion);
+
+/* Whom the options select, leaving out any command. */
+void perf_args_target(const struct perf_args *args, struct target *target);
+
+/* perf's command line. With no @output it is a rehearsal, which opens the same events and writes no file. */
+void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
+		     struct strings *argv);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "perf/sieve_args.h"
+#include "util/diag.h"
+
+#define BLOCKED_EVENT "context-switches/period=1/"
+#define MOST_BUFFER_KB 8192
+#define LEAST_BUFFER_KB 512
+#define ALL_BUFFERS_KB 65536
+
+/* Is @word the option @name, with a value or without? */
+static bool is_option(const char *word, const char *name)
+{
+	const char *rest = text_after(word, name);
+
+	return rest && (!*rest || *rest == '=');
+}
+
+static bool has_option(const struct strings *words, const char *name)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (is_option(words->items[i], name))
+			return true;
+	return false;
+}
+
+static const char *why_unusable(const char *word)
+{
+	static const char *const refusals[][2] = {
+		{ "--compression-level", "the samples must be read to be sifted" },
+		{ "--overwrite", "the samples must arrive while their window is known" },
+		{ "--mmap-flush", "the samples must arrive while their window is known" },
+		{ "--aio", "perf cannot use it on a pipe" },
+		{ "--tail-synthesize", "the file must be whole at every moment" },
+		{ "--max-size", "perf would count the samples that are then dropped" },
+		{ "--no-timestamp", "a sample's time decides its window" },
+		{ "--no-switch-events", "they give each window's time off the CPU" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
+		if (is_option(word, refusals[i][0]))
+			return refusals[i][1];
+	if (is_option(word, "--clockid")) {
+		const char *clock = word + strlen("--clockid=");
+
+		clock += strncasecmp(clock, "CLOCK_", strlen("CLOCK_")) ? 0 : strlen("CLOCK_");
+		if (strcasecmp(clock, "mono") != 0 && strcasecmp(clock, "monotonic") != 0 &&
+		    strcmp(clock, "1") != 0)
+			return "windows are timed by the monotonic clock";
+	}
+	return NULL;
+}
+
+int sieve_args_check(const struct perf_args *args, const char *cause)
+{
+	int cgroups = 0;
+
+	if (args->file_layout.count)
+		return fail(
+			"%s cannot work with %s: it writes one ordinary file\n  leave one of them out",
+			cause, args->file_layout.items[0]);
+	for (size_t i = 0; i < args->passed.count; i++) {
+		const char *word = args->passed.items[i], *reason = why_unusable(word);
+
+		if (is_option(word, "--cgroup"))
+			cgroups += strchr(word, ',') ? 2 : 1;
+		if (cgroups > 1)
+			return fail(
+				"%s takes one cgroup, for every event\n  name the cgroups' parent",
+				cause);
+		if (reason)
+			return fail("%s cannot work with %s: %s\n  leave one of them out", cause,
+				    word, reason);
+	}
+	return 0;
+}
+
+static bool samples_switches(const char *events)
+{
+	char *copy __free = xstrdup(events ?: "");
+	char *rest = copy, *word;
+
+	while ((word = strsep(&rest, ",/:{}")))
+		if (!strcmp(word, "cs") || !strcmp(word, "context-switches"))
+			return true;
+	return false;
+}
+
+/* perf's own 512 KB holds 6 ms of DWARF stacks at 10 kHz, and it now shares the CPUs with the sieve. */
+static char *buffer_option(void)
+{
+	long size = MOST_BUFFER_KB;
+
+	while (size > LEAST_BUFFER_KB && size * sysconf(_SC_NPROCESSORS_ONLN) > ALL_BUFFERS_KB)
+		size /= 2;
+	return xformat("--mmap-pages=%ldK", size);
+}
+
+void sieve_args_add(const struct perf_args *args, struct strings *argv)
+{
+	const struct strings *passed = &args->passed;
+	const char *cgroup = NULL;
+
+	/* More than perf's own needs the right to lock memory. */
+	if (!has_option(passed, "--mmap-pages") && !geteuid() && !args->per_thread)
+		strings_take(argv, buffer_option());
+	if (!has_option(passed, "-g") && !has_option(passed, "--call-graph"))
+		strings_add(argv, "-g");
+	for (size_t i = 0; i < passed->count; i++) {
+		if (is_option(passed->items[i], "--cgroup"))
+			cgroup = passed->items[i];
+		else
+			strings_add(argv, passed->items[i]);
+	}
+	if (!samples_switches(args->events))
+		strings_add(argv, "--event=" BLOCKED_EVENT);
+	/* It applies to the events before it. */
+	if (cgroup)
+		strings_add(argv, cgroup);
+	strings_add(argv, "--clockid=mono");
+	strings_add(argv, "--timestamp");
+	strings_add(argv, "--switch-events");
+}

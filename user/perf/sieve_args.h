@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* perf's options when it writes to the sieve. */
+#ifndef PERFGATE_PERF_SIEVE_ARGS_H
+#define PERFGATE_PERF_SIEVE_ARGS_H
+
+#include "perf/perf_args.h"
+
+/* Fail, telling the user why, if one cannot work. @cause is the option that asks for the sieve. */
+int sieve_args_check(const struct perf_args *args, const char *cause);
+/* Add the options that perf gets as they were given, with what the sieve needs among them. */
+void sieve_args_add(const struct perf_args *args, struct strings *argv);
+
+#endif

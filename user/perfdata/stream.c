@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+
+#include "perfdata/stream.h"
+#include "util/list.h"
+
+#define MALFORMED "it is malformed"
+#define MAX_TRACING_DATA (32 << 20)
+#define MAX_EVENTS 4096
+#define TIME_AND_THREAD (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+#define BEFORE_THREAD (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP)
+
+struct pipe_header {
+	char magic[8];
+	uint64_t size;
+};
+
+/* A record past its header, as 64-bit fields. */
+struct body {
+	const char *at;
+	size_t size;
+};
+
+static bool read_field(struct body body, size_t index, uint64_t *value)
+{
+	if (body.size / sizeof(*value) <= index)
+		return false;
+	memcpy(value, body.at + index * sizeof(*value), sizeof(*value));
+	return true;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+
+	return (left > right) - (left < right);
+}
+
+static void note_blocked_ids(struct stream *stream, struct body ids)
+{
+	uint64_t id;
+
+	for (size_t i = 0; read_field(ids, i, &id); i++)
+		list_add(&stream->blocked_ids, id);
+	if (stream->blocked_ids.count)
+		qsort(stream->blocked_ids.items, stream->blocked_ids.count, sizeof(id),
+		      compare_ids);
+}
+
+static const char *take_event(struct stream *stream, struct body body)
+{
+	struct stream_event event = {};
+	struct perf_event_attr attr = {};
+
+	memcpy(&attr, body.at, MIN(body.size, PERF_ATTR_SIZE_VER0));
+	if (attr.size < PERF_ATTR_SIZE_VER0 || attr.size > body.size ||
+	    stream->events.count == MAX_EVENTS ||
+	    (stream->events.count && attr.size != stream->events.items[0].attr.size))
+		return MALFORMED;
+	if (!stream->events.count)
+		stream->sample_type = attr.sample_type;
+	if ((attr.sample_type & TIME_AND_THREAD) != TIME_AND_THREAD || !attr.sample_id_all ||
+	    ((attr.sample_type ^ stream->sample_type) & BEFORE_THREAD))
+		return "an event's samples lack their time or thread";
+	if (attr.write_backward)
+		return "an event overwrites its buffer";
+	bytes_add(&event.attr, body.at, attr.size);
+	bytes_add(&event.ids, body.at + attr.size,
+		  (body.size - attr.size) & ~(sizeof(uint64_t) - 1));
+	list_add(&stream->events, event);
+	stream->samples_branches |= !!(attr.sample_type & PERF_SAMPLE_BRANCH_STACK);
+	if (attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES)
+		note_blocked_ids(stream, (struct body){ event.ids.at, event.ids.size });
+	return NULL;
+}
+
+static void set_feature(struct stream *stream, uint64_t feature, const char *data, size_t size)
+{
+	stream->features[feature].size = 0;
+	bytes_add(&stream->features[feature], data, size);
+}
+
+static bool read_thread_and_time(struct body body, size_t index, struct record_facts *facts)
+{
+	uint64_t ids;
+
+	if (!read_field(body, index, &ids))
+		return false;
+	facts->tid = ids >> 32;
+	return read_field(body, index + 1, &facts->time);
+}
+
+static bool read_sample(const struct stream *stream, struct body body, struct record_facts *facts)
+{
+	uint64_t type = stream->sample_type, id = 0;
+	size_t thread = __builtin_popcountll(type & BEFORE_THREAD);
+	bool blocked = stream->blocked_ids.count && stream->events.count == 1;
+
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		read_field(body, 0, &id);
+	else if (type & PERF_SAMPLE_ID)
+		read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
+	if (stream->blocked_ids.count)
+		blocked |= !!bsearch(&id, stream->blocked_ids.items, stream->blocked_ids.count,
+				     sizeof(id), compare_ids);
+	facts->kind = blocked ? KIND_BLOCKED_SAMPLE : KIND_SAMPLE;
+	return read_thread_and_time(body, thread, facts);
+}
+
+/* Other records have the thread and the time right after their own fields. */
+static bool read_facts(const struct stream *stream, const struct perf_event_header *header,
+		       struct body body, struct record_facts *facts)
+{
+	switch (header->type) {
+	case PERF_RECORD_SAMPLE:
+		return read_sample(stream, body, facts);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		facts->kind = header->misc & PERF_RECORD_MISC_SWITCH_OUT ? KIND_SWITCH_OUT
+									 : KIND_SWITCH_IN;
+		return read_thread_and_time(body, header->type == PERF_RECORD_SWITCH_CPU_WIDE,
+					    facts);
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		facts->kind =
+			header->type == PERF_RECORD_THROTTLE ? KIND_THROTTLE : KIND_UNTHROTTLE;
+		return read_thread_and_time(body, 3, facts);
+	default:
+		facts->kind = header->type == RECORD_FINISHED_ROUND ? KIND_ROUND : KIND_CONTEXT;
+		return true;
+	}
+}
+
+/* *@taken stays 0 if the record at the start of @rest is not whole yet. */
+static const char *take_record(struct stream *stream, struct body rest, size_t *taken,
+			       stream_visitor visit, void *context)
+{
+	struct record_facts facts = {};
+	struct perf_event_header header;
+	struct body body;
+	uint64_t feature, lost;
+	uint32_t following;
+
+	if (rest.size < sizeof(header))
+		return NULL;
+	memcpy(&header, rest.at, sizeof(header));
+	if (header.size < sizeof(header))
+		return MALFORMED;
+	if (header.size > rest.size)
+		return NULL;
+	body = (struct body){ rest.at + sizeof(header), header.size - sizeof(header) };
+	*taken = header.size;
+	switch (header.type) {
+	case RECORD_HEADER_ATTR:
+		return take_event(stream, body);
+	case RECORD_HEADER_FEATURE:
+		if (!read_field(body, 0, &feature) || feature >= NR_FEATURES)
+			return MALFORMED;
+		set_feature(stream, feature, body.at + sizeof(feature),
+			    body.size - sizeof(feature));
+		return NULL;
+	case RECORD_HEADER_TRACING_DATA:
+		/* The data follows the record, outside its size. */
+		if (body.size < sizeof(following))
+			return MALFORMED;
+		memcpy(&following, body.at, sizeof(following));
+		*taken = following <= rest.size - header.size ? header.size + following : 0;
+		if (*taken)
+			set_feature(stream, FEATURE_TRACING_DATA, rest.at + header.size, following);
+		return following > MAX_TRACING_DATA ? MALFORMED : NULL;
+	case RECORD_AUXTRACE:
+	case RECORD_COMPRESSED:
+	case RECORD_COMPRESSED2:
+		return "it holds compressed or AUX data";
+	default:
+		if (header.type == PERF_RECORD_LOST && read_field(body, 1, &lost))
+			stream->lost_records += lost;
+		facts.size = header.size;
+		if (!read_facts(stream, &header, body, &facts))
+			return MALFORMED;
+		visit(context, rest.at, facts);
+		return NULL;
+	}
+}
+
+const char *stream_parse(struct stream *stream, stream_visitor visit, void *context)
+{
+	const struct pipe_header start = { PERF_MAGIC, sizeof(start) };
+	struct bytes *input = &stream->input;
+	const char *problem = NULL;
+	size_t done = 0, taken;
+
+	if (!stream->begun) {
+		if (input->size < sizeof(start))
+			return NULL;
+		if (memcmp(input->at, &start, sizeof(start)) != 0)
+			return "it is not in perf's pipe format";
+		stream->begun = true;
+		done = sizeof(start);
+	}
+	do {
+		taken = 0;
+		problem = take_record(stream, (struct body){ input->at + done, input->size - done },
+				      &taken, visit, context);
+		done += taken;
+	} while (taken && !problem);
+	input->size -= done;
+	memmove(input->at, input->at + done, input->size);
+	return problem;
+}
+
+void stream_free(struct stream *stream)
+{
+	for (size_t i = 0; i < stream->events.count; i++) {
+		bytes_free(&stream->events.items[i].attr);
+		bytes_free(&stream->events.items[i].ids);
+	}
+	for (size_t i = 0; i < NR_FEATURES; i++)
+		bytes_free(&stream->features[i]);
+	free(stream->events.items);
+	free(stream->blocked_ids.items);
+	bytes_free(&stream->input);
+}

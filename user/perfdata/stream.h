@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading what perf record writes to a pipe. */
+#ifndef PERFGATE_PERFDATA_STREAM_H
+#define PERFGATE_PERFDATA_STREAM_H
+
+#include "perfdata/perf_format.h"
+#include "util/bytes.h"
+
+enum record_kind {
+	/* Mappings, names and the like, which any sample may need. */
+	KIND_CONTEXT,
+	KIND_ROUND,
+	/* The rest happen to one thread at one time. */
+	KIND_SAMPLE,
+	KIND_BLOCKED_SAMPLE,
+	KIND_SWITCH_IN,
+	KIND_SWITCH_OUT,
+	KIND_THROTTLE,
+	KIND_UNTHROTTLE,
+};
+
+struct record_facts {
+	uint64_t time;
+	uint32_t tid;
+	uint16_t size;
+	uint8_t kind;
+};
+
+static inline bool is_sample(struct record_facts facts)
+{
+	return facts.kind == KIND_SAMPLE || facts.kind == KIND_BLOCKED_SAMPLE;
+}
+
+struct stream_event {
+	struct bytes attr, ids;
+};
+
+/* A zeroed one is at the start of a stream. */
+struct stream {
+	/* What a file has in its header, and a pipe at its start. */
+	struct {
+		struct stream_event *items;
+		size_t count;
+	} events;
+	struct bytes features[NR_FEATURES];
+	bool samples_branches;
+
+	/* The bytes that make no whole record yet. Add more with bytes_reserve(). */
+	struct bytes input;
+	bool begun;
+	uint64_t sample_type;
+	/* As perf's LOST records count them. */
+	uint64_t lost_records;
+	/* Of the context-switches events, rising. */
+	struct {
+		uint64_t *items;
+		size_t count;
+	} blocked_ids;
+};
+
+typedef void (*stream_visitor)(void *context, const char *record, struct record_facts facts);
+
+/* Visit each whole record of the input that belongs in a file's data. Returns NULL, or what is wrong. */
+const char *stream_parse(struct stream *stream, stream_visitor visit, void *context);
+void stream_free(struct stream *stream);
+
+#endif

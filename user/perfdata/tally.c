@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include "perfdata/perf_format.h"
+#include "perfdata/tally.h"
+#include "util/memory.h"
+
+#define MALFORMED "it is cut off or malformed"
+/* A record's size is 16 bits, so this always has room for the rest of one. */
+#define BUFFER_SIZE (4 << 16)
+
+struct buffer {
+	size_t length;
+	char bytes[BUFFER_SIZE];
+};
+
+struct reader {
+	struct tally *tally;
+	struct buffer plain;
+	/* Compressed records form one stream, in which a record may span two of them. */
+	struct buffer inflated;
+	ZSTD_DStream *zstd;
+};
+
+/* Each takes a whole record, and says whether it was well formed. */
+typedef bool (*record_fn)(struct reader *reader, const struct perf_event_header *header,
+			  const char *body);
+
+static bool read_field(const struct perf_event_header *header, const char *body, size_t index,
+		       uint64_t *value)
+{
+	if (header->size < sizeof(*header) + (index + 1) * sizeof(*value))
+		return false;
+	memcpy(value, body + index * sizeof(*value), sizeof(*value));
+	return true;
+}
+
+static bool count_record(struct reader *reader, const struct perf_event_header *header,
+			 const char *body)
+{
+	struct tally *tally = reader->tally;
+	uint64_t lost;
+
+	tally->samples += header->type == PERF_RECORD_SAMPLE;
+	tally->throttles += header->type == PERF_RECORD_THROTTLE;
+	if (header->type == PERF_RECORD_LOST) {
+		if (!read_field(header, body, 1, &lost))
+			return false;
+		tally->lost_records += lost;
+	}
+	return true;
+}
+
+/* Take the whole records out of @buffer. */
+static bool drain(struct reader *reader, struct buffer *buffer, record_fn take)
+{
+	struct perf_event_header header;
+	size_t at = 0;
+
+	for (; buffer->length - at >= sizeof(header); at += header.size) {
+		memcpy(&header, buffer->bytes + at, sizeof(header));
+		if (header.size < sizeof(header))
+			return false;
+		if (header.size > buffer->length - at)
+			break;
+		if (!take(reader, &header, buffer->bytes + at + sizeof(header)))
+			return false;
+	}
+	buffer->length -= at;
+	memmove(buffer->bytes, buffer->bytes + at, buffer->length);
+	return true;
+}
+
+static bool inflate(struct reader *reader, const char *bytes, size_t size)
+{
+	struct buffer *buffer = &reader->inflated;
+	ZSTD_inBuffer in = { .src = bytes, .size = size };
+	ZSTD_outBuffer out = { .dst = buffer->bytes, .size = BUFFER_SIZE };
+
+	reader->zstd = reader->zstd ?: ZSTD_createDStream();
+	do {
+		out.pos = buffer->length;
+		if (!reader->zstd || ZSTD_isError(ZSTD_decompressStream(reader->zstd, &out, &in)))
+			return false;
+		buffer->length = out.pos;
+		if (!drain(reader, buffer, count_record))
+			return false;
+	} while (in.pos < in.size || out.pos == out.size);
+	return true;
+}
+
+static bool take_record(struct reader *reader, const struct perf_event_header *header,
+			const char *body)
+{
+	uint64_t size = header->size - sizeof(*header), exact;
+
+	if (header->type == RECORD_COMPRESSED)
+		return inflate(reader, body, size);
+	if (header->type == RECORD_COMPRESSED2)
+		return read_field(header, body, 0, &exact) && exact <= size - sizeof(exact) &&
+		       inflate(reader, body + sizeof(exact), exact);
+	return count_record(reader, header, body);
+}
+
+static const char *read_records(struct tally *tally, FILE *file, uint64_t size)
+{
+	struct reader *reader __free = xzalloc(sizeof(*reader));
+	struct buffer *buffer = &reader->plain;
+	bool good = true;
+
+	reader->tally = tally;
+	while (good && size) {
+		size_t got = fread(buffer->bytes + buffer->length, 1,
+				   MIN(size, BUFFER_SIZE - buffer->length), file);
+
+		buffer->length += got;
+		size -= got;
+		good = got && drain(reader, buffer, take_record);
+	}
+	ZSTD_freeDStream(reader->zstd);
+	return good && !buffer->length ? NULL : MALFORMED;
+}
+
+static const char *read_file(struct tally *tally, const char *path, bool has_header)
+{
+	FILE *file __fclose = NULL;
+	struct file_header header;
+	struct stat st;
+
+	if (stat(path, &st))
+		return strerror(errno);
+	if (!S_ISREG(st.st_mode))
+		return "it is not a regular file";
+	file = fopen(path, "re");
+	if (!file)
+		return strerror(errno);
+	if (!has_header)
+		return read_records(tally, file, st.st_size);
+	if (fread(&header, sizeof(header), 1, file) != 1 ||
+	    memcmp(header.magic, PERF_MAGIC, sizeof(header.magic)) != 0 ||
+	    header.size < sizeof(header) || fseeko(file, (off_t)header.data.offset, SEEK_SET))
+		return MALFORMED;
+	return read_records(tally, file, header.data.size);
+}
+
+/* --threads and --kcore make a directory: "data", then bare records in "data.0" and so on. */
+static const char *read_directory(struct tally *tally, const char *directory)
+{
+	char *first __free = xformat("%s/data", directory);
+	const char *problem = read_file(tally, first, true);
+	struct stat st;
+
+	for (int i = 0; !problem; i++) {
+		char *path __free = xformat("%s.%d", first, i);
+
+		if (stat(path, &st))
+			break;
+		problem = read_file(tally, path, false);
+	}
+	return problem;
+}
+
+const char *tally_add(struct tally *tally, const char *path)
+{
+	struct stat st;
+
+	if (!stat(path, &st) && S_ISDIR(st.st_mode))
+		return read_directory(tally, path);
+	return read_file(tally, path, true);
+}

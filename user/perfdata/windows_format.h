@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the writer and the reader of OUTPUT.windows agree on. docs/windows-file.md has the rest. */
+#ifndef PERFGATE_PERFDATA_WINDOWS_FORMAT_H
+#define PERFGATE_PERFDATA_WINDOWS_FORMAT_H
+
+#define WINDOWS_FORMAT "perfgate-windows"
+#define WINDOWS_VERSION 1
+/* In the recording, after its header and before the id. */
+#define WINDOWS_MARK "PERFGATE"
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading OUTPUT.windows, which docs/windows-file.md describes. */
+#ifndef PERFGATE_PERFDATA_WINDOWS_READER_H
+#define PERFGATE_PERFDATA_WINDOWS_READER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct kept_window {
+	uint64_t start_ns, end_ns;
+	uint64_t on_cpu_ns, off_cpu_ns;
+	uint64_t samples, blocked_samples;
+	char *thread;
+	const char *outcome;
+	int pid, tid;
+	bool everyone, inherited;
+};
+
+struct duration_bucket {
+	uint64_t from_ns, below_ns, count;
+};
+
+/* Its strings are UTF-8, and may hold control characters. */
+struct windows_file {
+	char *id, *triggers, *scope;
+	uint64_t slower_than_ns, start_ns;
+	/* Slowest first. A window's number is its index plus one. */
+	struct {
+		struct kept_window *items;
+		size_t count;
+	} windows;
+	/* If false, the file was cut off and has none of what follows. */
+	bool complete;
+	uint64_t end_ns, total, kept, lost_windows, lost_samples;
+	struct {
+		struct duration_bucket *items;
+		size_t count;
+	} histogram;
+	/* The sum of the buckets. */
+	uint64_t counted;
+};
+
+static inline uint64_t kept_window_ns(const struct kept_window *window)
+{
+	return window->end_ns - window->start_ns;
+}
+
+/* Read the file beside @recording, and check that it is that recording's. Returns 0 or -1. */
+int windows_file_load(struct windows_file *file, const char *recording);
+
+/* Returns NULL, or a message to be freed that continues "'NAME' ". Prints nothing. */
+char *windows_file_parse(struct windows_file *file, FILE *stream);
+
+void windows_file_free(struct windows_file *file);
+
+/* The bucket that holds this percentile, in hundredths of a percent; NULL with no histogram. */
+const struct duration_bucket *windows_file_percentile(const struct windows_file *file,
+						      unsigned int hundredths);
+
+/* Does @path hold a perf recording, as a file or as a directory? */
+bool is_perf_recording(const char *path);
+
+#endif

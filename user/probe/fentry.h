@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Programs at the two ends of kernel functions. */
+#ifndef PERFGATE_PROBE_FENTRY_H
+#define PERFGATE_PROBE_FENTRY_H
+
+#include "gate/gate.h"
+
+struct btf;
+
+struct hook {
+	const char *function;
+	/* The loaded program that is copied. */
+	const struct bpf_program *model;
+	bool at_return;
+	/* For its placeholder; 0 if it opens or closes a span. */
+	uint16_t points;
+};
+
+struct hooks {
+	struct hook *items;
+	size_t count;
+};
+
+/* Attach them all in order, as fentry and fexit programs, or none. @btf may be NULL. */
+bool hooks_attach(const struct hooks *hooks, const struct btf *btf, struct gate *gate);
+
+static inline void hooks_free(struct hooks *hooks)
+{
+	free(hooks->items);
+}
+
+#endif

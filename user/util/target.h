@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Who is recorded, and so who may open a window. */
+#ifndef PERFGATE_UTIL_TARGET_H
+#define PERFGATE_UTIL_TARGET_H
+
+#include "util/list.h"
+
+struct target {
+	/* -p */
+	struct ints roots;
+	/* Those with their descendants, or the command once it has been forked. */
+	struct ints pids;
+	/* -t */
+	struct ints tids;
+	/* The command's file, if the command is what to look functions up in. */
+	const char *program;
+	bool system_wide;
+	bool follow_children;
+};
+
+/* Add the ids of the target's threads as they are now. */
+void target_list_threads(const struct target *target, struct ints *tids);
+
+/* Bring pids up to date with the descendants of the roots, less perfgate and its own. */
+void target_refresh(struct target *target);
+void target_free(struct target *target);
+
+#endif
