@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 .PHONY: bench bench-soak bench-programs
 
+include $(wildcard selftests/bench/*/rules.mk)
+
 BENCH_HEADERS := $(wildcard selftests/bench/*.h)
 BENCH_SOURCES := $(filter-out %.bpf.c %/overflow.c %/workload.c,$(wildcard selftests/bench/*.c))
 BENCH_LINK = $(CC) $(USER_CPPFLAGS) $(CFLAGS) $(WARNINGS) $(LDFLAGS) $(filter-out %.h,$^) -o $@

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Every way to name a function. The programs are in selftests/names.
+# Every way to name a function. The programs are in selftests/targets/names.
 # shellcheck source=selftests/e2e/lib.sh
 . "${BASH_SOURCE%/*}/lib.sh"
 

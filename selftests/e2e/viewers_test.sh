@@ -251,7 +251,7 @@ schedule tool names_stay_text
 names_stay_text() {
 	local thread=$'</script>; "\n\e\xff' symbol=$'</script><img src=x onerror=alert(1)><!-- \';\n\n\e[m\xc3 (b)'
 
-	cc -O0 -o named "$helpers/named.c"
+	cc -O0 -o named "${BASH_SOURCE%/*}/../targets/odd_names.c"
 	objcopy --redefine-sym "odd=$symbol" named
 	record "${faults[@]}" --in slow --slower-than 5ms -- ./named "$thread"
 	view windows

@@ -12,7 +12,7 @@ build_against() {
 	expect_lines "what was built" "$(ls)" \
 		"$(find "$top"/{bpf,user}/examples -name '*.c' -printf '%P\n' | sed 's/\.bpf\.c$/.bpf.o/; s/\.c$//')"
 	cc -O1 -g -fno-inline -fno-omit-frame-pointer -Wall -Werror -I"$1/include" \
-		"$top/selftests/install/calls.c" -o calls
+		"$top/selftests/targets/installed.c" -o calls
 }
 
 # main_job PREFIX NAME

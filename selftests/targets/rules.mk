@@ -5,8 +5,7 @@ TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so har
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
 
-include selftests/targets/exits/rules.mk
-include selftests/targets/profilers/rules.mk
+include $(wildcard selftests/targets/*/rules.mk)
 
 .PHONY: targets
 targets: $(TARGETS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* named THREAD: one call of slow(), in which a thread of that name faults and sleeps in odd(). */
+/* odd_names THREAD: one call of slow(), where a thread of that name faults and sleeps in odd(). */
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>

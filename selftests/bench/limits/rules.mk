@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-only
 .PHONY: bench-limits
 bench-limits: $(O)/perfgate
-	@O=$(O) selftests/limits/run
+	@O=$(O) selftests/bench/limits/run

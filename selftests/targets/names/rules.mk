@@ -21,22 +21,22 @@ mycrate_v0_flags := -C symbol-mangling-version=v0
 targets: $(NAMES)
 $(NAMES): $(NAMES_MARK) | $(NAMES_OUT)
 
-$(NAMES_MARK): selftests/names/mark.c selftests/names/mark.h
+$(NAMES_MARK): selftests/targets/names/mark.c selftests/targets/names/mark.h
 	@mkdir -p $(@D)
 	$(CC) $(NAMES_FLAGS) -fPIC -c -o $@ $<
 
-$(NAMES_LINKED): selftests/names/named.c
+$(NAMES_LINKED): selftests/targets/names/named.c
 	$(CC) $(NAMES_FLAGS) $($(@F)_flags) -o $@ $^
 
-$(NAMES_PLAIN): $(NAMES_OUT)/%: selftests/names/%.c
+$(NAMES_PLAIN): $(NAMES_OUT)/%: selftests/targets/names/%.c
 	$(CC) $(NAMES_FLAGS) $($*_flags) -o $@ $^
 
-$(NAMES_OUT)/libplugin.so: selftests/names/libplugin.c selftests/names/libplugin.map
+$(NAMES_OUT)/libplugin.so: selftests/targets/names/libplugin.c selftests/targets/names/libplugin.map
 	$(CC) $(NAMES_FLAGS) -shared -fPIC -Wl,--version-script=$(word 2,$^) -o $@ $< $(NAMES_MARK)
 
-$(NAMES_OUT)/mangled: selftests/names/mangled.cc
+$(NAMES_OUT)/mangled: selftests/targets/names/mangled.cc
 	$(CXX) $(NAMES_FLAGS) -o $@ $^
 
 # The standard library's DWARF is megabytes that each run of the tests would copy.
-$(NAMES_RUST): selftests/names/mycrate.rs
+$(NAMES_RUST): selftests/targets/names/mycrate.rs
 	$(RUSTC) -O -D warnings -C strip=debuginfo $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<

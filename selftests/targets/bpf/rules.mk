@@ -6,14 +6,14 @@ TEST_OBJECTS := $(addprefix $(O)/selftests/targets/,obedient.bpf.o headerless.bp
 targets: $(TEST_OBJECTS) $(O)/selftests/targets/bind
 unit-tests: $(O)/selftests/targets/obedient.bpf.o
 
-$(O)/selftests/targets/%.bpf.o: selftests/bpf/%.bpf.c bpf/include/perfgate.bpf.h
+$(O)/selftests/targets/%.bpf.o: selftests/targets/bpf/%.bpf.c bpf/include/perfgate.bpf.h
 	@mkdir -p $(@D)
 	$(BPF_COMPILE)
 
 $(O)/selftests/targets/%.bpf.o: $(O)/bpf/examples/%.bpf.o
 	install -D -m 644 $< $@
 
-$(O)/selftests/targets/%.bpf.o: selftests/bpf/faulty.bpf.c bpf/include/perfgate.bpf.h
+$(O)/selftests/targets/%.bpf.o: selftests/targets/bpf/faulty.bpf.c bpf/include/perfgate.bpf.h
 	@mkdir -p $(@D)
 	$(BPF_COMPILE) -DFAULT_$*
 
