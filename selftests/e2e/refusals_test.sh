@@ -20,6 +20,35 @@ help_and_version() {
 	done
 }
 
+schedule tool each_help_lists_only_what_its_command_takes
+each_help_lists_only_what_its_command_takes() {
+	local -A values=([TIME]=1s [PERCENT]=5 [ENGINE]=bpf ['thread|all']=all)
+	local name option value words checked=0
+
+	for name in record attach on off status reset list doctor windows fold report; do
+		try "$name" --help
+		expect "the status of $name --help" "$status" 0
+		sed -nE 's/^ +(-[a-z] )?(--[a-z-]+)(\[=[A-Z]+\])?( [^ ]+)?  .*/\2\4/p' out >"$name.options"
+		while read -r option value; do
+			words=("$option" ${value:+"${values[$value]-x}"})
+			[[ $option != --from && $option != --to ]] || words=(--from x --to x)
+			# The help is printed only if every word before it was accepted.
+			try "$name" "${words[@]}" --help
+			expect "the status of $name ${words[*]} --help" "$status" 0
+			# attach refuses options after it has read them all, but before it misses the pid.
+			if [ "$name" = attach ]; then
+				try attach "${words[@]}"
+				expect_refusal 'no profiler is named'
+			fi
+			checked=$((checked + 1))
+		done <"$name.options"
+	done
+	[ "$checked" -ge 43 ] || fail "only $checked options were found in the help"
+	expect_text record.options '--slower-than TIME.--windows'
+	try attach --windows
+	expect_refusal 'attach cannot keep windows'
+}
+
 schedule tool unknown_subcommand
 unknown_subcommand() {
 	try recrod

@@ -29,12 +29,5 @@ expect_lines() {
 
 subcommands() { perfgate --help | sed -n '/^  record /,/^  --help/s/^  \([a-z]\+\) .*/\1/p'; }
 
-# options_of SUBCOMMAND: those in its help, less those that it shares with record only to refuse.
-options_of() {
-	local option
-
-	for option in $(perfgate "$1" --help | grep -oE '^ +(-[a-z] +)?--[a-z-]+|\[--[a-z]+\]' | tr -d '[]'); do
-		[[ $1 == attach && $(perfgate attach "$option" 1s 2>&1; perfgate attach "$option" 2>&1) == \
-			*'attach cannot'* ]] || printf '%s\n' "$option"
-	done
-}
+# options_of SUBCOMMAND: those in its help.
+options_of() { perfgate "$1" --help | { grep -oE '^ +(-[a-z] +)?--[a-z-]+' || true; } | xargs -r -n 1 printf '%s\n'; }

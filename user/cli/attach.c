@@ -3,37 +3,19 @@
 #include <limits.h>
 
 #include "attach/attach.h"
-#include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/gate_options.h"
 #include "util/diag.h"
 
-#define FORM "perfgate attach [GATE OPTIONS] PROFILER-PID"
+#define USAGE "[GATE OPTIONS] PROFILER-PID"
+#define FORM "perfgate attach " USAGE
 
-static void print_help(void)
+static const char notes[] =
+	"Gates the sampling events of a running perf record, perf top or other profiler, until\n"
+	"Ctrl-C or the profiler's exit. The exit status is 0, or 125 if perfgate fails.";
+
+static int take_pid(const struct parser *parser, const char *word)
 {
-	puts("Usage: " FORM "\n");
-	options_print_help();
-	puts("\nGates the sampling events of a running perf record, perf top or other profiler, until\n"
-	     "Ctrl-C or the profiler's exit. The exit status is 0, or 125 if perfgate fails.");
-}
-
-/* These two return the number of words taken, or -1. */
-static int take_option(struct gate_options *options, char *const *argv)
-{
-	char *name __free = options_name(argv[0]);
-	struct suggestion suggestion = { .typed = name };
-	int taken = options_take(options, argv, &suggestion);
-	char *hint __free = NULL;
-
-	if (taken)
-		return taken;
-	hint = suggestion_hint(&suggestion, "--",
-			       "attach takes only gate options; see 'perfgate attach --help'");
-	return fail("unknown option '%s'\n  %s", argv[0], hint);
-}
-
-static int take_pid(pid_t *pid, const char *word)
-{
+	pid_t *pid = parser->context;
 	long number;
 
 	if (!text_to_number(word, INT_MAX, &number) || !number)
@@ -43,37 +25,34 @@ static int take_pid(pid_t *pid, const char *word)
 			"%s is a second process id\n  run one perfgate attach for each profiler",
 			word);
 	*pid = (pid_t)number;
-	return 1;
+	return 0;
 }
 
-/* Returns 0, 1 if it has printed the help, or -1. */
-static int parse(struct gate_options *options, pid_t *pid, char *const *argv)
+static int check(const struct gate_options *options, pid_t pid)
 {
-	for (int taken; *argv; argv += taken) {
-		if (asks_for_help(*argv)) {
-			print_help();
-			return 1;
-		}
-		if (!strcmp(*argv, "--"))
-			taken = 1;
-		else
-			taken = **argv == '-' ? take_option(options, argv) : take_pid(pid, *argv);
-		if (taken < 0)
-			return -1;
-	}
 	if (options->windows)
 		return fail(
 			"attach cannot keep windows: the profiler's samples do not pass through perfgate\n"
 			"  use 'perfgate record' for --slower-than and --windows");
-	return *pid ? options_check(options) : fail("no profiler is named\n  write " FORM);
+	return pid ? gate_options_check(options) : fail("no profiler is named\n  write " FORM);
 }
 
-int attach_main(char *const *argv)
+int attach_main(const struct subcommand *subcommand, char *const *argv)
 {
-	struct gate_options options = {};
+	struct gate_options options __cleanup(gate_options_free) = {};
 	pid_t pid = 0;
-	int result = parse(&options, &pid, argv + 1) ?: attach_run(&options, pid);
+	struct parser parser __cleanup(parser_free) = {
+		.subcommand = subcommand,
+		.usage = USAGE,
+		.notes = notes,
+		.unknown_hint = "attach takes only gate options; see 'perfgate attach --help'",
+		.double_dash = DOUBLE_DASH_IGNORED,
+		.take_operand = take_pid,
+		.context = &pid,
+	};
+	int result;
 
-	options_free(&options);
-	return result < 0 ? EXIT_FAILED : 0;
+	gate_options_add(&parser, &options, false);
+	result = parser_run(&parser, argv) ?: check(&options, pid);
+	return parser_exit_status(result ?: attach_run(&options, pid));
 }

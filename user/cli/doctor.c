@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate doctor's two ways to report. */
+/* perfgate doctor: its findings as text or as JSON. */
+#include <string.h>
 #include <sys/utsname.h>
 
-#include "cli/commands.h"
-#include "cli/report.h"
+#include "cli/print.h"
 #include "doctor/doctor.h"
-#include "util/diag.h"
 #include "util/text.h"
 
 static void print_finding(const struct finding *finding)
@@ -61,17 +60,21 @@ static void print_json(const struct diagnosis *diagnosis, const char *kernel)
 					      text_or_null(finding->reason), "remedy",
 					      text_or_null(finding->remedy)));
 	}
-	report_print_json(report);
+	print_versioned_json(report);
 }
 
-int doctor_main(char *const *argv)
+int doctor_main(const struct subcommand *subcommand, char *const *argv)
 {
+	struct parser parser __cleanup(parser_free) = { .subcommand = subcommand };
 	struct diagnosis diagnosis __cleanup(diagnosis_free) = {};
 	struct utsname system = {};
 	bool json = false;
+	int parsed;
 
-	if (report_parse(argv, &json, NULL))
-		return EXIT_FAILED;
+	json_option_add(&parser, &json);
+	parsed = parser_run(&parser, argv);
+	if (parsed)
+		return parser_exit_status(parsed);
 	uname(&system);
 	doctor_examine(&diagnosis);
 	if (json)

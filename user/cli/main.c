@@ -1,30 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/parser.h"
 #include "util/diag.h"
 #include "util/text.h"
 
-static const struct subcommand {
-	const char *name;
-	const char *arguments;
-	const char *purpose;
-	int (*main)(char *const *argv);
-} subcommands[] = {
+static const struct subcommand subcommands[] = {
 	{ "record", "[OPTIONS] [-- COMMAND...]", "run perf record behind a gate", record_main },
 	{ "attach", "[OPTIONS] PROFILER-PID", "gate a running profiler", attach_main },
-	{ "on", "[NAME]", "turn a gate's switch on", request_main },
-	{ "off", "[NAME]", "turn it off; no later sample is written", request_main },
-	{ "status", "[--json] [NAME]", "show a gate's state and counts", request_main },
-	{ "reset", "[NAME]", "zero the counts that status shows", request_main },
+	{ "on", "[NAME]", "turn a gate's switch on", on_off_reset_main },
+	{ "off", "[NAME]", "turn it off; no later sample is written", on_off_reset_main },
+	{ "status", "[--json] [NAME]", "show a gate's state and counts", status_main },
+	{ "reset", "[NAME]", "zero the counts that status shows", on_off_reset_main },
 	{ "list", "[--json]", "show the live gates", list_main },
 	{ "doctor", "[--json]", "show what works here, and how to get the rest", doctor_main },
 	{ "windows", "[-i FILE] [OPTIONS]", "show how long a recording's windows lasted",
-	  viewer_main },
-	{ "fold", "[-i FILE] [OPTIONS]", "print their stacks for flame graph tools", viewer_main },
-	{ "report", "[-i FILE] [OPTIONS]", "write a page to explore them in", viewer_main },
+	  windows_main },
+	{ "fold", "[-i FILE] [OPTIONS]", "print their stacks for flame graph tools", fold_main },
+	{ "report", "[-i FILE] [OPTIONS]", "write a page to explore them in", report_main },
 };
 
 static void print_help(FILE *out)
@@ -40,16 +36,6 @@ static void print_help(FILE *out)
 	fputs("  --help, --version\n\n"
 	      "NAME may be left out when one gate is live. See also 'perfgate record --help'.\n",
 	      out);
-}
-
-static int run_subcommand(const struct subcommand *subcommand, char *const *argv)
-{
-	if (subcommand->main == record_main || subcommand->main == attach_main ||
-	    subcommand->main == viewer_main || !asks_for_help(argv[1]))
-		return subcommand->main(argv);
-	printf("Usage: perfgate %s %s\n  %s\n", subcommand->name, subcommand->arguments,
-	       subcommand->purpose);
-	return 0;
 }
 
 static int dispatch(char *const *argv)
@@ -71,7 +57,7 @@ static int dispatch(char *const *argv)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
 		if (!strcmp(argv[0], subcommands[i].name))
-			return run_subcommand(&subcommands[i], argv);
+			return subcommands[i].main(&subcommands[i], argv + 1);
 		suggestion_offer(&suggestion, subcommands[i].name);
 	}
 	hint = suggestion_hint(&suggestion, "", "see 'perfgate --help'");
@@ -80,7 +66,10 @@ static int dispatch(char *const *argv)
 	return EXIT_FAILED;
 }
 
-/* Keep our descriptors off any of the first three that is closed. The command gets it closed. */
+/*
+ * If stdin, stdout or stderr is closed, the next file that we open would take its number.
+ * Put /dev/null there, close-on-exec, so that the recorded command still finds it closed.
+ */
 static void fill_standard_fds(void)
 {
 	int fd;

@@ -1,31 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The command line of perfgate report. */
 #include <string.h>
 
-#include "cli/report.h"
+#include "cli/view_options.h"
+#include "perfdata/output.h"
 #include "util/diag.h"
 
-#define REPORT_VERSION 1
+static const struct cli_option output_option = {
+	.name = "output",
+	.letter = 'o',
+	.value = "FILE",
+	.help = "the page, or - for stdout (default: the recording's name and .html)",
+	.set = view_option_set,
+};
 
-int report_parse(char *const *argv, bool *json, const char **name)
+static int choose_output(struct view *view, const char *typed)
 {
-	for (char *const *word = argv + 1; *word; word++) {
-		if (json && !strcmp(*word, "--json"))
-			*json = true;
-		else if (name && !*name && **word != '-')
-			*name = *word;
-		else
-			return fail("%s '%s'\n  write 'perfgate %s%s%s'",
-				    **word == '-' ? "unknown option" : "too many arguments, from",
-				    *word, argv[0], json ? " [--json]" : "", name ? " [NAME]" : "");
-	}
-	return 0;
+	char *windows __free = xformat("%s.windows", view->recording), *member __free = NULL;
+
+	view->output = typed ? xstrdup(typed) : xformat("%s.html", view->recording);
+	if (!strcmp(view->output, "-"))
+		return 0;
+	member = xformat("%s/%s", view->recording, basename(view->output));
+	if (is_perf_recording(view->output) || output_same_file(windows, view->output) ||
+	    (text_after(basename(member), "data") && output_same_file(member, view->output)))
+		return fail("the page would replace '%s', which is part of a recording\n"
+			    "  -i names the recording, and -o the page",
+			    view->output);
+	return output_check_writable(view->output, false);
 }
 
-void report_print_json(json_t *members)
+int report_main(const struct subcommand *subcommand, char *const *argv)
 {
-	json_auto_t *report = json_pack("{s:i}", "version", REPORT_VERSION);
+	struct parser parser __cleanup(parser_free) = {
+		.subcommand = subcommand,
+		.usage = VIEW_SCRIPT_USAGE,
+		.double_dash = DOUBLE_DASH_ENDS_OPTIONS,
+	};
+	struct view view __cleanup(view_free) = {};
+	struct view_options options = { .default_top = 100000 };
+	const char *output = NULL;
+	int parsed;
 
-	json_object_update_missing(report, members);
-	json_dumpf(report, stdout, JSON_INDENT(2));
-	putchar('\n');
+	view_options_begin(&parser, &options);
+	parser_add(&parser, &output_option, 1, (void *)&output);
+	view_options_add_top(&parser, &options);
+	parsed = parser_run(&parser, argv);
+	if (parsed)
+		return parser_exit_status(parsed);
+	view.script_options = parser.rest;
+	if (view_open(&view, &options) || choose_output(&view, output))
+		return EXIT_FAILED;
+	return view_report(&view) ? EXIT_FAILED : 0;
 }

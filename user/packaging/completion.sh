@@ -14,7 +14,6 @@ _perfgate_learn() {
 	local line option short='(-[[:alnum:]])' long='(--[[:alnum:]-]+)'
 
 	while IFS= read -r line; do
-		[[ $line =~ ^Usage:.*\[(--[a-z]+)\] ]] && takes[${BASH_REMATCH[1]}]=''
 		[[ $line =~ ^\ {2,8}(-.*) && ${BASH_REMATCH[1]} =~ ^($short,?\ )?$long?(\ ([^ ]+))? ]] ||
 			continue
 		for option in "${BASH_REMATCH[2]}" "${BASH_REMATCH[3]}"; do
@@ -154,8 +153,6 @@ _perfgate() {
 	grep -qxF -- "$subcommand" <<<"$subcommands" || return
 	[ "$subcommand" != record ] || _perfgate_learn < <(perf record -h 2>&1)
 	_perfgate_learn < <("$tool" "$subcommand" --help)
-	# Its help is record's, but it refuses these.
-	[ "$subcommand" != attach ] || unset 'takes[--slower-than]' 'takes[--windows]'
 	_perfgate_arguments
 }
 

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that windows, fold and report share: which recording, and which of its windows. */
+#ifndef PERFGATE_CLI_VIEW_OPTIONS_H
+#define PERFGATE_CLI_VIEW_OPTIONS_H
+
+#include "cli/parser.h"
+#include "viewer/view.h"
+
+struct view_options {
+	/* How many windows to show without --top; LONG_MAX for all. */
+	long default_top;
+	/* As typed, or NULL. */
+	const char *input, *window, *top;
+};
+
+/* Start @parser for a viewer, with --input. */
+void view_options_begin(struct parser *parser, struct view_options *options);
+void view_options_add_window(struct parser *parser, struct view_options *options);
+void view_options_add_top(struct parser *parser, struct view_options *options);
+
+/* A set() whose target is a const char *. It refuses an empty value, and a second one. */
+int view_option_set(const struct cli_option *option, const char *value);
+
+/* Load the windows that @options choose. Returns 0, or -1 after telling the user why. */
+int view_open(struct view *view, const struct view_options *options);
+void view_free(struct view *view);
+
+/* The usage of the viewers that run perf script. */
+#define VIEW_SCRIPT_USAGE "[OPTIONS] [-- PERF SCRIPT OPTIONS]"
+
+#endif
