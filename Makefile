@@ -3,6 +3,8 @@ VERSION := 0.1.0
 
 # O=build/sanitized SANITIZE=1 builds a second copy under ASan and UBSan.
 O ?= build
+# Chooses the folder under user/arch and under bpf/arch.
+ARCH := x86
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
 # For the tests' programs. Debian's come first, whatever else is on the PATH.

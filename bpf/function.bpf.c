@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The toggle for user code. An exit is matched to its entry by the stack pointer. */
 #include "app.h"
+#include "arch/x86/nops.h"
 #include "emulate.h"
 #include "points.h"
 

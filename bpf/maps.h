@@ -12,7 +12,11 @@
 #include <bpf/bpf_core_read.h>
 
 #include "kernel_types.h"
-#include "shared.h"
+#include "shared/counters.h"
+#include "shared/settings.h"
+#include "shared/state.h"
+#include "shared/threads.h"
+#include "shared/word.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);

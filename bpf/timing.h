@@ -4,6 +4,7 @@
 #define PERFGATE_BPF_TIMING_H
 
 #include "pids.h"
+#include "shared/durations.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);

@@ -1,17 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c))
+include user/arch/$(ARCH)/rules.mk
+
+USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c user/arch/$(ARCH)/*.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated
-USER_LIBS := -lbpf -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty
+USER_LIBS := -lbpf -ldw -lelf $(ARCH_LIBS) -ljansson -lzstd -lz -liberty
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
 	$(O)/generated/trial_library.h
-
-$(O)/generated/syscall_names.h:
-	@mkdir -p $(@D)
-	echo '#include <asm/unistd_64.h>' | $(CC) -dM -E - | \
-		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "\1",/p' | sort >$@
-	test -s $@
 
 $(O)/user/%.o: user/%.c | $(GENERATED)
 	@mkdir -p $(@D)

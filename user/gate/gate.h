@@ -10,7 +10,12 @@
 #include <sys/types.h>
 
 #include "bpf/inspect.h"
-#include "bpf/shared.h"
+#include "bpf/shared/counters.h"
+#include "bpf/shared/durations.h"
+#include "bpf/shared/settings.h"
+#include "bpf/shared/state.h"
+#include "bpf/shared/threads.h"
+#include "bpf/shared/word.h"
 #include "util/target.h"
 
 struct bpf_program;

@@ -4,7 +4,8 @@
 #define PERFGATE_GATE_SKELETON_H
 
 #include "bpf/inspect.h"
-#include "bpf/shared.h"
+#include "bpf/shared/settings.h"
+#include "bpf/shared/state.h"
 #include "programs.skel.h"
 
 #endif

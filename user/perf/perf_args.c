@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "bpf/shared.h"
+#include "bpf/shared/threads.h"
 #include "perf/perf_args.h"
 #include "perf/sieve_args.h"
 #include "util/diag.h"

@@ -3,7 +3,8 @@
 #ifndef PERFGATE_SIEVE_TIMELINE_H
 #define PERFGATE_SIEVE_TIMELINE_H
 
-#include "bpf/shared.h"
+#include "bpf/shared/durations.h"
+#include "bpf/shared/windows.h"
 #include "perfdata/stream.h"
 
 enum outcome {

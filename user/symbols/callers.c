@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "bpf/arch/x86/nops.h"
 #include "symbols/callers.h"
 #include "symbols/decode.h"
 #include "symbols/exits.h"

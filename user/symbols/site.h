@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_SITE_H
 #define PERFGATE_SYMBOLS_SITE_H
 
-#include "bpf/shared.h"
+#include "bpf/shared/probes.h"
 #include "symbols/image.h"
 
 struct site {

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the programs count, for the account at the end of a recording. */
+#ifndef PERFGATE_BPF_SHARED_COUNTERS_H
+#define PERFGATE_BPF_SHARED_COUNTERS_H
+
+enum counter {
+	/* Windows: opened, closed at their proper end, and closed without reaching it. */
+	COUNT_OPENED,
+	COUNT_CLOSED,
+	COUNT_ABANDONED,
+	/* Windows abandoned because their call turned out to have ended unseen. */
+	COUNT_OVERRUN,
+	/* Windows closed early at a tail call, because no probe would have seen the return. */
+	COUNT_CUT_SHORT,
+	/* Switches of fiber inside a gated function. */
+	COUNT_FIBER_SWITCHES,
+	/* Times that the kernel could not allocate a thread's state. */
+	COUNT_UNTRACKED,
+	/* System calls of 32-bit code, which open no window. */
+	COUNT_COMPAT_SYSCALLS,
+	/* Samples that the bpf engine dropped. */
+	COUNT_FILTER_DROPPED,
+	/* Windows abandoned because their --from came again before their --to. */
+	COUNT_RESTARTED,
+	/* Calls of perfgate_begin() or perfgate_end() dropped after too many lost races. */
+	COUNT_APP_CONTENDED,
+	/* Slow windows that were not reported because the ring buffer was full. */
+	COUNT_RECORDS_LOST,
+	/* Hits of probes on user code, by whether the instruction took a single step. */
+	COUNT_EMULATED_HITS,
+	COUNT_STEPPED_HITS,
+	NR_COUNTERS,
+};
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the programs keep for each thread, in task storage. */
+#ifndef PERFGATE_BPF_SHARED_THREADS_H
+#define PERFGATE_BPF_SHARED_THREADS_H
+
+#include "windows.h"
+
+enum role {
+	/* Not a target: it opens windows only in a system-wide recording. */
+	ROLE_NONE,
+	ROLE_RECORDED,
+	/* The command before its exec, while it still runs perfgate's code. */
+	ROLE_STARTING,
+	/* Never opens a window: perfgate, perf, and any thread that is exiting. */
+	ROLE_EXCLUDED,
+};
+
+enum span_kind {
+	SPAN_FUNCTION = 1,
+	SPAN_SYSCALL = 2,
+	SPAN_KERNEL = 4,
+};
+
+struct signal_stack {
+	__u64 start;
+	__u64 size;
+};
+
+/* The entry_sp of a call that cannot return. No stack pointer is above it, so it never ends. */
+#define NEVER_RETURNS (~0ULL)
+
+struct thread_state {
+	/* The thread word, which engines add to the gate word. They expect it first. */
+	__s32 word;
+	/* An enum role. */
+	__u8 role;
+	/* Mask of the span kinds that the thread is inside. */
+	__u8 inside;
+	/* How many of its calls of perfgate_begin() have had no perfgate_end() yet. */
+	__u32 app_depth;
+	/* The stack pointer at the entry of the outermost gated function. */
+	__u64 entry_sp;
+	/* Likewise for the outermost gated kernel function, or 0. */
+	__u64 kernel_frame;
+	/* Saved at the function's entry, since SS_AUTODISARM clears it while a handler runs. */
+	struct signal_stack signal_stack;
+	struct window windows[NR_OPENERS];
+	/* For each FUNC%return point, the stack pointer at the outermost call's entry, or 0. */
+	__u64 call_sp[MAX_POINTS];
+};
+
+#define MAX_TARGETS 4096
+
+/* Names a thread or a process that is to be given a role. */
+struct target_key {
+	/* In perfgate's pid namespace. */
+	__u32 id;
+	__u32 whole_process;
+};
+
+#endif

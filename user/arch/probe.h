@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What happens when a thread hits a probe on a given instruction. */
+#ifndef PERFGATE_ARCH_PROBE_H
+#define PERFGATE_ARCH_PROBE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_TRAP_DISTANCES 3
+
+struct image;
+
+struct probe_traits {
+	/* The instruction is a plain return, which the BPF program may emulate. */
+	bool plain_return;
+	/* The kernel emulates the instruction, and takes no single step. */
+	bool emulated;
+	/* How many bytes after the probe a sample that is taken in its trap may seem to be. */
+	uint8_t distances[MAX_TRAP_DISTANCES];
+	size_t nr_distances;
+};
+
+/* All zero if there is no instruction at @address. */
+struct probe_traits arch_probe_traits(const struct image *image, uint64_t address);
+
+#endif
