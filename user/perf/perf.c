@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/pidfd.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,9 +36,9 @@ struct perf {
 	size_t said_length;
 };
 
-/* perf's ends of the three, and its stdout or -1. */
+/* perf's ends of the three sockets in struct perf. */
 struct channels {
-	int control, messages, parked_fds, output;
+	int control, messages, parked_fds;
 };
 
 static int make_channel(int *ours, int *theirs)
@@ -54,49 +52,34 @@ static int make_channel(int *ours, int *theirs)
 	return 0;
 }
 
-static _Noreturn void become_perf(const struct strings *argv, const struct channels *channels,
-				  pid_t parent)
+static pid_t run_perf(const struct strings *argv, const struct channels *channels, int output)
 {
-	char *control = xformat("--control=fd:%d,%d", channels->control, channels->control);
-	struct strings words = {};
-	sigset_t none;
+	struct strings words __cleanup(strings_free) = {};
+	int kept[] = { channels->control, channels->parked_fds };
+	struct spawn_config config = {
+		.output = output >= 0 ? output : STDOUT_FILENO,
+		.errors = channels->messages,
+		.kept_fds = { kept, ARRAY_SIZE(kept) },
+		/* perfgate decides when perf stops, and perf finishes its file if perfgate dies. */
+		.detached = true,
+	};
 
 	for (size_t i = 0; i < argv->count; i++)
 		strings_add(&words, argv->items[i]);
 	strings_add(&words, "--delay=-1");
-	strings_add(&words, control);
-
-	/* Out of the terminal's reach: perfgate decides when it stops. */
-	setsid();
-	signal(SIGTERM, SIG_DFL);
-	/* It must survive our death long enough to finish its file. */
-	signal(SIGPIPE, SIG_IGN);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	if (prctl(PR_SET_PDEATHSIG, SIGTERM) || getppid() != parent)
-		_exit(EXIT_FAILED);
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-	dup2(channels->messages, STDERR_FILENO);
-	if (channels->output >= 0)
-		dup2(channels->output, STDOUT_FILENO);
-	fcntl(channels->control, F_SETFD, 0);
-	fcntl(channels->parked_fds, F_SETFD, 0);
-	execv(words.items[0], words.items);
-	perror(words.items[0]);
-	_exit(EXIT_FAILED);
+	strings_take(&words, xformat("--control=fd:%d,%d", channels->control, channels->control));
+	return process_spawn(words.items, &config);
 }
 
 static int spawn(struct perf *perf, const struct strings *argv, int output)
 {
-	struct channels channels = { -1, -1, -1, output };
-	pid_t parent = getpid(), pid = -1;
+	struct channels channels = { -1, -1, -1 };
+	pid_t pid = -1;
 
 	if (!make_channel(&perf->control, &channels.control) &&
 	    !make_channel(&perf->messages, &channels.messages) &&
 	    !make_channel(&perf->parked_fds, &channels.parked_fds))
-		pid = fork();
-	if (!pid)
-		become_perf(argv, &channels, parent);
+		pid = run_perf(argv, &channels, output);
 	close_fd(&channels.control);
 	close_fd(&channels.messages);
 	close_fd(&channels.parked_fds);

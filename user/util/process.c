@@ -3,13 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
 
@@ -49,31 +51,93 @@ char *process_find_program(const char *name)
 	return NULL;
 }
 
-char *process_capture(char *const argv[])
+static bool detach(pid_t parent)
 {
-	posix_spawn_file_actions_t actions;
-	FILE *stream __fclose = NULL;
-	char *output = NULL;
-	size_t size = 0;
+	sigset_t none;
+
+	setsid();
+	signal(SIGTERM, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	/* The parent may have died before the request was made. */
+	return !prctl(PR_SET_PDEATHSIG, SIGTERM) && getppid() == parent;
+}
+
+/* Runs in the child. Returns only on failure, with errno set. */
+static void execute(char *const argv[], const struct spawn_config *config, pid_t parent)
+{
+	if (config->detached && !detach(parent))
+		return;
+	/* open() returns the lowest free number, so this needs no spare descriptor. */
+	close(STDIN_FILENO);
+	if (open("/dev/null", O_RDONLY) < 0 || dup2(config->output, STDOUT_FILENO) < 0 ||
+	    dup2(config->errors, STDERR_FILENO) < 0)
+		return;
+	for (size_t i = 0; i < config->kept_fds.count; i++)
+		fcntl(config->kept_fds.items[i], F_SETFD, 0);
+	execv(argv[0], argv);
+}
+
+/* posix_spawn() cannot ask for a signal at the parent's death. */
+pid_t process_spawn(char *const argv[], const struct spawn_config *config)
+{
+	pid_t parent = getpid(), pid;
+	/* The child sends its errno through this pipe. A successful exec closes it unused. */
 	int ends[2], error;
-	pid_t pid;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+	pid = fork();
+	if (!pid) {
+		execute(argv, config, parent);
+		error = errno;
+		_exit(write(ends[1], &error, sizeof(error)) < 0 ? EXIT_FAILED : EXIT_CANNOT_RUN);
+	}
+	close_fd(&ends[1]);
+	if (pid > 0 && TEMP_FAILURE_RETRY(read(ends[0], &error, sizeof(error))) == sizeof(error)) {
+		waitpid(pid, NULL, 0);
+		pid = -1;
+		errno = error;
+	}
+	close_fd(&ends[0]);
+	return pid;
+}
+
+FILE *process_open(char *const argv[], bool with_errors, pid_t *pid)
+{
+	struct spawn_config config = {};
+	FILE *stream;
+	int ends[2], error;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return NULL;
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-	error = posix_spawn(&pid, argv[0], &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	if (error) {
-		close(ends[0]);
-		errno = error;
-		return NULL;
-	}
+	config.output = ends[1];
+	config.errors = with_errors ? ends[1] : STDERR_FILENO;
 	stream = fdopen(ends[0], "r");
-	if (!stream || getdelim(&output, &size, '\0', stream) < 0) {
+	*pid = stream ? process_spawn(argv, &config) : -1;
+	close_fd(&ends[1]);
+	if (*pid > 0)
+		return stream;
+	error = errno;
+	if (stream)
+		fclose(stream);
+	else
+		close(ends[0]);
+	errno = error;
+	return NULL;
+}
+
+char *process_capture(char *const argv[])
+{
+	pid_t pid;
+	FILE *stream __fclose = process_open(argv, true, &pid);
+	char *output = NULL;
+	size_t size = 0;
+
+	if (!stream)
+		return NULL;
+	if (getdelim(&output, &size, '\0', stream) < 0) {
 		free(output);
 		output = xstrdup("");
 	}

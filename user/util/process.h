@@ -11,6 +11,27 @@
 /* The file that execvp() would run, to be freed; or NULL with errno set. */
 char *process_find_program(const char *name);
 
+struct spawn_config {
+	/* The program's stdout and stderr. Its stdin is /dev/null. */
+	int output, errors;
+	/* Close-on-exec descriptors that it inherits all the same, under the same numbers. */
+	struct ints kept_fds;
+	/*
+	 * Run it in a session of its own, so that the terminal's signals miss it. If we die, it
+	 * gets SIGTERM, and it ignores SIGPIPE so that it can still finish its work.
+	 */
+	bool detached;
+};
+
+/* Run the file @argv[0], with no search of the PATH. Returns its pid, or -1 with errno set. */
+pid_t process_spawn(char *const argv[], const struct spawn_config *config);
+
+/*
+ * Run @argv, and return a stream of its stdout, with its stderr too if @with_errors.
+ * The caller closes it and waits for *@pid. Returns NULL with errno set on failure.
+ */
+FILE *process_open(char *const argv[], bool with_errors, pid_t *pid);
+
 /* Run @argv and return its stdout and stderr together, to be freed; or NULL with errno set. */
 char *process_capture(char *const argv[]);
 

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "util/diag.h"
+#include "util/process.h"
 #include "util/text.h"
 #include "viewer/ask_perf.h"
 #include "viewer/script.h"
@@ -37,23 +35,18 @@ static void child_free(struct child *child)
 /* Its stderr is ours, since perf has things to say about missing symbols. */
 static int child_start(struct child *child)
 {
-	posix_spawn_file_actions_t actions;
-	int ends[2], error;
+	char *path = process_find_program(child->argv.items[0]);
 
-	if (pipe2(ends, O_CLOEXEC))
-		return fail("cannot make a pipe: %s\n  raise 'ulimit -n'", strerror(errno));
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	error = posix_spawnp(&child->pid, "perf", &actions, NULL, child->argv.items, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	child->output = error ? NULL : fdopen(ends[0], "r");
+	if (path) {
+		free(child->argv.items[0]);
+		child->argv.items[0] = path;
+		child->output = process_open(child->argv.items, false, &child->pid);
+	}
 	if (child->output)
 		return 0;
-	close(ends[0]);
-	return fail("cannot run perf: %s\n  install it (Debian's package is linux-perf)",
-		    strerror(error ?: ENOMEM));
+	return fail("cannot run perf: %s\n  %s", strerror(errno),
+		    errno == EMFILE ? "raise 'ulimit -n'"
+				    : "install it (Debian's package is linux-perf)");
 }
 
 static int child_wait(struct child *child)
