@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "perfdata/records.h"
 #include "perfdata/stream.h"
 #include "util/list.h"
 
@@ -16,20 +17,6 @@ struct pipe_header {
 	uint64_t size;
 };
 
-/* A record past its header, as 64-bit fields. */
-struct body {
-	const char *at;
-	size_t size;
-};
-
-static bool read_field(struct body body, size_t index, uint64_t *value)
-{
-	if (body.size / sizeof(*value) <= index)
-		return false;
-	memcpy(value, body.at + index * sizeof(*value), sizeof(*value));
-	return true;
-}
-
 static int compare_ids(const void *a, const void *b)
 {
 	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
@@ -37,18 +24,18 @@ static int compare_ids(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void note_blocked_ids(struct stream *stream, struct body ids)
+static void note_blocked_ids(struct stream *stream, struct byte_range ids)
 {
 	uint64_t id;
 
-	for (size_t i = 0; read_field(ids, i, &id); i++)
+	for (size_t i = 0; record_read_field(ids, i, &id); i++)
 		list_add(&stream->blocked_ids, id);
 	if (stream->blocked_ids.count)
 		qsort(stream->blocked_ids.items, stream->blocked_ids.count, sizeof(id),
 		      compare_ids);
 }
 
-static const char *take_event(struct stream *stream, struct body body)
+static const char *take_event(struct stream *stream, struct byte_range body)
 {
 	struct stream_event event = {};
 	struct perf_event_attr attr = {};
@@ -71,7 +58,7 @@ static const char *take_event(struct stream *stream, struct body body)
 	list_add(&stream->events, event);
 	stream->samples_branches |= !!(attr.sample_type & PERF_SAMPLE_BRANCH_STACK);
 	if (attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES)
-		note_blocked_ids(stream, (struct body){ event.ids.at, event.ids.size });
+		note_blocked_ids(stream, (struct byte_range){ event.ids.at, event.ids.size });
 	return NULL;
 }
 
@@ -81,26 +68,27 @@ static void set_feature(struct stream *stream, uint64_t feature, const char *dat
 	bytes_add(&stream->features[feature], data, size);
 }
 
-static bool read_thread_and_time(struct body body, size_t index, struct record_facts *facts)
+static bool read_thread_and_time(struct byte_range body, size_t index, struct record_facts *facts)
 {
 	uint64_t ids;
 
-	if (!read_field(body, index, &ids))
+	if (!record_read_field(body, index, &ids))
 		return false;
 	facts->tid = ids >> 32;
-	return read_field(body, index + 1, &facts->time);
+	return record_read_field(body, index + 1, &facts->time);
 }
 
-static bool read_sample(const struct stream *stream, struct body body, struct record_facts *facts)
+static bool read_sample(const struct stream *stream, struct byte_range body,
+			struct record_facts *facts)
 {
 	uint64_t type = stream->sample_type, id = 0;
 	size_t thread = __builtin_popcountll(type & BEFORE_THREAD);
 	bool blocked = stream->blocked_ids.count && stream->events.count == 1;
 
 	if (type & PERF_SAMPLE_IDENTIFIER)
-		read_field(body, 0, &id);
+		record_read_field(body, 0, &id);
 	else if (type & PERF_SAMPLE_ID)
-		read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
+		record_read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
 	if (stream->blocked_ids.count)
 		blocked |= !!bsearch(&id, stream->blocked_ids.items, stream->blocked_ids.count,
 				     sizeof(id), compare_ids);
@@ -110,7 +98,7 @@ static bool read_sample(const struct stream *stream, struct body body, struct re
 
 /* Other records have the thread and the time right after their own fields. */
 static bool read_facts(const struct stream *stream, const struct perf_event_header *header,
-		       struct body body, struct record_facts *facts)
+		       struct byte_range body, struct record_facts *facts)
 {
 	switch (header->type) {
 	case PERF_RECORD_SAMPLE:
@@ -132,55 +120,76 @@ static bool read_facts(const struct stream *stream, const struct perf_event_head
 	}
 }
 
-/* *@taken stays 0 if the record at the start of @rest is not whole yet. */
-static const char *take_record(struct stream *stream, struct body rest, size_t *taken,
+/* The data follows the record, outside its size. Sets *@incomplete if @rest lacks some of it. */
+static const char *take_tracing_data(struct stream *stream, struct byte_range body,
+				     struct byte_range *rest, bool *incomplete)
+{
+	uint32_t size;
+
+	if (body.size < sizeof(size))
+		return MALFORMED;
+	memcpy(&size, body.at, sizeof(size));
+	if (size > MAX_TRACING_DATA)
+		return MALFORMED;
+	*incomplete = size > rest->size;
+	if (*incomplete)
+		return NULL;
+	set_feature(stream, FEATURE_TRACING_DATA, rest->at, size);
+	rest->at += size;
+	rest->size -= size;
+	return NULL;
+}
+
+static const char *take_record(struct stream *stream, const struct perf_record *record,
 			       stream_visitor visit, void *context)
 {
-	struct record_facts facts = {};
-	struct perf_event_header header;
-	struct body body;
-	uint64_t feature, lost;
-	uint32_t following;
+	struct record_facts facts = { .size = record->header.size };
+	struct byte_range body = record->body;
+	uint64_t feature;
 
-	if (rest.size < sizeof(header))
-		return NULL;
-	memcpy(&header, rest.at, sizeof(header));
-	if (header.size < sizeof(header))
-		return MALFORMED;
-	if (header.size > rest.size)
-		return NULL;
-	body = (struct body){ rest.at + sizeof(header), header.size - sizeof(header) };
-	*taken = header.size;
-	switch (header.type) {
+	switch (record->header.type) {
 	case RECORD_HEADER_ATTR:
 		return take_event(stream, body);
 	case RECORD_HEADER_FEATURE:
-		if (!read_field(body, 0, &feature) || feature >= NR_FEATURES)
+		if (!record_read_field(body, 0, &feature) || feature >= NR_FEATURES)
 			return MALFORMED;
 		set_feature(stream, feature, body.at + sizeof(feature),
 			    body.size - sizeof(feature));
 		return NULL;
-	case RECORD_HEADER_TRACING_DATA:
-		/* The data follows the record, outside its size. */
-		if (body.size < sizeof(following))
-			return MALFORMED;
-		memcpy(&following, body.at, sizeof(following));
-		*taken = following <= rest.size - header.size ? header.size + following : 0;
-		if (*taken)
-			set_feature(stream, FEATURE_TRACING_DATA, rest.at + header.size, following);
-		return following > MAX_TRACING_DATA ? MALFORMED : NULL;
 	case RECORD_AUXTRACE:
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
 		return "it holds compressed or AUX data";
 	default:
-		if (header.type == PERF_RECORD_LOST && read_field(body, 1, &lost))
-			stream->lost_records += lost;
-		facts.size = header.size;
-		if (!read_facts(stream, &header, body, &facts))
+		record_count_lost(record, &stream->lost_records);
+		if (!read_facts(stream, &record->header, body, &facts))
 			return MALFORMED;
-		visit(context, rest.at, facts);
+		visit(context, record->start, facts);
 		return NULL;
+	}
+}
+
+/* Advance @rest past all its whole records. */
+static const char *take_records(struct stream *stream, struct byte_range *rest,
+				stream_visitor visit, void *context)
+{
+	for (;;) {
+		struct byte_range after = *rest;
+		struct perf_record record;
+		enum walk_result result = records_next(&after, &record);
+		bool incomplete = false;
+		const char *problem;
+
+		if (result != WALK_RECORD)
+			return result == WALK_MALFORMED ? MALFORMED : NULL;
+		if (record.header.type == RECORD_HEADER_TRACING_DATA)
+			problem = take_tracing_data(stream, record.body, &after, &incomplete);
+		else
+			problem = take_record(stream, &record, visit, context);
+		if (!incomplete)
+			*rest = after;
+		if (problem || incomplete)
+			return problem;
 	}
 }
 
@@ -188,8 +197,8 @@ const char *stream_parse(struct stream *stream, stream_visitor visit, void *cont
 {
 	const struct pipe_header start = { PERF_MAGIC, sizeof(start) };
 	struct bytes *input = &stream->input;
-	const char *problem = NULL;
-	size_t done = 0, taken;
+	struct byte_range rest = { input->at, input->size };
+	const char *problem;
 
 	if (!stream->begun) {
 		if (input->size < sizeof(start))
@@ -197,16 +206,12 @@ const char *stream_parse(struct stream *stream, stream_visitor visit, void *cont
 		if (memcmp(input->at, &start, sizeof(start)) != 0)
 			return "it is not in perf's pipe format";
 		stream->begun = true;
-		done = sizeof(start);
+		rest.at += sizeof(start);
+		rest.size -= sizeof(start);
 	}
-	do {
-		taken = 0;
-		problem = take_record(stream, (struct body){ input->at + done, input->size - done },
-				      &taken, visit, context);
-		done += taken;
-	} while (taken && !problem);
-	input->size -= done;
-	memmove(input->at, input->at + done, input->size);
+	problem = take_records(stream, &rest, visit, context);
+	input->size = rest.size;
+	memmove(input->at, rest.at, rest.size);
 	return problem;
 }
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
-#include "perfdata/perf_format.h"
+#include "perfdata/records.h"
 #include "perfdata/tally.h"
 #include "util/memory.h"
 
@@ -28,52 +28,30 @@ struct reader {
 };
 
 /* Each takes a whole record, and says whether it was well formed. */
-typedef bool (*record_fn)(struct reader *reader, const struct perf_event_header *header,
-			  const char *body);
+typedef bool (*record_fn)(struct reader *reader, const struct perf_record *record);
 
-static bool read_field(const struct perf_event_header *header, const char *body, size_t index,
-		       uint64_t *value)
-{
-	if (header->size < sizeof(*header) + (index + 1) * sizeof(*value))
-		return false;
-	memcpy(value, body + index * sizeof(*value), sizeof(*value));
-	return true;
-}
-
-static bool count_record(struct reader *reader, const struct perf_event_header *header,
-			 const char *body)
+static bool count_record(struct reader *reader, const struct perf_record *record)
 {
 	struct tally *tally = reader->tally;
-	uint64_t lost;
 
-	tally->samples += header->type == PERF_RECORD_SAMPLE;
-	tally->throttles += header->type == PERF_RECORD_THROTTLE;
-	if (header->type == PERF_RECORD_LOST) {
-		if (!read_field(header, body, 1, &lost))
-			return false;
-		tally->lost_records += lost;
-	}
-	return true;
+	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
+	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
+	return record_count_lost(record, &tally->lost_records);
 }
 
 /* Take the whole records out of @buffer. */
 static bool drain(struct reader *reader, struct buffer *buffer, record_fn take)
 {
-	struct perf_event_header header;
-	size_t at = 0;
+	struct byte_range rest = { buffer->bytes, buffer->length };
+	struct perf_record record;
+	enum walk_result result;
 
-	for (; buffer->length - at >= sizeof(header); at += header.size) {
-		memcpy(&header, buffer->bytes + at, sizeof(header));
-		if (header.size < sizeof(header))
+	while ((result = records_next(&rest, &record)) == WALK_RECORD)
+		if (!take(reader, &record))
 			return false;
-		if (header.size > buffer->length - at)
-			break;
-		if (!take(reader, &header, buffer->bytes + at + sizeof(header)))
-			return false;
-	}
-	buffer->length -= at;
-	memmove(buffer->bytes, buffer->bytes + at, buffer->length);
-	return true;
+	buffer->length = rest.size;
+	memmove(buffer->bytes, rest.at, rest.size);
+	return result != WALK_MALFORMED;
 }
 
 static bool inflate(struct reader *reader, const char *bytes, size_t size)
@@ -94,17 +72,18 @@ static bool inflate(struct reader *reader, const char *bytes, size_t size)
 	return true;
 }
 
-static bool take_record(struct reader *reader, const struct perf_event_header *header,
-			const char *body)
+static bool take_record(struct reader *reader, const struct perf_record *record)
 {
-	uint64_t size = header->size - sizeof(*header), exact;
+	struct byte_range body = record->body;
+	uint64_t size;
 
-	if (header->type == RECORD_COMPRESSED)
-		return inflate(reader, body, size);
-	if (header->type == RECORD_COMPRESSED2)
-		return read_field(header, body, 0, &exact) && exact <= size - sizeof(exact) &&
-		       inflate(reader, body + sizeof(exact), exact);
-	return count_record(reader, header, body);
+	if (record->header.type == RECORD_COMPRESSED)
+		return inflate(reader, body.at, body.size);
+	/* This kind is padded, so it starts with the size of its data. */
+	if (record->header.type == RECORD_COMPRESSED2)
+		return record_read_field(body, 0, &size) && size <= body.size - sizeof(size) &&
+		       inflate(reader, body.at + sizeof(size), size);
+	return count_record(reader, record);
 }
 
 static const char *read_records(struct tally *tally, FILE *file, uint64_t size)
