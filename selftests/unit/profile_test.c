@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "tap.h"
-#include "viewer/cover.h"
 #include "viewer/profile.h"
 
 #define AT(tid, ns) "worker   " #tid "     0.000000" #ns ": "
@@ -107,37 +106,11 @@ static void stray_lines_are_counted(void)
 	CHECK(weight(&profile, 0, 1) == 5);
 }
 
-static void the_index_agrees_with_a_search(void)
-{
-	static struct kept_window many[500];
-	struct windows_file file = { .windows = { many, ARRAY_SIZE(many) } };
-	struct ints found __cleanup(ints_free) = {};
-	struct cover cover __cleanup(cover_free) = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(many); i++) {
-		many[i].start_ns = seeded_random() % 1000;
-		many[i].end_ns = many[i].start_ns + seeded_random() % (i % 20 ? 10 : 300);
-		many[i].tid = (int)(seeded_random() % 3);
-		many[i].everyone = i % 7 == 0;
-	}
-	cover_init(&cover, &file, 0, ARRAY_SIZE(many));
-	for (uint64_t ns = 0; ns < 1300; ns++) {
-		int tid = (int)(ns % 4);
-
-		cover_find(&cover, tid, ns, &found);
-		for (size_t i = 0; i < ARRAY_SIZE(many); i++)
-			CHECK(ints_contain(&found, (int)i) ==
-			      (many[i].start_ns <= ns && ns <= many[i].end_ns &&
-			       (many[i].everyone || many[i].tid == tid)));
-	}
-}
-
 int main(void)
 {
 	RUN(a_shared_sample_counts_once);
 	RUN(blocked_time_ends_with_the_return_or_the_window);
 	RUN(names_may_hold_anything);
 	RUN(stray_lines_are_counted);
-	RUN(the_index_agrees_with_a_search);
 	return tap_done();
 }

@@ -66,15 +66,16 @@ static bool is_slow(const struct timeline *timeline, const struct timed_window *
 	return window->end - window->start >= timeline->slower_than;
 }
 
-static void measure_reach(struct timeline *timeline)
+static void rebuild_index(struct timeline *timeline)
 {
-	struct timed_window *items = timeline->windows.items;
-
+	intervals_reset(&timeline->index, timeline->windows.count);
 	for (size_t i = 0; i < timeline->windows.count; i++) {
-		bool follows = i && items[i - 1].takes == items[i].takes;
+		const struct timed_window *window = &timeline->windows.items[i];
 
-		items[i].reach = MAX(items[i].end, follows ? items[i - 1].reach : 0);
+		intervals_add(&timeline->index, (struct interval){ window->start, window->end,
+								   window->takes, (int)i });
 	}
+	intervals_index(&timeline->index);
 }
 
 void timeline_settle(struct timeline *timeline, uint64_t surveyed)
@@ -99,7 +100,7 @@ void timeline_settle(struct timeline *timeline, uint64_t surveyed)
 			items[kept++] = window;
 	}
 	timeline->windows.count = kept;
-	measure_reach(timeline);
+	rebuild_index(timeline);
 }
 
 void timeline_stop(struct timeline *timeline, struct durations *durations)
@@ -111,23 +112,6 @@ void timeline_stop(struct timeline *timeline, struct durations *durations)
 			durations->buckets[duration_bucket(window->end - window->start)]++;
 	}
 	timeline_settle(timeline, UINT64_MAX);
-}
-
-/* The place after the last window that takes @thread and began by @time. */
-static size_t place_after(const struct timeline *timeline, uint32_t thread, uint64_t time)
-{
-	size_t low = 0, high = timeline->windows.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		const struct timed_window *window = &timeline->windows.items[middle];
-
-		if ((COMPARE(window->takes, thread) ?: COMPARE(window->start, time)) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
 }
 
 static void count_record(struct timed_window *window, struct record_facts facts)
@@ -142,45 +126,22 @@ static void count_record(struct timed_window *window, struct record_facts facts)
 	window->off_cpu -= out * (facts.time - window->start);
 }
 
-/* Returns a bit for the verdict of each window that holds the record. */
-static unsigned int visit_holders(struct timeline *timeline, uint32_t thread,
-				  struct record_facts facts, bool counts)
-{
-	unsigned int verdicts = 0;
-
-	for (size_t i = place_after(timeline, thread, facts.time); i--;) {
-		struct timed_window *window = &timeline->windows.items[i];
-
-		if (window->takes != thread || window->reach < facts.time)
-			break;
-		if (window->end < facts.time)
-			continue;
-		verdicts |= 1U << (is_slow(timeline, window) ? VERDICT_KEEP : VERDICT_WAIT);
-		if (counts)
-			count_record(window, facts);
-	}
-	return verdicts;
-}
-
-static unsigned int visit_all_holders(struct timeline *timeline, struct record_facts facts,
-				      bool counts)
-{
-	/* A thread that has been reaped has that id too. */
-	return (facts.tid == EVERYONE ? 0 : visit_holders(timeline, facts.tid, facts, counts)) |
-	       visit_holders(timeline, EVERYONE, facts, counts);
-}
-
 enum verdict timeline_judge(struct timeline *timeline, struct record_facts facts)
 {
-	unsigned int verdicts;
+	struct timed_window *windows = timeline->windows.items;
+	const struct ints *holders;
+	bool keep = false;
 
 	if (facts.time > timeline->known_until)
 		return VERDICT_WAIT;
-	verdicts = visit_all_holders(timeline, facts, false);
-	if (!(verdicts & 1U << VERDICT_KEEP))
-		return verdicts ? VERDICT_WAIT : VERDICT_DROP;
-	/* In the young windows too, which may turn out slow. */
-	visit_all_holders(timeline, facts, true);
+	holders = intervals_find(&timeline->index, facts.tid, facts.time);
+	for (size_t i = 0; i < holders->count && !keep; i++)
+		keep = is_slow(timeline, &windows[holders->items[i]]);
+	if (!keep)
+		return holders->count ? VERDICT_WAIT : VERDICT_DROP;
+	/* Count it in the windows that are still under the threshold too: they may yet pass it. */
+	for (size_t i = 0; i < holders->count; i++)
+		count_record(&windows[holders->items[i]], facts);
 	return VERDICT_KEEP;
 }
 
@@ -196,7 +157,7 @@ void timeline_retire(struct timeline *timeline, uint64_t time, window_visitor vi
 			items[kept++] = items[i];
 	}
 	timeline->windows.count = kept;
-	measure_reach(timeline);
+	rebuild_index(timeline);
 }
 
 uint64_t window_off_cpu(const struct timed_window *window)
@@ -211,4 +172,5 @@ uint64_t window_off_cpu(const struct timed_window *window)
 void timeline_free(struct timeline *timeline)
 {
 	free(timeline->windows.items);
+	intervals_free(&timeline->index);
 }

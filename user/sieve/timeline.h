@@ -6,6 +6,7 @@
 #include "bpf/shared/durations.h"
 #include "bpf/shared/windows.h"
 #include "perfdata/stream.h"
+#include "util/intervals.h"
 
 enum outcome {
 	OUTCOME_OPEN,
@@ -29,11 +30,7 @@ struct timed_window {
 	/* The sum of its thread's times of switching in, less those of switching out. */
 	uint64_t off_cpu;
 	int64_t switches_out;
-	/* The latest end among those that sort up to it, and take the same thread. */
-	uint64_t reach;
 };
-
-#define EVERYONE UINT32_MAX
 
 /* Set the first two, and zero the rest. */
 struct timeline {
@@ -47,6 +44,8 @@ struct timeline {
 		struct timed_window *items;
 		size_t count;
 	} windows;
+	/* Over the windows, which it numbers by their place in that list. */
+	struct intervals index;
 };
 
 enum verdict {

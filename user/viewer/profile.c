@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "util/text.h"
-#include "viewer/cover.h"
+#include "util/intervals.h"
 #include "viewer/profile.h"
 #include "viewer/script.h"
 
@@ -18,8 +18,9 @@ struct absence {
 struct weigher {
 	struct profile *profile;
 	const struct kept_window *windows;
-	struct cover cover;
-	struct ints found;
+	struct intervals index;
+	/* The result of the latest search of the index. */
+	struct ints *found;
 	/* Numbers the threads, for absences. */
 	struct keys tids;
 	struct {
@@ -74,21 +75,22 @@ static void add_weight(struct weigher *weigher, int32_t event, int32_t node, uin
 
 	if (!weight)
 		return;
-	cell.group = (int32_t)keys_number(&profile->groups, weigher->found.items,
-					  weigher->found.count * sizeof(*weigher->found.items));
+	cell.group = (int32_t)keys_number(&profile->groups, weigher->found->items,
+					  weigher->found->count * sizeof(*weigher->found->items));
 	*keys_value(&profile->cells, &cell, sizeof(cell)) += weight;
 }
 
 /* Each window gets the part before its own end. */
 static void end_absence(struct weigher *weigher, struct absence *absence, uint64_t back_ns)
 {
-	struct ints *found = &weigher->found;
 	uint64_t from = absence->since_ns;
+	struct ints *found;
 
 	if (!absence->pending)
 		return;
 	absence->pending = false;
-	cover_find(&weigher->cover, absence->tid, from, found);
+	found = intervals_find(&weigher->index, absence->tid, from);
+	weigher->found = found;
 	while (found->count && from < back_ns) {
 		uint64_t until = back_ns;
 		size_t left = 0;
@@ -122,8 +124,8 @@ static void take_switch(struct weigher *weigher, const struct script_record *rec
 	/* Thread 0 is every CPU's idle task, which waits for nothing. */
 	if (!record->event || record->tid <= 0)
 		return;
-	cover_find(&weigher->cover, record->tid, record->time_ns, &weigher->found);
-	if (!weigher->found.count)
+	weigher->found = intervals_find(&weigher->index, record->tid, record->time_ns);
+	if (!weigher->found->count)
 		return;
 	absence->pending = true;
 	absence->since_ns = record->time_ns;
@@ -140,8 +142,8 @@ static void take_record(void *context, const struct script_record *record)
 		take_switch(weigher, record);
 		return;
 	}
-	cover_find(&weigher->cover, record->tid, record->time_ns, &weigher->found);
-	if (!weigher->found.count)
+	weigher->found = intervals_find(&weigher->index, record->tid, record->time_ns);
+	if (!weigher->found->count)
 		return;
 	/* perf script may make up events that the recording does not list. */
 	profile_add_event(profile, record->event);
@@ -150,18 +152,31 @@ static void take_record(void *context, const struct script_record *record)
 		add_weight(weigher, event, add_stack(profile, &record->frames), record->period);
 }
 
+static void index_windows(struct intervals *index, const struct windows_file *file, size_t first,
+			  size_t count)
+{
+	intervals_reset(index, count);
+	for (size_t i = first; i < first + count; i++) {
+		const struct kept_window *window = &file->windows.items[i];
+		uint32_t tid = window->everyone ? EVERYONE : (uint32_t)window->tid;
+
+		intervals_add(index,
+			      (struct interval){ window->start_ns, window->end_ns, tid, (int)i });
+	}
+	intervals_index(index);
+}
+
 size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
 		    size_t first, size_t count)
 {
 	struct weigher weigher = { .profile = profile, .windows = file->windows.items };
 	size_t skipped;
 
-	cover_init(&weigher.cover, file, first, count);
+	index_windows(&weigher.index, file, first, count);
 	skipped = script_parse(script, take_record, &weigher);
 	for (size_t i = 0; i < weigher.absences.count; i++)
 		end_absence(&weigher, &weigher.absences.items[i], UINT64_MAX);
-	cover_free(&weigher.cover);
-	ints_free(&weigher.found);
+	intervals_free(&weigher.index);
 	keys_free(&weigher.tids);
 	free(weigher.absences.items);
 	return skipped;
