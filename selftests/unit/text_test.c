@@ -73,8 +73,12 @@ static void the_nearest_name_is_suggested(void)
 static void any_bytes_become_json_text(void)
 {
 	json_auto_t *mended = text_to_json("caf\xc3\xa9 \xff\xe2\x82\"");
+	/* An overlong form, a surrogate, one past the last code point, and the last. */
+	json_auto_t *edges =
+		text_to_json("\xc0\x80 \xed\xa0\x80 \xf4\x90\x80\x80 \xf4\x8f\xbf\xbf");
 
 	CHECK_TEXT(json_string_value(mended), "caf\xc3\xa9 ???\"");
+	CHECK_TEXT(json_string_value(edges), "?? ??? ???? \xf4\x8f\xbf\xbf");
 	for (int round = 0; round < 2000; round++) {
 		json_auto_t *string = NULL;
 		char text[12] = {};

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistr.h>
 
 #include "util/memory.h"
 #include "util/text.h"
@@ -107,32 +108,18 @@ void text_mask_controls(char *text, const char *keep)
 			*text = '?';
 }
 
-/* The length of the UTF-8 character at @text as jansson judges it, or 0. */
-static size_t character_length(const char *text)
+const char *text_find_invalid_utf8(const char *text, size_t length)
 {
-	for (size_t length = 1; length <= strnlen(text, 4); length++) {
-		json_t *character = json_stringn(text, length);
-
-		if (character) {
-			json_decref(character);
-			return length;
-		}
-	}
-	return 0;
+	return (const char *)u8_check((const uint8_t *)text, length);
 }
 
 json_t *text_to_json(const char *text)
 {
 	char *copy __free = xstrdup(text);
+	const char *at = copy, *end = copy + strlen(copy);
 
-	for (char *at = copy; *at;) {
-		size_t length = character_length(at);
-
-		if (length)
-			at += length;
-		else
-			*at++ = '?';
-	}
+	while ((at = text_find_invalid_utf8(at, end - at)))
+		copy[at - copy] = '?';
 	return json_string(copy);
 }
 

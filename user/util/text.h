@@ -23,6 +23,9 @@ bool text_to_percent(const char *text, double *percent);
 /* Replace control characters but those in @keep with '?'. */
 void text_mask_controls(char *text, const char *keep);
 
+/* The first of these bytes that is no part of a UTF-8 character, or NULL. */
+const char *text_find_invalid_utf8(const char *text, size_t length);
+
 /* A JSON string, with '?' for each byte that is not UTF-8. */
 json_t *text_to_json(const char *text);
 

@@ -142,9 +142,8 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 
 static char *shell_quote(const char *word)
 {
-	json_auto_t *valid = json_string(word);
 	char *quoted = xzalloc(4 * strlen(word) + sizeof("$''")), *at = quoted;
-	bool plain = true, printable = valid;
+	bool plain = true, printable = !text_find_invalid_utf8(word, strlen(word));
 
 	for (const char *c = word; *c; c++) {
 		plain &= isalnum((unsigned char)*c) || strchr("_-+./:,@", *c);
