@@ -131,7 +131,7 @@ static int set_from(const struct cli_option *option, const char *value)
 	return 0;
 }
 
-/* tracefs makes these out of the two raw tracepoints that syscall:NAME uses. */
+/* Rewrite a syscalls: tracepoint as syscall:NAME, which probes the raw tracepoint behind it. */
 static void respell_syscall(char **point)
 {
 	const char *entry = text_after(*point, "tracepoint:syscalls:sys_enter_");

@@ -110,7 +110,7 @@ int view_open(struct view *view, const struct view_options *options)
 {
 	if (options->window && options->top)
 		return fail("--window and --top both choose the windows\n  give one of them");
-	/* If our parent ignored it, perf's exit status would be lost. */
+	/* If we inherited SIGCHLD as ignored, perf's exit status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
 	return choose_recording(options, view) ?: choose_windows(options, view);
 }

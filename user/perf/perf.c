@@ -16,8 +16,8 @@
 #include "util/socket.h"
 #include "util/text.h"
 
-/* The most that it may say while we wait for an answer. */
-#define MAX_SAID (1 << 20)
+/* The most of perf's stderr that is buffered while we wait for an acknowledgement. */
+#define MAX_UNRELAYED (1 << 20)
 
 struct perf {
 	/* 0 once it has been reaped. */
@@ -25,15 +25,15 @@ struct perf {
 	int pidfd;
 	int control;
 	int messages;
-	/* perf never reads the other end, so what is sent stays open until it exits. */
+	/* A socket that perf never reads, so descriptors sent to it stay open until perf exits. */
 	int parked_fds;
 	bool piped;
-	/* Answers to come that nobody waits for any more. */
-	int unwanted;
+	/* Acknowledgements still to come for commands that were cancelled. */
+	int acks_to_skip;
 	const char *stand_in, *name;
-	/* What it has said and we have not passed on. */
-	char *said;
-	size_t said_length;
+	/* What perf has written to its stderr and we have not yet relayed. */
+	char *unrelayed;
+	size_t unrelayed_length;
 };
 
 /* perf's ends of the three sockets in struct perf. */
@@ -100,10 +100,10 @@ static void collect_messages(struct perf *perf)
 	ssize_t got;
 
 	while ((got = recv(perf->messages, chunk, sizeof(chunk), MSG_DONTWAIT)) > 0 &&
-	       perf->said_length < MAX_SAID) {
-		perf->said = xresize(perf->said, perf->said_length + got);
-		memcpy(perf->said + perf->said_length, chunk, got);
-		perf->said_length += got;
+	       perf->unrelayed_length < MAX_UNRELAYED) {
+		perf->unrelayed = xresize(perf->unrelayed, perf->unrelayed_length + got);
+		memcpy(perf->unrelayed + perf->unrelayed_length, chunk, got);
+		perf->unrelayed_length += got;
 	}
 	if (!got)
 		close_fd(&perf->messages);
@@ -146,23 +146,23 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 	size_t done = 0;
 
 	collect_messages(perf);
-	while (done < perf->said_length) {
-		char *start = perf->said + done, *line __free = NULL;
-		char *end = memchr(start, '\n', perf->said_length - done);
-		size_t length = end ? (size_t)(end + 1 - start) : perf->said_length - done;
+	while (done < perf->unrelayed_length) {
+		char *start = perf->unrelayed + done, *line __free = NULL;
+		char *end = memchr(start, '\n', perf->unrelayed_length - done);
+		size_t length = end ? (size_t)(end + 1 - start) : perf->unrelayed_length - done;
 
 		if (!end && perf->pid)
 			break;
 		line = xstrndup(start, length);
 		restore_name(perf, &line);
-		/* Its own totals count what the sieve then drops. */
+		/* Hide perf's totals: they include the samples that the sieve then drops. */
 		if (!perf->piped || !text_after(line, "[ perf record: "))
 			relay_line(line, finished_files);
 		done += length;
 	}
-	perf->said_length -= done;
+	perf->unrelayed_length -= done;
 	if (done)
-		memmove(perf->said, perf->said + done, perf->said_length);
+		memmove(perf->unrelayed, perf->unrelayed + done, perf->unrelayed_length);
 }
 
 /* Wait for its exit, and return its wait status. */
@@ -202,9 +202,9 @@ bool perf_take_answer(struct perf *perf)
 	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1) {
 		if (byte != '\n')
 			continue;
-		if (!perf->unwanted)
+		if (!perf->acks_to_skip)
 			return true;
-		perf->unwanted--;
+		perf->acks_to_skip--;
 	}
 	return false;
 }
@@ -272,7 +272,7 @@ void perf_free(struct perf *perf)
 	close_fd(&perf->control);
 	close_fd(&perf->messages);
 	close_fd(&perf->parked_fds);
-	free(perf->said);
+	free(perf->unrelayed);
 	free(perf);
 }
 
@@ -303,7 +303,7 @@ bool perf_ping(struct perf *perf, int cancel_fd)
 {
 	enum answer answer = command(perf, "ping", cancel_fd);
 
-	perf->unwanted += answer == ANSWER_CANCELLED;
+	perf->acks_to_skip += answer == ANSWER_CANCELLED;
 	return answer == ANSWER_ACK;
 }
 
@@ -331,7 +331,7 @@ int perf_stop(struct perf *perf, struct strings *finished_files)
 		return -1;
 	perf_send(perf, "stop");
 	status = reap(perf, finished_files);
-	/* It finishes its file on these two, then raises them again. */
+	/* On SIGINT and SIGTERM perf finishes its file, then raises the signal again. */
 	if (!status ||
 	    (WIFSIGNALED(status) && (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM)))
 		return 0;

@@ -123,7 +123,7 @@ void build_ids_note(struct build_ids *ids, const char *record, size_t size)
 		add_kernel(ids);
 	if (*name != '/' || name[1] == '/' || !is_new(ids, name))
 		return;
-	/* The second reaches a file that has been replaced, or is in another mount namespace. */
+	/* The path under /proc reaches a file that was replaced, or is in another mount namespace. */
 	mapped = xformat("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, mapping.pid, mapping.start,
 			 mapping.start + mapping.length);
 	if (!add_file(ids, name, cpu_mode, name, mapping.inode))

@@ -21,7 +21,7 @@ static bool has_feature(const struct data_writer *writer, int feature)
 	return writer->header.features[feature / 64] & 1ULL << feature % 64;
 }
 
-/* Returns its section. */
+/* Returns where the bytes are in the file. */
 static struct file_section add_aligned(struct bytes *head, const void *data, size_t size)
 {
 	struct file_section section = { head->size, size };
@@ -69,7 +69,7 @@ bool data_writer_begin(struct data_writer *writer, int fd, const struct stream *
 
 void data_writer_add(struct data_writer *writer, const char *record, struct record_facts facts)
 {
-	/* Leaving out the end of a round only promises less. */
+	/* The end of a round is only a hint for sorting, so it is safe to leave out. */
 	if (facts.kind == KIND_ROUND && writer->round_is_empty)
 		return;
 	writer->round_is_empty = facts.kind == KIND_ROUND;
@@ -103,7 +103,7 @@ static void add_trailer(struct data_writer *writer, uint64_t end, const struct b
 }
 
 /*
- * The file grows first, so a full disk spoils nothing. While the old trailer is being
+ * Extend the file first, so that a full disk leaves it valid. While the old trailer is being
  * overwritten the header lists no features, which perf can do without.
  */
 bool data_writer_flush(struct data_writer *writer, const struct bytes *build_ids)

@@ -30,7 +30,7 @@ struct windows_file {
 		struct kept_window *items;
 		size_t count;
 	} windows;
-	/* If false, the file was cut off and has none of what follows. */
+	/* If false, the file was cut off, and the members below are not set. */
 	bool complete;
 	uint64_t end_ns, total, kept, lost_windows, lost_samples;
 	struct {

@@ -57,7 +57,7 @@ static void pass_on(struct backlog *backlog, const struct held_record *held, str
 		backlog->given_up += is_sample(held->facts);
 }
 
-/* Returns whether it must stay. @earlier is the record before it that stays, if any. */
+/* Returns false if @held is to be dropped. @earlier is the previous record in the queue, if any. */
 static bool sift_one(struct backlog *backlog, struct held_record *held,
 		     const struct held_record *earlier, struct timeline *timeline)
 {
@@ -74,10 +74,11 @@ static bool sift_one(struct backlog *backlog, struct held_record *held,
 		backlog->given_up += is_sample(held->facts);
 		return false;
 	}
+	/* Of two ends of a round in a row, one is enough. */
 	return !(held->facts.kind == KIND_ROUND && earlier && earlier->facts.kind == KIND_ROUND);
 }
 
-/* Give back the disk below @needed. */
+/* Free the spill file's disk space below the offset @needed. */
 static void trim_spill(struct backlog *backlog, uint64_t needed)
 {
 	if (needed == backlog->spill_freed)

@@ -112,7 +112,7 @@ void files_add_window(void *context, const struct timed_window *window)
 			 window->start, window->end, window->pid, window->tid, name,
 			 window->end - window->start - off_cpu, off_cpu, window->samples,
 			 window->blocked_samples, outcomes[window->outcome],
-			 window->takes == EVERYONE ? ",\"everyone\":true" : "",
+			 window->covered_tid == EVERYONE ? ",\"everyone\":true" : "",
 			 window->inherited ? ",\"inherited\":true" : "");
 	files->pending_windows += !window->inherited;
 	if (files->lines.size > FLUSH_BYTES)

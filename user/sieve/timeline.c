@@ -19,26 +19,27 @@ void timeline_add(void *context, const struct window_record *record)
 		.outcome = record->abandoned ? OUTCOME_ABANDONED : OUTCOME_CLOSED,
 		.inherited = record->state & WINDOW_INHERITED,
 		.shared = record->state & WINDOW_SHARED,
-		.over = record->end,
+		.end_is_final = record->end,
 	};
 
-	window.takes = timeline->scope_all || window.shared ? EVERYONE : window.tid;
-	if (!window.over)
+	window.covered_tid = timeline->scope_all || window.shared ? EVERYONE : window.tid;
+	if (!window.end_is_final)
 		window.outcome = OUTCOME_OPEN;
 	memcpy(window.thread, record->thread, sizeof(window.thread) - 1);
 	list_add(&timeline->windows, window);
 }
 
-/* 0 for two sightings of one window. */
+/* Returns 0 if both describe the same window, as different surveys saw it. */
 static int compare(const void *left, const void *right)
 {
 	const struct timed_window *a = left, *b = right;
 
-	return COMPARE(a->takes, b->takes) ?: COMPARE(a->start, b->start) ?: COMPARE(a->opener, b->opener) ?:
+	return COMPARE(a->covered_tid, b->covered_tid) ?: COMPARE(a->start, b->start) ?: COMPARE(a->opener, b->opener) ?:
 	       COMPARE(a->shared ? 0 : a->tid, b->shared ? 0 : b->tid);
 }
 
-static bool is_sighting(const struct timed_window *window)
+/* Was it open in the latest survey? timeline_settle() then gives it a provisional end. */
+static bool just_seen_open(const struct timed_window *window)
 {
 	return !window->end;
 }
@@ -52,12 +53,12 @@ static void merge(struct timed_window *window, const struct timed_window *other)
 	if (!*window->thread)
 		memcpy(window->thread, other->thread, sizeof(window->thread));
 	if (window->outcome != OUTCOME_OPEN ||
-	    (other->outcome == OUTCOME_OPEN && is_sighting(window)))
+	    (other->outcome == OUTCOME_OPEN && just_seen_open(window)))
 		return;
-	if (other->outcome != OUTCOME_OPEN || is_sighting(other)) {
+	if (other->outcome != OUTCOME_OPEN || just_seen_open(other)) {
 		window->end = other->end;
 		window->outcome = other->outcome;
-		window->over = other->over;
+		window->end_is_final = other->end_is_final;
 	}
 }
 
@@ -73,7 +74,7 @@ static void rebuild_index(struct timeline *timeline)
 		const struct timed_window *window = &timeline->windows.items[i];
 
 		intervals_add(&timeline->index, (struct interval){ window->start, window->end,
-								   window->takes, (int)i });
+								   window->covered_tid, (int)i });
 	}
 	intervals_index(&timeline->index);
 }
@@ -91,12 +92,12 @@ void timeline_settle(struct timeline *timeline, uint64_t surveyed)
 
 		while (next < count && !compare(&window, &items[next]))
 			merge(&window, &items[next++]);
-		if (is_sighting(&window))
+		if (just_seen_open(&window))
 			window.end = MAX(timeline->known_until, window.start);
-		/* Gone with no record: it was fast, or else its record was lost. */
+		/* It closed and the kernel sent no record: it was fast, or the record was lost. */
 		else if (surveyed)
-			window.over = true;
-		if (!window.over || is_slow(timeline, &window))
+			window.end_is_final = true;
+		if (!window.end_is_final || is_slow(timeline, &window))
 			items[kept++] = window;
 	}
 	timeline->windows.count = kept;
@@ -108,7 +109,7 @@ void timeline_stop(struct timeline *timeline, struct durations *durations)
 	for (size_t i = 0; i < timeline->windows.count; i++) {
 		const struct timed_window *window = &timeline->windows.items[i];
 
-		if (!window->over && !window->inherited)
+		if (!window->end_is_final && !window->inherited)
 			durations->buckets[duration_bucket(window->end - window->start)]++;
 	}
 	timeline_settle(timeline, UINT64_MAX);
@@ -151,7 +152,7 @@ void timeline_retire(struct timeline *timeline, uint64_t time, window_visitor vi
 	size_t kept = 0;
 
 	for (size_t i = 0; i < timeline->windows.count; i++) {
-		if (items[i].over && items[i].end < time)
+		if (items[i].end_is_final && items[i].end < time)
 			visit(context, &items[i]);
 		else
 			items[kept++] = items[i];
@@ -163,7 +164,7 @@ void timeline_retire(struct timeline *timeline, uint64_t time, window_visitor vi
 uint64_t window_off_cpu(const struct timed_window *window)
 {
 	uint64_t wall = window->end - window->start;
-	/* A child's first switch is inwards. Lost records could make this anything. */
+	/* Clamp it: a new child switches in without switching out, and records may be lost. */
 	int64_t off = (int64_t)(window->off_cpu + (window->switches_out > 0 ? wall : 0));
 
 	return MIN((uint64_t)MAX(off, 0), wall);

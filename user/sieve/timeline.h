@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The windows that records may still belong to: the slow ones, and those that may yet be. */
+/* The windows that records may still belong to: those past the threshold, and those still open. */
 #ifndef PERFGATE_SIEVE_TIMELINE_H
 #define PERFGATE_SIEVE_TIMELINE_H
 
@@ -15,24 +15,24 @@ enum outcome {
 };
 
 struct timed_window {
-	/* While it is open, its end is when it was last seen. */
+	/* While it is open, @end is the time of the last survey that saw it. */
 	uint64_t start, end;
 	uint32_t pid, tid;
-	/* The thread whose records it takes, or EVERYONE. */
-	uint32_t takes;
+	/* The thread whose records belong in it, or EVERYONE. */
+	uint32_t covered_tid;
 	uint8_t opener;
 	uint8_t outcome;
 	bool inherited, shared;
-	/* Its end can no longer change. */
-	bool over;
+	bool end_is_final;
 	char thread[16];
 	uint64_t samples, blocked_samples;
-	/* The sum of its thread's times of switching in, less those of switching out. */
+	/* The sum of its thread's switch-in times, minus the sum of its switch-out times. */
 	uint64_t off_cpu;
+	/* Switches out minus switches in: above 0 while the thread is off the CPU. */
 	int64_t switches_out;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set @slower_than and @scope_all, and zero the rest. */
 struct timeline {
 	uint64_t slower_than;
 	bool scope_all;
@@ -57,10 +57,10 @@ enum verdict {
 /* A survey_visitor. Follow each survey with timeline_settle(), given the time that it returned. */
 void timeline_add(void *timeline, const struct window_record *record);
 void timeline_settle(struct timeline *timeline, uint64_t surveyed);
-/* End the windows that are open, and count their durations. No verdict waits after this. */
+/* End the windows that are open, and count their durations. No later verdict is VERDICT_WAIT. */
 void timeline_stop(struct timeline *timeline, struct durations *durations);
 
-/* A kept record is counted in its windows, so ask no more about it. */
+/* VERDICT_KEEP also counts the record in its windows, so do not judge it again. */
 enum verdict timeline_judge(struct timeline *timeline, struct record_facts facts);
 
 typedef void (*window_visitor)(void *context, const struct timed_window *window);

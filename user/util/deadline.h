@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Times on the monotonic clock, as poll() and people want them. */
+/* Converting times on the monotonic clock, for poll() and for messages. */
 #ifndef PERFGATE_UTIL_DEADLINE_H
 #define PERFGATE_UTIL_DEADLINE_H
 

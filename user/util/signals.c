@@ -26,7 +26,7 @@ int signals_catch(struct signals *signals)
 			    strerror(errno));
 	sigaddset(&set, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &set, &signals->mask);
-	/* If it came to us ignored, our children's statuses would be lost. */
+	/* If we inherited SIGCHLD as ignored, our children's statuses would be lost. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &signals->on_child);
 	return 0;
 }
@@ -49,7 +49,7 @@ int signals_mimic(int wait_status)
 
 	if (!WIFSIGNALED(wait_status))
 		return WEXITSTATUS(wait_status);
-	/* Our core would only overwrite the command's. */
+	/* Our core dump would only overwrite the command's. */
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(fatal, SIG_DFL);
 	sigemptyset(&set);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Signals as events, so that none can end perfgate half-way. */
+/* Signals are read from a signalfd, so that none can end perfgate before it has cleaned up. */
 #ifndef PERFGATE_UTIL_SIGNALS_H
 #define PERFGATE_UTIL_SIGNALS_H
 
@@ -9,7 +9,7 @@
 
 struct signals {
 	int fd;
-	/* As we were started, and as the command must be. */
+	/* The state that perfgate inherited, to be restored for the recorded command. */
 	sigset_t mask;
 	struct sigaction on_child;
 };

@@ -10,7 +10,7 @@
 /* The most descriptors in one message. */
 #define SCM_MAX_FD 253
 
-/* Never waits. */
+/* Send @value with @fds attached, without blocking. */
 int socket_send(int socket, uint64_t value, const struct ints *fds);
 /* *@fd is the one descriptor that came with it, open across exec; or -1. */
 int socket_receive(int socket, uint64_t *value, int *fd);

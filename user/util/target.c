@@ -20,7 +20,7 @@ static pid_t parent_of(pid_t pid)
 	return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
 }
 
-/* A zombie's threads may live on; perf needs one that does. */
+/* A zombie process may still have live threads. perf needs at least one. */
 static bool is_alive(pid_t pid)
 {
 	char *threads __free = process_status(pid, "Threads");

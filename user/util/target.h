@@ -6,11 +6,11 @@
 #include "util/list.h"
 
 struct target {
-	/* -p */
+	/* The processes given with -p. */
 	struct ints roots;
-	/* Those with their descendants, or the command once it has been forked. */
+	/* The roots and their descendants, or the command once it has been forked. */
 	struct ints pids;
-	/* -t */
+	/* The threads given with -t. */
 	struct ints tids;
 	/* The command's file, if the command is what to look functions up in. */
 	const char *program;
@@ -21,7 +21,7 @@ struct target {
 /* Add the ids of the target's threads as they are now. */
 void target_list_threads(const struct target *target, struct ints *tids);
 
-/* Bring pids up to date with the descendants of the roots, less perfgate and its own. */
+/* Bring pids up to date with the descendants of the roots, except perfgate and its children. */
 void target_refresh(struct target *target);
 void target_free(struct target *target);
 

@@ -60,7 +60,7 @@ static double unit_in_ns(const char *text)
 	return 0;
 }
 
-/* Past digits, with one point among them at most. */
+/* Skip digits, with at most one decimal point among them. */
 static const char *skip_decimal(const char *text)
 {
 	text += strspn(text, DIGITS);
@@ -162,7 +162,7 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
 
 void suggestion_settle_for(struct suggestion *suggestion, const char *name)
 {
-	/* It beats two edits, and gives way to one. */
+	/* Rank it so that only a name at most one edit away replaces it. */
 	suggestion->distance = 2;
 	snprintf(suggestion->best, sizeof(suggestion->best), "%s", name);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate fold */
+/* perfgate fold: the windows' stacks, in the folded format of flame graph tools. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -87,7 +87,7 @@ static size_t print_stacks(const struct profile *profile, int event)
 {
 	uint64_t *weights __free = xzalloc((profile->nodes.count + 1) * sizeof(*weights));
 	struct strings names __cleanup(strings_free) = {};
-	/* Stacks that differ may be written alike. */
+	/* Different stacks may fold to the same text, so their weights are added up. */
 	struct keys lines __cleanup(keys_free) = {};
 
 	for (size_t i = 0; i < profile->frames.count; i++)

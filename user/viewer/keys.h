@@ -10,14 +10,14 @@ struct key {
 	/* Aligned for any type, and followed by a zero byte. */
 	void *bytes;
 	size_t size;
-	/* The caller's own; 0 at first. */
+	/* For the caller's use; starts at 0. */
 	uint64_t value;
 };
 
 struct keys {
 	struct key *items;
 	size_t count;
-	/* Each is a key's number plus one, or 0. */
+	/* The hash table: each slot is a key's number plus one, or 0 if empty. */
 	uint32_t *slots;
 	size_t slot_count;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate windows */
+/* perfgate windows: a histogram of durations, and a table of the slowest windows. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -68,7 +68,7 @@ static void print_percentiles(json_t *summary)
 	putchar('\n');
 }
 
-/* A row for each doubling. Row 0 takes in the windows that lasted no time. */
+/* One row for each power of two. Row 0 also counts the windows of zero length. */
 static void print_histogram(const struct windows_file *file)
 {
 	uint64_t rows[DOUBLINGS] = {}, most = 1;

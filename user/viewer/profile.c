@@ -8,7 +8,7 @@
 #include "viewer/script.h"
 
 /* A thread that has left its CPU inside a window. */
-struct absence {
+struct blocked_thread {
 	int tid;
 	int32_t node;
 	uint64_t since_ns;
@@ -21,15 +21,15 @@ struct weigher {
 	struct intervals index;
 	/* The result of the latest search of the index. */
 	struct ints *found;
-	/* Numbers the threads, for absences. */
+	/* Gives each thread its index in the list of blocked threads. */
 	struct keys tids;
 	struct {
-		struct absence *items;
+		struct blocked_thread *items;
 		size_t count;
-	} absences;
+	} blocked_threads;
 };
 
-/* The recorder adds one unless the user has, who may spell it either way. */
+/* perfgate record adds this event unless the user gave it, under either of its names. */
 static bool is_blocked_event(const char *name)
 {
 	const char *rest = text_after(name, "context-switches") ?: text_after(name, "cs");
@@ -67,7 +67,7 @@ static int32_t add_stack(struct profile *profile, const struct strings *frames)
 	return node.parent;
 }
 
-/* Give @weight to the windows found. */
+/* Add @weight to the group of windows that the latest search found. */
 static void add_weight(struct weigher *weigher, int32_t event, int32_t node, uint64_t weight)
 {
 	struct profile *profile = weigher->profile;
@@ -80,16 +80,17 @@ static void add_weight(struct weigher *weigher, int32_t event, int32_t node, uin
 	*keys_value(&profile->cells, &cell, sizeof(cell)) += weight;
 }
 
-/* Each window gets the part before its own end. */
-static void end_absence(struct weigher *weigher, struct absence *absence, uint64_t back_ns)
+/* The thread is back on a CPU. Each window gets the blocked time up to its own end. */
+static void end_blocked_time(struct weigher *weigher, struct blocked_thread *thread,
+			     uint64_t back_ns)
 {
-	uint64_t from = absence->since_ns;
+	uint64_t from = thread->since_ns;
 	struct ints *found;
 
-	if (!absence->pending)
+	if (!thread->pending)
 		return;
-	absence->pending = false;
-	found = intervals_find(&weigher->index, absence->tid, from);
+	thread->pending = false;
+	found = intervals_find(&weigher->index, thread->tid, from);
 	weigher->found = found;
 	while (found->count && from < back_ns) {
 		uint64_t until = back_ns;
@@ -97,7 +98,7 @@ static void end_absence(struct weigher *weigher, struct absence *absence, uint64
 
 		for (size_t i = 0; i < found->count; i++)
 			until = MIN(until, weigher->windows[found->items[i]].end_ns);
-		add_weight(weigher, EVENT_BLOCKED, absence->node, until - from);
+		add_weight(weigher, EVENT_BLOCKED, thread->node, until - from);
 		for (size_t i = 0; i < found->count; i++)
 			if (weigher->windows[found->items[i]].end_ns > until)
 				found->items[left++] = found->items[i];
@@ -106,30 +107,30 @@ static void end_absence(struct weigher *weigher, struct absence *absence, uint64
 	}
 }
 
-static struct absence *absence_of(struct weigher *weigher, int tid)
+static struct blocked_thread *blocked_thread_of(struct weigher *weigher, int tid)
 {
 	uint32_t number = keys_number(&weigher->tids, &tid, sizeof(tid));
 
-	if (number == weigher->absences.count)
-		list_add(&weigher->absences, (struct absence){ .tid = tid });
-	return &weigher->absences.items[number];
+	if (number == weigher->blocked_threads.count)
+		list_add(&weigher->blocked_threads, (struct blocked_thread){ .tid = tid });
+	return &weigher->blocked_threads.items[number];
 }
 
 static void take_switch(struct weigher *weigher, const struct script_record *record)
 {
-	struct absence *absence = absence_of(weigher, record->tid);
+	struct blocked_thread *thread = blocked_thread_of(weigher, record->tid);
 
-	/* A thread that leaves again has been back, even if that record was lost. */
-	end_absence(weigher, absence, record->time_ns);
+	/* A second switch-out implies a switch-in, even if its record was lost. */
+	end_blocked_time(weigher, thread, record->time_ns);
 	/* Thread 0 is every CPU's idle task, which waits for nothing. */
 	if (!record->event || record->tid <= 0)
 		return;
 	weigher->found = intervals_find(&weigher->index, record->tid, record->time_ns);
 	if (!weigher->found->count)
 		return;
-	absence->pending = true;
-	absence->since_ns = record->time_ns;
-	absence->node = add_stack(weigher->profile, &record->frames);
+	thread->pending = true;
+	thread->since_ns = record->time_ns;
+	thread->node = add_stack(weigher->profile, &record->frames);
 }
 
 static void take_record(void *context, const struct script_record *record)
@@ -174,11 +175,11 @@ size_t profile_read(struct profile *profile, FILE *script, const struct windows_
 
 	index_windows(&weigher.index, file, first, count);
 	skipped = script_parse(script, take_record, &weigher);
-	for (size_t i = 0; i < weigher.absences.count; i++)
-		end_absence(&weigher, &weigher.absences.items[i], UINT64_MAX);
+	for (size_t i = 0; i < weigher.blocked_threads.count; i++)
+		end_blocked_time(&weigher, &weigher.blocked_threads.items[i], UINT64_MAX);
 	intervals_free(&weigher.index);
 	keys_free(&weigher.tids);
-	free(weigher.absences.items);
+	free(weigher.blocked_threads.items);
 	return skipped;
 }
 

@@ -44,7 +44,7 @@ int profile_find_event(const struct profile *profile, const char *name);
 
 /*
  * Weigh perf script's output for @count windows, from index @first.
- * Returns the number of lines that made no sense.
+ * Returns the number of lines that could not be parsed.
  */
 size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
 		    size_t first, size_t count);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate report */
+/* perfgate report: one HTML page that holds the windows and their stacks. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #include "viewer/ask_perf.h"
 #include "viewer/summary.h"
 
-/* The page, either side of its data. */
+/* The text of the page before and after its data. */
 static const unsigned char page_head[] = {
 #include "page_head.h"
 };
@@ -32,7 +32,7 @@ static int write_escaped(const char *text, size_t size, void *out)
 	return 0;
 }
 
-/* Takes @value. */
+/* Takes ownership of @value. */
 static void write_value(FILE *out, const char *before, json_t *value)
 {
 	fputs(before, out);
@@ -100,7 +100,7 @@ static void write_page(FILE *out, const struct view *view, const struct profile 
 	fwrite(page_tail, 1, sizeof(page_tail), out);
 }
 
-/* Takes @fd, which may be -1. Returns 0, or -1 with errno set. */
+/* Closes @fd, which may be -1. Returns 0, or -1 with errno set. */
 static int write_to(int fd, const struct view *view, const struct profile *profile)
 {
 	FILE *out = fdopen(fd, "w");
@@ -143,7 +143,7 @@ static int save(const struct view *view, const struct profile *profile)
 
 	if (stat(view->output, &st) || S_ISREG(st.st_mode))
 		return replace(view, profile);
-	/* A device or a pipe must stay what it is. */
+	/* Write to a device or a pipe directly: renaming a file over it would replace it. */
 	fd = open(view->output, O_WRONLY | O_CLOEXEC);
 	return fd < 0 ? -1 : write_to(fd, view, profile);
 }

@@ -126,7 +126,7 @@ static char *name_frame(const char *text)
 		return xformat("%c" UNKNOWN, kind);
 	if (file != symbol && text_after(symbol, UNKNOWN) != file)
 		return xformat("%c%.*s", kind, (int)(file - symbol), symbol);
-	/* With no symbol, the file says more than nothing. */
+	/* With no symbol, name the frame after its file. */
 	base = basename(file + strlen(" ("));
 	return xformat(*base == '[' ? "%c%.*s" : "%c[%.*s]", kind, (int)strlen(base) - 1, base);
 }

@@ -28,7 +28,7 @@ struct script_record {
 
 typedef void (*script_fn)(void *context, const struct script_record *record);
 
-/* Returns the number of lines that made no sense. */
+/* Returns the number of lines that could not be parsed. */
 size_t script_parse(FILE *stream, script_fn take, void *context);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A windows file as JSON. The keys are a promise: see docs/reading.md. */
+/* A windows file as JSON. The keys are a stable interface: see docs/reading.md. */
 #ifndef PERFGATE_VIEWER_SUMMARY_H
 #define PERFGATE_VIEWER_SUMMARY_H
 
