@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The toggle for perfgate_begin() and perfgate_end(), where they arrive as probes. */
+/* Windows for perfgate_begin() and perfgate_end(), where they arrive as probes. */
 #ifndef PERFGATE_BPF_APP_H
 #define PERFGATE_BPF_APP_H
 
@@ -40,7 +40,7 @@ static __always_inline void app_call_shared(bool begin)
 	depth = app_step(gate_settings.app_direct ? (__u64 *)word : &gate_state.app_count, begin);
 	if (gate_settings.app_direct || depth != !begin)
 		return;
-	/* Another thread may overtake this one, so each puts the window as the count now is. */
+	/* Another thread may overtake this one, so each makes the window match the count. */
 	for (int retry = 0; retry < 4; retry++) {
 		__u64 seen = *(volatile __u64 *)&gate_state.app_count;
 
@@ -57,7 +57,7 @@ static __always_inline void app_call(struct task_struct *task, bool begin)
 {
 	struct thread_state *thread = recorded_thread(task);
 
-	/* On whichever CPU, or begins and ends would not match. */
+	/* Count on CPUs that are not recorded too, or begins and ends would not match. */
 	if (!thread || (begin && !gate_state.armed))
 		return;
 	if (gate_settings.scope_all) {

@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The bpf engine: the series' check, as an overflow filter. It also hides our own probes. */
+/* The bpf engine: drops a sample if the gate is shut, or if it fell in one of our own probes. */
 #include "maps.h"
-
-#define KERNEL_BIT (1ULL << 63)
-
-/* The ABI's struct bpf_perf_event_data, whose header brings a second struct pt_regs. */
-struct overflow {
-	__u64 before_ip[16], ip, after_ip[4];
-	__u64 period;
-};
 
 /* A trap leaves the thread in the kernel with no system call, at the probe or just after it. */
 static __always_inline bool is_in_probe(const struct overflow *overflow, struct task_struct *task)
 {
 	const struct pt_regs *user;
-	__u8 distance, code = 0;
+	__u8 distance;
 
 	/* An event that counts every hit counts real ones, wherever they fall. */
 	if (overflow->period <= 1)
@@ -22,12 +14,10 @@ static __always_inline bool is_in_probe(const struct overflow *overflow, struct 
 	if (task->utask && task->utask->active_uprobe)
 		return gate_settings.probe_distances[task->utask->vaddr % PROBE_SLOTS] == 1;
 	user = user_regs(task);
-	if (!(overflow->ip & KERNEL_BIT) || user->orig_ax != -1)
+	if (!overflow_is_in_kernel(overflow) || regs_syscall_nr(user) != -1)
 		return false;
-	distance = gate_settings.probe_distances[user->ip % PROBE_SLOTS];
-	if (distance)
-		bpf_probe_read_user(&code, sizeof(code), (void *)user->ip - (distance - 1));
-	return code == INT3;
+	distance = gate_settings.probe_distances[regs_ip(user) % PROBE_SLOTS];
+	return distance && is_breakpoint(regs_ip(user) - (distance - 1));
 }
 
 SEC("perf_event")

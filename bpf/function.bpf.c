@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The toggle for user code. An exit is matched to its entry by the stack pointer. */
+/* Windows for user functions. An exit is matched to its entry by the stack pointer. */
 #include "app.h"
-#include "arch/x86/nops.h"
 #include "emulate.h"
 #include "points.h"
 
-#define RETURN_ADDRESS sizeof(__u64)
-
-static __always_inline struct thread_state *caller_inside(struct task_struct *task)
+static __always_inline struct thread_state *thread_in_function(struct task_struct *task)
 {
 	struct thread_state *thread = thread_find(task);
 
@@ -21,7 +18,7 @@ static __always_inline void enter(struct task_struct *task, __u64 sp)
 	if (!thread)
 		return;
 	if (thread->inside & SPAN_FUNCTION) {
-		/* A new call in the old one's place means that the old one is over. */
+		/* A new call at or above the old one's frame means that the old one ended. */
 		if (!call_is_over(task, thread, gate_settings.entries_repeat ? sp : sp + 1))
 			return;
 		window_overrun(thread);
@@ -34,58 +31,42 @@ static __always_inline void enter(struct task_struct *task, __u64 sp)
 /* @sp is the stack pointer once the probed return is over. */
 static __always_inline void leave(struct task_struct *task, __u64 sp)
 {
-	struct thread_state *thread = caller_inside(task);
+	struct thread_state *thread = thread_in_function(task);
 
 	if (!thread)
 		return;
-	if (sp == thread->entry_sp + RETURN_ADDRESS)
+	if (sp == sp_after_return(thread->entry_sp))
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 	else if (call_is_over(task, thread, sp))
 		window_overrun(thread);
 }
 
-static __always_inline void land(struct task_struct *task, __u64 sp)
+/* A longjmp or an exception is about to resume with the stack pointer @sp. */
+static __always_inline void unwind_to(struct task_struct *task, __u64 sp)
 {
-	struct thread_state *thread = caller_inside(task);
+	struct thread_state *thread = thread_in_function(task);
 
 	if (thread && call_is_over(task, thread, sp))
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 }
 
-/* Probes pass over the long nops that the kernel refuses or rewrites. */
-static __always_inline bool is_probed(__u64 address)
+/* Unless there is a probe where the call returns to, a tail call is the last that we see of it. */
+static __always_inline bool return_is_probed(__u64 return_link)
 {
-	for (int i = 0; i <= MAX_SKIPPED_NOPS; i++) {
-		__u32 code = 0;
-
-		bpf_probe_read_user(&code, sizeof(code), (void *)address);
-		if ((__u8)code == INT3)
-			return true;
-		address += skipped_nop_length(code);
-	}
-	return false;
+	return leads_to_breakpoint(read_return_address(return_link));
 }
 
-/* Unless a probe waits where the call returns to, a tail call is the last that we see of it. */
-static __always_inline bool return_is_probed(__u64 sp)
+static __always_inline void tail_call(struct task_struct *task, __u64 sp, __u64 return_link)
 {
-	__u64 return_address = 0;
+	struct thread_state *thread = thread_in_function(task);
 
-	bpf_probe_read_user(&return_address, sizeof(return_address), (void *)sp);
-	return is_probed(return_address);
-}
-
-static __always_inline void tail_call(struct task_struct *task, __u64 sp)
-{
-	struct thread_state *thread = caller_inside(task);
-
-	if (!thread || sp != thread->entry_sp || return_is_probed(sp))
+	if (!thread || sp != thread->entry_sp || return_is_probed(return_link))
 		return;
 	window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 	count(COUNT_CUT_SHORT);
 }
 
-enum call_news {
+enum call_event {
 	CALL_RETURNED = 1,
 	/* It was left by a longjmp or an exception. */
 	CALL_UNWOUND = 2,
@@ -93,67 +74,71 @@ enum call_news {
 	CALL_CUT_SHORT = 8,
 };
 
-/* What a probe shows of the outermost call that a FUNC%return point waits for. Verified once. */
-__noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp)
+/*
+ * Track the outermost call that a FUNC%return point waits for, and return a mask of enum
+ * call_event. The function is global, so that the verifier checks it only once.
+ */
+__noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 return_link)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = recorded_thread(task);
-	__u64 *call, landing_sp = actions & PROBE_UNWIND_JUMP ? sp : sp + RETURN_ADDRESS;
-	int news = 0;
+	__u64 *call, landing_sp = actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp);
+	int events = 0;
 
 	if (!thread)
 		return 0;
 	call = &thread->call_sp[point % MAX_POINTS];
 	if (*call && (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) &&
 	    frame_is_gone(task, thread, *call, landing_sp))
-		news = CALL_UNWOUND;
-	if ((actions & PROBE_AFTER_CALL) && sp == *call + RETURN_ADDRESS)
-		news = CALL_RETURNED;
-	if (news)
+		events = CALL_UNWOUND;
+	if ((actions & PROBE_AFTER_CALL) && sp == sp_after_return(*call))
+		events = CALL_RETURNED;
+	if (events)
 		*call = 0;
 	if (actions & PROBE_ENTRY) {
 		if (*call &&
 		    !frame_is_gone(task, thread, *call, gate_settings.entries_repeat ? sp : sp + 1))
-			news |= CALL_NESTED;
+			events |= CALL_NESTED;
 		else
 			*call = sp;
 	}
 	if (sp != *call)
-		return news;
-	if ((actions & PROBE_INDIRECT_TAIL_CALL) && !return_is_probed(sp))
-		news |= CALL_CUT_SHORT;
+		return events;
+	if ((actions & PROBE_INDIRECT_TAIL_CALL) && !return_is_probed(return_link))
+		events |= CALL_CUT_SHORT;
 	else if (!(actions & PROBE_RETURN))
-		return news;
+		return events;
 	*call = 0;
-	return news | CALL_RETURNED;
+	return events | CALL_RETURNED;
 }
 
-static __always_inline __u32 if_among(__u32 points, __u32 point, enum probe_action action)
+static __always_inline __u32 action_if_in(__u32 points, __u32 point, enum probe_action action)
 {
 	/* Without a branch, which the verifier would follow for each point. */
 	return (points >> point & 1) * action;
 }
 
-static __always_inline void hit_points(const volatile struct probe_job *job, __u64 sp)
+static __always_inline void hit_points(const volatile struct probe_job *job, __u64 sp,
+				       __u64 return_link)
 {
 	__u32 hit = job->points, returned = 0, unwound = 0;
 
 	for (__u32 point = 0; point < MAX_POINTS; point++) {
-		__u32 actions, news;
+		__u32 actions, events;
 
 		if (!(gate_settings.return_points >> point & 1))
 			continue;
 		actions = (job->actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) |
-			  if_among(job->returned, point, PROBE_AFTER_CALL) |
-			  if_among(job->entry, point, PROBE_ENTRY) |
-			  if_among(job->returns, point, PROBE_RETURN) |
-			  if_among(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
-		news = perfgate_follow_call(point, actions, sp);
-		returned |= (news / CALL_RETURNED & 1) << point;
-		unwound |= (news / CALL_UNWOUND & 1) << point;
+			  action_if_in(job->returned, point, PROBE_AFTER_CALL) |
+			  action_if_in(job->entry, point, PROBE_ENTRY) |
+			  action_if_in(job->returns, point, PROBE_RETURN) |
+			  action_if_in(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
+		events = perfgate_follow_call(point, actions, sp, return_link);
+		returned |= (events / CALL_RETURNED & 1) << point;
+		unwound |= (events / CALL_UNWOUND & 1) << point;
 		/* From a function to its own return, a recursive call is one window. */
-		hit &= ~((news / CALL_NESTED & 1) << (point ^ 1));
-		if (news & CALL_CUT_SHORT)
+		hit &= ~((events / CALL_NESTED & 1) << (point ^ 1));
+		if (events & CALL_CUT_SHORT)
 			count(COUNT_CUT_SHORT);
 	}
 	points_abandon(unwound);
@@ -165,10 +150,10 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 SEC("?uprobe")
 int perfgate_probe(struct pt_regs *regs)
 {
-	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs->ip % PROBE_SLOTS;
+	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs_ip(regs) % PROBE_SLOTS;
 	struct task_struct *task = bpf_get_current_task_btf();
 	const volatile struct probe_job *job;
-	__u64 sp = regs->sp;
+	__u64 sp = regs_sp(regs);
 	__u16 actions;
 
 	/* Or clang bounds the two terms and ORs them, which Linux 6.1's verifier cannot follow. */
@@ -180,20 +165,20 @@ int perfgate_probe(struct pt_regs *regs)
 	if (!(actions & PROBE_ON_RET))
 		count(actions & PROBE_ON_EMULATED ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
 	if (gate_settings.nr_pairs)
-		hit_points(job, sp);
+		hit_points(job, sp, regs_return_link(regs));
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions & PROBE_APP_BEGIN);
 	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
-		land(task, actions & PROBE_UNWIND_JUMP ? sp : sp + RETURN_ADDRESS);
+		unwind_to(task, actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp));
 	if (actions & PROBE_AFTER_CALL)
 		leave(task, sp);
 	if (actions & PROBE_ENTRY)
 		enter(task, sp);
 	if (actions & PROBE_RETURN)
-		leave(task, sp + RETURN_ADDRESS);
+		leave(task, sp_after_return(sp));
 	if (actions & PROBE_INDIRECT_TAIL_CALL)
-		tail_call(task, sp);
-	if ((actions & PROBE_FIBER_SWITCH) && caller_inside(task))
+		tail_call(task, sp, regs_return_link(regs));
+	if ((actions & PROBE_FIBER_SWITCH) && thread_in_function(task))
 		count(COUNT_FIBER_SWITCHES);
 	if (actions & PROBE_ON_RET)
 		count(emulate_return(task, regs) ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The toggle for kernel functions. A call in an interrupt nests within whatever
+ * Windows for kernel functions. A call in an interrupt nests within whatever
  * the thread was doing, so it is a window like any other. An exit is matched to
  * its entry by an address on the stack: a count would never recover from a miss.
  */
@@ -13,7 +13,7 @@ static __always_inline void enter(__u64 frame)
 	if (!thread)
 		return;
 	if (thread->inside & SPAN_KERNEL) {
-		/* A new call in the old one's place means that the old one is over. */
+		/* A new call in the old one's frame means that the old one ended unseen. */
 		if (frame != thread->kernel_frame)
 			return;
 		window_leave(thread, SPAN_KERNEL, COUNT_ABANDONED);
@@ -57,13 +57,13 @@ int perfgate_fexit(void *ctx)
 SEC("?kprobe")
 int perfgate_kprobe(struct pt_regs *regs)
 {
-	enter(regs->sp);
+	enter(regs_sp(regs));
 	return 0;
 }
 
 SEC("?kprobe")
 int perfgate_kreturn(struct pt_regs *regs)
 {
-	leave(regs->sp - sizeof(__u64));
+	leave(sp_before_return(regs_sp(regs)));
 	return 0;
 }

@@ -6,8 +6,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
-#define TS_COMPAT 0x0002
-#define INT3 0xcc
+#include "arch_types.h"
 
 enum cgroup_subsys_id {
 	perf_event_cgrp_id,
@@ -18,17 +17,6 @@ enum perf_event_task_context {
 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-
-struct pt_regs {
-	long orig_ax;
-	unsigned long ip;
-	unsigned long flags;
-	unsigned long sp;
-};
-
-struct thread_info {
-	__u32 status;
-};
 
 struct upid {
 	int nr;
@@ -93,10 +81,6 @@ struct uprobe_task {
 	unsigned long vaddr;
 	/* During a single step. */
 	struct uprobe *active_uprobe;
-};
-
-struct thread_struct {
-	unsigned long features;
 };
 
 struct task_struct {

@@ -11,6 +11,7 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_core_read.h>
 
+#include "arch.h"
 #include "kernel_types.h"
 #include "shared/counters.h"
 #include "shared/settings.h"

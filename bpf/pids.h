@@ -14,7 +14,7 @@ static __always_inline __u32 id_at(struct task_struct *task, __u32 level)
 	return BPF_CORE_READ(pid, level) < level ? 0 : BPF_CORE_READ((struct upid *)number, nr);
 }
 
-/* Its id in the caller's. */
+/* Its id in the pid namespace of the current task. */
 static __always_inline __u32 task_id(struct task_struct *task)
 {
 	return id_at(task, bpf_get_current_task_btf()->thread_pid->level);

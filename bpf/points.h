@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The toggle for --from and --to, whatever kind of probe has seen the point. */
+/* Windows for --from and --to, whatever kind of probe has seen the point. */
 #ifndef PERFGATE_BPF_POINTS_H
 #define PERFGATE_BPF_POINTS_H
 
 #include "window.h"
 
-#define EVERY_TO 0xaaaa
+/* The odd points, each of which is a --to. */
+#define ALL_TO_POINTS 0xaaaa
 
-/* Not inlined, so that the verifier meets the end of each call in one state. */
+/* Not inlined, so that the verifier merges its paths at the end of each call. */
 static __noinline int pair_act(struct thread_state *thread, __u32 pair, __u32 points,
 			       enum counter outcome)
 {
@@ -30,7 +31,7 @@ static __always_inline void points_act(__u32 points, enum counter outcome)
 	if (!gate_settings.nr_pairs || !points)
 		return;
 	if (!may_open_here())
-		points &= EVERY_TO;
+		points &= ALL_TO_POINTS;
 	thread = recorded_thread(bpf_get_current_task_btf());
 	for (__u32 pair = 0; thread && pair < gate_settings.nr_pairs; pair++)
 		pair_act(thread, pair, points >> 2 * pair, outcome);
@@ -44,7 +45,7 @@ static __always_inline void points_hit(__u32 points)
 /* These points will not be reached after all. */
 static __always_inline void points_abandon(__u32 points)
 {
-	points_act(points & EVERY_TO, COUNT_ABANDONED);
+	points_act(points & ALL_TO_POINTS, COUNT_ABANDONED);
 }
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The toggle for system calls. These run for every call on the machine, so they leave early. */
+/* Windows for system calls. These run for every call on the machine, so they leave early. */
 #include "points.h"
 
 static __always_inline const volatile struct syscall_job *job_of(__u64 nr)
@@ -14,7 +14,7 @@ SEC("?tp_btf/sys_enter")
 int perfgate_sys_enter(__u64 *args)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	bool compat = task->thread_info.status & TS_COMPAT;
+	bool compat = in_compat_syscall(task);
 	const volatile struct syscall_job *job = job_of(args[1]);
 	struct thread_state *thread;
 
@@ -34,7 +34,7 @@ SEC("?tp_btf/sys_exit")
 int perfgate_sys_exit(__u64 *args)
 {
 	/* The kernel ignores the upper half. */
-	int nr = (int)((struct pt_regs *)args[0])->orig_ax;
+	int nr = (int)regs_syscall_nr((struct pt_regs *)args[0]);
 	const volatile struct syscall_job *job = job_of(nr);
 	struct task_struct *task;
 	struct thread_state *thread;
@@ -43,7 +43,7 @@ int perfgate_sys_exit(__u64 *args)
 	if (nr != -1 && !job && !gate_settings.kernel_functions)
 		return 0;
 	task = bpf_get_current_task_btf();
-	if (job && !(task->thread_info.status & TS_COMPAT))
+	if (job && !in_compat_syscall(task))
 		points_hit(job->return_points);
 	thread = thread_find(task);
 	if (!thread)

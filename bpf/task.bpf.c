@@ -63,7 +63,7 @@ int perfgate_fork(__u64 *args)
 	if (parent->inside & SPAN_FUNCTION) {
 		child->inside = SPAN_FUNCTION;
 		/* Nor will a process that is given a stack, as by posix_spawn(). */
-		child->entry_sp = user_regs(child_task)->sp == user_regs(parent_task)->sp
+		child->entry_sp = regs_sp(user_regs(child_task)) == regs_sp(user_regs(parent_task))
 					  ? parent->entry_sp
 					  : NEVER_RETURNS;
 		inherit_window(child, child_task, parent, OPENER_SPANS);
@@ -108,11 +108,12 @@ int perfgate_exit(__u64 *args)
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread);
-	if ((thread->inside & SPAN_FUNCTION) && call_is_over(task, thread, user_regs(task)->sp))
+	if ((thread->inside & SPAN_FUNCTION) &&
+	    call_is_over(task, thread, regs_sp(user_regs(task))))
 		window_overrun(thread);
 	/* A gated system call that is not the present one has lost its fexit. */
 	if ((thread->inside & SPAN_SYSCALL) &&
-	    !gate_settings.syscalls[user_regs(task)->orig_ax & (MAX_SYSCALLS - 1)].gated)
+	    !gate_settings.syscalls[regs_syscall_nr(user_regs(task)) & (MAX_SYSCALLS - 1)].gated)
 		count(COUNT_OVERRUN);
 	window_leave(thread, SPAN_FUNCTION | SPAN_SYSCALL | SPAN_KERNEL, COUNT_ABANDONED);
 	return 0;

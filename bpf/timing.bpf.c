@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A look at the threads' open windows, whose samples must wait for a verdict. */
+/* Lists the windows that are still open. Their samples are kept until it is known if they are slow. */
 #include "timing.h"
 
 SEC("?iter/task")

@@ -39,7 +39,7 @@ static __always_inline struct window_record record_of(const struct window *windo
 	return (struct window_record){ .state = state, .owner = window->owner, .opener = opener };
 }
 
-/* Not inlined, so that the verifier meets its end in one state. */
+/* Not inlined, so that the verifier merges its paths at the end. */
 static __noinline __attribute__((unused)) int timing_report(struct window_record *record)
 {
 	if (record->end - window_start(record->state) < gate_settings.slower_than)

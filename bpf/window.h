@@ -67,7 +67,7 @@ static __always_inline struct thread_state *window_opener(struct task_struct *ta
 	return may_open_here() ? recorded_thread(task) : NULL;
 }
 
-/* @thread is NULL for a window that belongs to none. */
+/* @thread is NULL for a window that belongs to the whole gate. */
 static __always_inline void word_add(struct thread_state *thread, __s32 delta)
 {
 	struct gate_word *word;
@@ -112,15 +112,15 @@ static __always_inline __u64 opening_state(struct thread_state *thread, __u64 no
 	return now << WINDOW_FLAG_BITS | WINDOW_OPEN | (thread ? 0 : WINDOW_SHARED);
 }
 
-static __always_inline void window_claim(struct window *window)
+static __always_inline void window_set_owner(struct window *window)
 {
 	if (gate_settings.timed)
 		window->owner = ids_of(bpf_get_current_task_btf());
 }
 
 /*
- * Any that is open already is abandoned. The word changes last on the way in and
- * first on the way out, to keep us out of the profile.
+ * If the window is open already, it is abandoned and starts again. The word changes
+ * last on opening and first on closing, to keep this code out of the profile.
  */
 static __always_inline void window_open(struct thread_state *thread, enum opener opener)
 {
@@ -129,7 +129,7 @@ static __always_inline void window_open(struct thread_state *thread, enum opener
 
 	count(COUNT_OPENED);
 	window_report(window, opener, window->state, now, COUNT_ABANDONED);
-	window_claim(window);
+	window_set_owner(window);
 	earlier = __sync_lock_test_and_set(&window->state, opening_state(thread, now));
 	if (!earlier) {
 		word_add(thread, -1);
@@ -146,7 +146,7 @@ static __always_inline void window_open_unless_open(struct thread_state *thread,
 
 	if (window->state)
 		return;
-	window_claim(window);
+	window_set_owner(window);
 	if (__sync_val_compare_and_swap(&window->state, 0, opening_state(thread, timing_now())))
 		return;
 	count(COUNT_OPENED);

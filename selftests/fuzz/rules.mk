@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 FUZZ_SECONDS ?= 300
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_SOURCES := $(wildcard user/symbols/*.c user/util/*.c user/perfdata/*.c) \
+FUZZ_SOURCES := $(wildcard user/symbols/*.c user/arch/*.c user/arch/$(ARCH)/*.c user/elf/*.c \
+	user/util/*.c user/perfdata/*.c) \
 	user/perf/perf_options.c \
 	$(addprefix user/viewer/,keys.c profile.c script.c) selftests/fuzz/parsers.c
 

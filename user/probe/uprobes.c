@@ -13,7 +13,8 @@
 
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
-#include "symbols/decode.h"
+#include "arch/arch.h"
+#include "arch/decode.h"
 #include "probe/points.h"
 #include "probe/uprobes.h"
 #include "util/diag.h"
@@ -106,11 +107,11 @@ static void describe_instruction(struct uprobe *probe, struct settings *settings
 	/* A page fault looks like a trap, and its time is the target's own. */
 	if (!decode_reaches_data(&insn))
 		mark_place(settings, probe, 0);
-	if (insn.decoded.length > 1 || insn.flow != FLOW_ON)
+	if (insn.length > 1 || insn.flow != FLOW_ON)
 		mark_place(settings, probe, 1);
 	if (insn.flow == FLOW_ON && decode(probe->image, insn.next, UINT64_MAX, &next) &&
 	    !decode_reaches_data(&next))
-		mark_place(settings, probe, insn.decoded.length);
+		mark_place(settings, probe, insn.length);
 }
 
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
@@ -137,7 +138,7 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 	settings->entries_repeat = uprobes->entries_repeat;
 	settings->has_probes = true;
 	settings->sets_registers = kernel_lets_probes_set_registers();
-	settings->shadow_stacks = decode_has_shadow_stacks();
+	settings->shadow_stacks = arch_has_shadow_stacks();
 	probe_cost_prepare(&uprobes->cost, settings);
 	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_probe, true);
 	return 0;

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_CALLERS_H
 #define PERFGATE_SYMBOLS_CALLERS_H
 
-#include "symbols/site.h"
+#include "elf/site.h"
 
 /*
  * Add the instruction after each call in @scope that can lead to one of

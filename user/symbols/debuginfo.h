@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_DEBUGINFO_H
 #define PERFGATE_SYMBOLS_DEBUGINFO_H
 
-#include "symbols/image.h"
+#include "elf/image.h"
 
 /*
  * Look by build id and by debuglink, under @root and then under ours. Adds to

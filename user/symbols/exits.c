@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A call ends at a ret in the function or in anything that it reaches by jumps.
- * Probes are matched on the stack pointer, so a ret of other calls does no harm. Where
- * a jump's target cannot be known, the call is seen to end where it returns to.
+ * A call ends at a return in the function, or in any code that it reaches by jumps.
+ * Probes are matched on the stack pointer, so it does no harm if other calls share
+ * that return. Where a jump's target cannot be known, the callers are probed instead,
+ * just after their calls.
  */
 #include <string.h>
 
 #include "symbols/callers.h"
-#include "symbols/decode.h"
+#include "arch/decode.h"
 #include "symbols/exits.h"
 #include "symbols/ifunc.h"
 #include "symbols/part.h"
@@ -22,7 +23,7 @@ struct search {
 	size_t scanned;
 	/* The first sites are the entries. */
 	size_t nr_entries;
-	bool leaps;
+	bool has_indirect_tail_call;
 };
 
 /* False if the code at @address cannot be followed. */
@@ -108,7 +109,7 @@ static const char *follow(struct search *search, const struct image *image, cons
 		/* The probe could not tell such a jump from one in a deeper call. */
 		if (image_frame_at(image, way->from) == FRAME_IN_USE)
 			return "jumps to a part that cannot be decoded";
-		search->leaps = true;
+		search->has_indirect_tail_call = true;
 		search->exits->may_repeat = true;
 	}
 	if (!decode(image, way->from, UINT64_MAX, &insn) || !decode_can_probe(&insn))
@@ -191,7 +192,7 @@ const char *exits_find(const struct images *scope, const struct image *image,
 
 	search.nr_entries = exits->sites.count;
 	problem = problem ?: scan_reached_parts(&search);
-	if (!problem && search.leaps)
+	if (!problem && search.has_indirect_tail_call)
 		exits->doubt = callers_find(scope, &entries, &exits->sites);
 	sites_free(&search.parts);
 	return problem ?: exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;

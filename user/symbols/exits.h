@@ -3,16 +3,16 @@
 #ifndef PERFGATE_SYMBOLS_EXITS_H
 #define PERFGATE_SYMBOLS_EXITS_H
 
-#include "symbols/site.h"
+#include "elf/site.h"
 
-/* No recording has more, so no search need find more. */
+/* The most that one recording may have. A search gives up when it has found more. */
 #define MAX_PROBES 16384
 
 struct exits {
 	struct sites sites;
 	/* An entry may be reached again by a jump, within the same call. */
 	bool may_repeat;
-	/* So may the entry of another function. */
+	/* The function jumps to other code, which may be the entry of another gated function. */
 	bool jumps_out;
 	/* NULL, or why some calls may be cut short at a tail call, as in "it REASON". */
 	const char *doubt;

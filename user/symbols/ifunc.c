@@ -2,7 +2,7 @@
 /* A resolver can return only the functions whose addresses it, or a helper of its own, takes. */
 #include <string.h>
 
-#include "symbols/decode.h"
+#include "arch/decode.h"
 #include "symbols/ifunc.h"
 
 #define VDSO_PREFIX "__vdso_"
@@ -13,13 +13,10 @@ static uint64_t address_taken(const struct image *image, const struct instructio
 	const struct link *slot =
 		insn->memory ? links_slot_at(image_links(image), insn->memory) : NULL;
 	const struct link_list *exports = &image_links(image)->exports;
-	const ZydisDecodedOperand *from = &insn->operands[1];
+	uint64_t address;
 
-	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_LEA)
-		return insn->memory;
-	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
-	    from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && image_is_fixed(image))
-		return from->imm.value.u;
+	if (decode_takes_address(insn, &address))
+		return address;
 	for (size_t i = 0; slot && slot->name && i < exports->count; i++)
 		if (!exports->items[i].ifunc && !strcmp(exports->items[i].name, slot->name))
 			return exports->items[i].address;

@@ -3,14 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "symbols/debuginfo.h"
 #include "symbols/image_set.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
-
-/* Not the file's own: a file that is only named must not get to run anything. */
-#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2"
 
 /* Take @image, whose name is a path under @root, unless the set has that file already. */
 static struct image *adopt(struct image_set *set, struct image *image, const char *root)
@@ -193,8 +191,9 @@ static struct image *add_with_libraries(struct image_set *set, const char *path)
 	size_t known = set->all.count;
 	struct image *image = add_required(set, path, path);
 
+	/* Not the loader that the file asks for: merely naming a file must not run its code. */
 	if (image && set->all.count > known && (image_interpreter(image) || !image_is_fixed(image)))
-		add_libraries(set, &set->all, SYSTEM_LOADER, path);
+		add_libraries(set, &set->all, arch_system_loader(), path);
 	return image;
 }
 

@@ -4,7 +4,7 @@
 #define PERFGATE_SYMBOLS_IMAGE_SET_H
 
 #include "util/target.h"
-#include "symbols/image.h"
+#include "elf/image.h"
 
 struct image_set {
 	/* Each file once, however it was named. */

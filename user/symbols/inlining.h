@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_INLINING_H
 #define PERFGATE_SYMBOLS_INLINING_H
 
-#include "symbols/image.h"
+#include "elf/image.h"
 #include "symbols/spelling.h"
 
 struct inlining {

@@ -1,154 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Found by what they do, as they have no symbols in a stripped or static file:
- * they load the stack pointer from somewhere other than their own frame, and
- * then jump or return without restoring it.
- */
-#include "symbols/decode.h"
+#include "arch/search.h"
 #include "symbols/landings.h"
 #include "symbols/part.h"
 
-/* swapcontext() has the longest way from its load to its ret. */
-#define MAX_LANDING_LENGTH 96
-/* Larger leaves that save and load the stack pointer are only aligning it. */
-#define MAX_SWITCH_SIZE 640
-
-#define MOV_TO_RM 0x89
-#define MOV_FROM_RM 0x8b
-#define RSP_NUMBER 4
-
-static bool is_frame_register(ZydisRegister reg)
-{
-	return reg == ZYDIS_REGISTER_RBP || reg == ZYDIS_REGISTER_RSP;
-}
-
-static bool loads_stack_pointer(const struct instruction *insn)
-{
-	const ZydisDecodedOperand *from = &insn->operands[1];
-
-	if (insn->decoded.mnemonic != ZYDIS_MNEMONIC_MOV ||
-	    decode_register(insn, 0) != ZYDIS_REGISTER_RSP)
-		return false;
-	if (from->type == ZYDIS_OPERAND_TYPE_MEMORY)
-		return !is_frame_register(from->mem.base);
-	/* The dynamic loader's trampolines keep their frame in rbx. */
-	return !is_frame_register(decode_register(insn, 1)) &&
-	       decode_register(insn, 1) != ZYDIS_REGISTER_RBX;
-}
-
-static bool reads_stack_pointer(const struct instruction *insn)
-{
-	if (decode_register(insn, 0) == ZYDIS_REGISTER_RSP)
-		return false;
-	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_LEA)
-		return insn->operands[1].mem.base == ZYDIS_REGISTER_RSP &&
-		       insn->operands[1].mem.disp.value > 0;
-	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
-	       decode_register(insn, 1) == ZYDIS_REGISTER_RSP;
-}
-
-/* As after a variable-length array. */
-static bool restores_own_frame(const struct instruction *insn)
-{
-	if (insn->decoded.mnemonic == ZYDIS_MNEMONIC_LEAVE)
-		return true;
-	if (decode_register(insn, 0) != ZYDIS_REGISTER_RSP)
-		return false;
-	return decode_register(insn, 1) == ZYDIS_REGISTER_RBP ||
-	       (insn->decoded.mnemonic == ZYDIS_MNEMONIC_LEA &&
-		insn->operands[1].mem.base == ZYDIS_REGISTER_RBP);
-}
-
-struct shape {
-	bool calls;
-	bool saves_stack_pointer;
-};
-
-static void add_landing(const struct image *image, const struct instruction *load,
-			struct extent extent, struct shape shape, struct sites *sites)
-{
-	bool switches = !shape.calls && shape.saves_stack_pointer &&
-			extent.end - extent.start <= MAX_SWITCH_SIZE;
-	/* __builtin_eh_return(), where there are no shadow stacks to forbid a ret. */
-	bool unwinds = decode_register(load, 1) == ZYDIS_REGISTER_RCX;
-	uint64_t at = load->next;
-	struct instruction insn;
-
-	for (int i = 0; i < MAX_LANDING_LENGTH && decode(image, at, extent.end, &insn); i++) {
-		bool jumps = insn.flow == FLOW_JUMP && !insn.target;
-
-		at = insn.flow == FLOW_JUMP && insn.target > at ? insn.target : insn.next;
-		if (insn.flow == FLOW_CALL || insn.flow == FLOW_STOP || restores_own_frame(&insn) ||
-		    (insn.target && insn.flow == FLOW_JUMP && insn.target <= insn.address))
-			return;
-		if (!jumps && insn.flow != FLOW_RETURN)
-			continue;
-		if (switches) {
-			sites_add(sites, image, load->address, PROBE_FIBER_SWITCH);
-			return;
-		}
-		if (decode_can_probe(&insn) && jumps)
-			sites_add(sites, image, insn.address, PROBE_UNWIND_JUMP);
-		else if (decode_can_probe(&insn) &&
-			 ((unwinds && i < 2) || (!shape.calls && !shape.saves_stack_pointer)))
-			sites_add(sites, image, insn.address, PROBE_UNWIND_RET);
-		/* setcontext() has one ending for shadow stacks, and another. */
-		if (shape.calls || shape.saves_stack_pointer)
-			return;
-	}
-}
-
-static void read_suspect(const struct image *image, struct extent extent, struct sites *sites)
+static void add_landings(const struct image *image, struct extent function, struct sites *sites)
 {
 	struct part part __cleanup(part_free) = {};
-	struct sites loads __cleanup(sites_free) = {};
-	struct shape shape = {};
-	struct instruction insn;
+	size_t before = sites->count;
 
-	for (uint64_t at = extent.start; decode(image, at, extent.end, &insn); at = insn.next) {
-		shape.calls |= insn.flow == FLOW_CALL;
-		shape.saves_stack_pointer |= reads_stack_pointer(&insn) && !loads.count;
-		if (loads_stack_pointer(&insn))
-			sites_add(&loads, image, at, 0);
-	}
-	if (!loads.count || !part_scan(&part, image, extent))
-		return;
-	for (size_t i = 0; i < loads.count; i++)
-		if (decode(image, loads.items[i].address, extent.end, &insn))
-			add_landing(image, &insn, extent, shape, sites);
-}
-
-struct hunt {
-	const struct image *image;
-	struct extents suspects;
-};
-
-/* REX.W, a mov, and rsp as its destination. */
-static bool may_load_stack_pointer(const uint8_t *code)
-{
-	if (code[1] == MOV_TO_RM)
-		return (code[0] & 0xf9) == 0x48 && (code[2] & 0xc7) == (0xc0 | RSP_NUMBER) &&
-		       (code[0] != 0x48 || code[2] != 0xec);
-	return code[1] == MOV_FROM_RM && (code[0] & 0xfc) == 0x48 &&
-	       (code[2] >> 3 & 7) == RSP_NUMBER;
-}
-
-static void hunt_in(void *context, const uint8_t *code, uint64_t address, size_t size)
-{
-	struct hunt *hunt = context;
-
-	for (size_t at = 0; at + 3 <= size; at++)
-		if (may_load_stack_pointer(code + at))
-			list_add(&hunt->suspects, image_extent_at(hunt->image, address + at));
+	arch_find_landings(image, function, sites);
+	/* A probe is safe only in code that is nothing but instructions. */
+	if (sites->count > before && !part_scan(&part, image, function))
+		sites->count = before;
 }
 
 void landings_find(const struct image *image, struct sites *sites)
 {
-	struct hunt hunt = { .image = image };
+	struct extents candidates __cleanup(extents_free) = {};
 
-	image_walk_code(image, hunt_in, &hunt);
-	extents_sort(&hunt.suspects);
-	for (size_t i = 0; i < hunt.suspects.count; i++)
-		read_suspect(image, hunt.suspects.items[i], sites);
-	extents_free(&hunt.suspects);
+	arch_find_stack_loaders(image, &candidates);
+	extents_sort(&candidates);
+	for (size_t i = 0; i < candidates.count; i++)
+		add_landings(image, candidates.items[i], sites);
 }

@@ -3,10 +3,10 @@
 #ifndef PERFGATE_SYMBOLS_NAMES_H
 #define PERFGATE_SYMBOLS_NAMES_H
 
-#include "symbols/image.h"
+#include "elf/image.h"
 #include "symbols/spelling.h"
 
-/* Add the functions of @image or its debug file that are spelt so, each address once. */
+/* Add the functions of @image or its debug file that match @spelling, each address once. */
 void names_find(const struct image *image, const struct spelling *spelling, struct symbols *found);
 void names_suggest(const struct image *image, struct suggestion *suggestion);
 

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_PART_H
 #define PERFGATE_SYMBOLS_PART_H
 
-#include "symbols/image.h"
+#include "elf/image.h"
 
 enum way_kind {
 	WAY_RETURN,
@@ -14,6 +14,7 @@ enum way_kind {
 	WAY_UNKNOWN,
 };
 
+/* One way out: the instruction at @from leaves for @to. */
 struct way {
 	enum way_kind kind;
 	uint64_t from, to;

@@ -2,7 +2,7 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "symbols/decode.h"
+#include "arch/decode.h"
 #include "symbols/usdt.h"
 
 #define NT_STAPSDT 3
@@ -47,8 +47,7 @@ static bool read_note(const struct image *image, const char *note, size_t size, 
 	    (at.semaphore % sizeof(uint16_t) ||
 	     !image_bytes(image, at.semaphore + moved, sizeof(uint16_t), &usdt->semaphore_offset)))
 		return false;
-	return decode(image, usdt->address, UINT64_MAX, &insn) &&
-	       insn.decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+	return decode(image, usdt->address, UINT64_MAX, &insn) && decode_is_nop(&insn);
 }
 
 void usdts_find(const struct image *image, struct usdts *usdts)

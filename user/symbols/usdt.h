@@ -3,7 +3,7 @@
 #ifndef PERFGATE_SYMBOLS_USDT_H
 #define PERFGATE_SYMBOLS_USDT_H
 
-#include "symbols/image.h"
+#include "elf/image.h"
 
 struct usdt {
 	/* These live as long as the image. */

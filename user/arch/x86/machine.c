@@ -1,11 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <elf.h>
 #include <linux/perf_event.h>
 #include <string.h>
 
 #include "arch/arch.h"
+#include "elf/machine.h"
 #include "util/memory.h"
 
 #define INTEL_RAW_BRANCHES 0x00c4
+#define DWARF_RSP 7
+
+const struct elf_machine native_machine = {
+	.id = EM_X86_64,
+	.mismatch = "it is not for x86-64",
+	.reloc_absolute = R_X86_64_64,
+	.reloc_glob_dat = R_X86_64_GLOB_DAT,
+	.reloc_jump_slot = R_X86_64_JUMP_SLOT,
+	.reloc_irelative = R_X86_64_IRELATIVE,
+	.dwarf_sp = DWARF_RSP,
+	/* The call has pushed the return address. */
+	.entry_cfa_offset = sizeof(uint64_t),
+	.feature_property = GNU_PROPERTY_X86_FEATURE_1_AND,
+	.shadow_stack_feature = GNU_PROPERTY_X86_FEATURE_1_SHSTK,
+};
 
 bool arch_has_shadow_stacks(void)
 {

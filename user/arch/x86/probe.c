@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 #include "arch/probe.h"
-#include "symbols/decode.h"
+#include "arch/decode.h"
 
 struct probe_traits arch_probe_traits(const struct image *image, uint64_t address)
 {
@@ -16,12 +16,12 @@ struct probe_traits arch_probe_traits(const struct image *image, uint64_t addres
 	if (!decode_reaches_data(&insn))
 		traits.distances[traits.nr_distances++] = 0;
 	/* Just after the int3. */
-	if (insn.decoded.length > 1 || insn.flow != FLOW_ON)
+	if (insn.length > 1 || insn.flow != FLOW_ON)
 		traits.distances[traits.nr_distances++] = 1;
 	/* After the instruction has been emulated or stepped. */
 	if (insn.flow == FLOW_ON && decode(image, insn.next, UINT64_MAX, &next) &&
 	    !decode_reaches_data(&next))
-		traits.distances[traits.nr_distances++] = insn.decoded.length;
+		traits.distances[traits.nr_distances++] = insn.length;
 	return traits;
 }
 

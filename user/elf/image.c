@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/image.h"
+#include "elf/image.h"
+#include "elf/machine.h"
 #include "util/text.h"
 
-#define DWARF_RSP 7
 #define MAX_VERSIONS 256
 #define VERSION_MASK 0x7fff
 #define WALK_STEP (16UL << 20)
@@ -34,8 +34,10 @@ struct image {
 	struct image *debuginfo;
 	struct symbols functions;
 	struct links links;
-	/* Functions and their parts; then sections of three kinds. */
-	struct extents extents, code, plts, pointers;
+	/* Functions and their parts. */
+	struct extents extents;
+	/* The sections that are executable, that are PLTs, and that may hold function pointers. */
+	struct extents code, plts, pointers;
 };
 
 /* The versions that a file defines, by their index, and each dynamic symbol's index. */
@@ -97,12 +99,12 @@ static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_
 
 static bool allows_shadow_stack(const Elf_Data *properties)
 {
-	const uint32_t header[] = { GNU_PROPERTY_X86_FEATURE_1_AND, sizeof(uint32_t) };
+	const uint32_t header[] = { native_machine.feature_property, sizeof(uint32_t) };
 	const uint8_t *found = NULL;
 
 	if (properties && properties->d_buf && properties->d_size)
 		found = memmem(properties->d_buf, properties->d_size - 1, header, sizeof(header));
-	return found && (found[sizeof(header)] & GNU_PROPERTY_X86_FEATURE_1_SHSTK);
+	return found && (found[sizeof(header)] & native_machine.shadow_stack_feature);
 }
 
 static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr *header,
@@ -177,8 +179,8 @@ static const char *load(struct image *image)
 	image->elf = elf_begin(image->fd, ELF_C_READ_MMAP, NULL);
 	if (!image->elf || !gelf_getehdr(image->elf, &file))
 		return "it is not an ELF file";
-	if (file.e_machine != EM_X86_64 || file.e_ident[EI_CLASS] != ELFCLASS64)
-		return "it is not for x86-64";
+	if (file.e_machine != native_machine.id || file.e_ident[EI_CLASS] != ELFCLASS64)
+		return native_machine.mismatch;
 	if (file.e_type != ET_EXEC && file.e_type != ET_DYN)
 		return "it is neither a program nor a shared library";
 	map_bytes(image);
@@ -401,8 +403,8 @@ enum frame_state image_frame_at(const struct image *image, uint64_t address)
 	if (!image->cfi || dwarf_cfi_addrframe(image->cfi, address, &frame) ||
 	    dwarf_frame_cfa(frame, &rule, &length) || !length)
 		return FRAME_UNKNOWN;
-	if (length == 1 && rule->atom == DW_OP_bregx && rule->number == DWARF_RSP &&
-	    rule->number2 == sizeof(uint64_t))
+	if (length == 1 && rule->atom == DW_OP_bregx && rule->number == native_machine.dwarf_sp &&
+	    rule->number2 == native_machine.entry_cfa_offset)
 		return FRAME_EMPTY;
 	return FRAME_IN_USE;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the dynamic loader will put in a file's slots, and which functions the file offers it. */
-#ifndef PERFGATE_SYMBOLS_LINKS_H
-#define PERFGATE_SYMBOLS_LINKS_H
+#ifndef PERFGATE_ELF_LINKS_H
+#define PERFGATE_ELF_LINKS_H
 
 #include <libelf.h>
 #include <stdint.h>

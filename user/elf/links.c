@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <gelf.h>
 
-#include "symbols/links.h"
+#include "elf/links.h"
+#include "elf/machine.h"
 
 static void read_exports(struct links *links, Elf *elf, Elf_Data *symbols, size_t names)
 {
@@ -32,12 +33,12 @@ static void read_slots(struct links *links, Elf *elf, Elf_Data *relocations, siz
 	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
 		unsigned int type = GELF_R_TYPE(relocation.r_info);
 		struct link slot = { .address = relocation.r_offset,
-				     .in_data = type == R_X86_64_64 };
+				     .in_data = type == native_machine.reloc_absolute };
 
-		if (type == R_X86_64_IRELATIVE)
+		if (type == native_machine.reloc_irelative)
 			slot.resolver = relocation.r_addend;
-		else if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
-			  slot.in_data) &&
+		else if ((type == native_machine.reloc_jump_slot ||
+			  type == native_machine.reloc_glob_dat || slot.in_data) &&
 			 gelf_getshdr(table, &header) &&
 			 gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
 			slot.name = elf_strptr(elf, header.sh_link, symbol.st_name);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A place for a probe, and what the probe does there. */
-#ifndef PERFGATE_SYMBOLS_SITE_H
-#define PERFGATE_SYMBOLS_SITE_H
+#ifndef PERFGATE_ELF_SITE_H
+#define PERFGATE_ELF_SITE_H
 
 #include "bpf/shared/probes.h"
-#include "symbols/image.h"
+#include "elf/image.h"
 
 struct site {
 	const struct image *image;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An x86-64 ELF program or library, held open. */
-#ifndef PERFGATE_SYMBOLS_IMAGE_H
-#define PERFGATE_SYMBOLS_IMAGE_H
+/* An ELF program or library for this architecture, held open. */
+#ifndef PERFGATE_ELF_IMAGE_H
+#define PERFGATE_ELF_IMAGE_H
 
 #include <stdint.h>
 
-#include "symbols/extents.h"
-#include "symbols/links.h"
+#include "elf/extents.h"
+#include "elf/links.h"
 
 struct image;
 
@@ -48,7 +48,7 @@ bool image_allows_shadow_stack(const struct image *image);
 /* Is it loaded at the addresses that it was linked for? */
 bool image_is_fixed(const struct image *image);
 
-/* Those in its own symbol tables. */
+/* The functions in its own symbol tables, without those of its debug file. */
 const struct symbols *image_functions(const struct image *image);
 const struct links *image_links(const struct image *image);
 
@@ -71,7 +71,7 @@ bool image_page_is_shared(const struct image *image, uint64_t offset);
 
 enum frame_state {
 	FRAME_UNKNOWN,
-	/* The stack pointer is at the return address, as at a function's entry. */
+	/* The stack pointer is where it was at the function's entry. */
 	FRAME_EMPTY,
 	FRAME_IN_USE,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where functions and their parts begin and end, which .eh_frame says even in a stripped file. */
-#ifndef PERFGATE_SYMBOLS_EXTENTS_H
-#define PERFGATE_SYMBOLS_EXTENTS_H
+#ifndef PERFGATE_ELF_EXTENTS_H
+#define PERFGATE_ELF_EXTENTS_H
 
 #include <libelf.h>
 #include <stdint.h>

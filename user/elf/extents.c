@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "symbols/extents.h"
+#include "elf/extents.h"
 
 #define FORMAT_MASK 0x0f
 

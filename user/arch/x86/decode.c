@@ -2,7 +2,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "symbols/decode.h"
+#include "arch/arch.h"
+#include "arch/x86/zydis.h"
+#include "bpf/arch/x86/nops.h"
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+/* The prefixes es, cs, ss, ds and lock. */
+#define REFUSED_PREFIXES "\x26\x2e\x36\x3e\xf0"
+#define OPERAND_SIZE_PREFIX 0x66
 
 static enum flow flow_of(const ZydisDecodedInstruction *decoded)
 {
@@ -42,7 +49,8 @@ static void resolve_operand(struct instruction *insn, const ZydisDecodedOperand 
 	    (operand->mem.index || operand->mem.segment == ZYDIS_REGISTER_FS ||
 	     operand->mem.segment == ZYDIS_REGISTER_GS))
 		return;
-	if (ZYAN_FAILED(ZydisCalcAbsoluteAddress(&insn->decoded, operand, insn->address, &address)))
+	if (ZYAN_FAILED(ZydisCalcAbsoluteAddress(&x86(insn)->decoded, operand, insn->address,
+						 &address)))
 		return;
 	if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
 		insn->memory = address;
@@ -53,6 +61,7 @@ static void resolve_operand(struct instruction *insn, const ZydisDecodedOperand 
 bool decode(const struct image *image, uint64_t address, uint64_t end, struct instruction *insn)
 {
 	uint64_t size = MIN(end - address, ZYDIS_MAX_INSTRUCTION_LENGTH);
+	struct x86_details *details = (void *)insn->details;
 	const void *bytes = NULL;
 	ZydisDecoder decoder;
 
@@ -61,60 +70,64 @@ bool decode(const struct image *image, uint64_t address, uint64_t end, struct in
 	while (size && !(bytes = image_bytes(image, address, size, NULL)))
 		size--;
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (!size || ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &insn->decoded,
-							insn->operands)))
+	if (!size || ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &details->decoded,
+							details->operands)))
 		return false;
 	insn->image = image;
 	insn->address = address;
-	insn->next = address + insn->decoded.length;
-	insn->flow = flow_of(&insn->decoded);
+	insn->length = details->decoded.length;
+	insn->next = address + insn->length;
+	insn->flow = flow_of(&x86(insn)->decoded);
 	insn->target = 0;
 	insn->memory = 0;
-	for (int i = 0; i < insn->decoded.operand_count_visible; i++)
-		resolve_operand(insn, &insn->operands[i]);
+	for (int i = 0; i < x86(insn)->decoded.operand_count_visible; i++)
+		resolve_operand(insn, &x86(insn)->operands[i]);
 	return true;
 }
 
-ZydisRegister decode_register(const struct instruction *insn, int index)
+ZydisRegister x86_register(const struct instruction *insn, int index)
 {
-	const ZydisDecodedOperand *operand = &insn->operands[index];
+	const ZydisDecodedOperand *operand = &x86(insn)->operands[index];
 
-	if (index >= insn->decoded.operand_count || operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+	if (index >= x86(insn)->decoded.operand_count ||
+	    operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
 		return ZYDIS_REGISTER_NONE;
 	return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
 }
 
 bool decode_moves_stack(const struct instruction *insn)
 {
-	for (int i = 0; i < insn->decoded.operand_count; i++)
-		if (decode_register(insn, i) == ZYDIS_REGISTER_RSP &&
-		    (insn->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+	for (int i = 0; i < x86(insn)->decoded.operand_count; i++)
+		if (x86_register(insn, i) == ZYDIS_REGISTER_RSP &&
+		    (x86(insn)->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
 			return true;
 	return false;
 }
 
-bool decode_is_padding(const struct instruction *insn)
+bool decode_is_nop(const struct instruction *insn)
 {
-	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_NOP;
 }
 
-bool decode_has_shadow_stacks(void)
+bool decode_is_comparison(const struct instruction *insn)
 {
-	static int known = -1;
+	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_CMP;
+}
 
-	if (known < 0) {
-		FILE *cpus __fclose = fopen("/proc/cpuinfo", "re");
-		char first[8192] = {};
+bool decode_only_computes_address(const struct instruction *insn)
+{
+	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_LEA;
+}
 
-		known = !cpus || !fread(first, 1, sizeof(first) - 1, cpus) ||
-			strstr(first, " user_shstk");
-	}
-	return known;
+/* glibc jumps over a lock prefix while a process has one thread. */
+unsigned int decode_optional_prefix(const struct instruction *insn)
+{
+	return x86(insn)->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK ? 1 : 0;
 }
 
 bool decode_can_probe(const struct instruction *insn)
 {
-	const ZydisDecodedInstruction *decoded = &insn->decoded;
+	const ZydisDecodedInstruction *decoded = &x86(insn)->decoded;
 
 	/* The kernel misreads the vector encodings, and a single step would show in the flags. */
 	if (decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY || insn->flow == FLOW_STOP ||
@@ -124,12 +137,12 @@ bool decode_can_probe(const struct instruction *insn)
 		return false;
 	/* Linux 6.12 carries out a probed call without the shadow stack, which kills the process. */
 	if (insn->flow == FLOW_CALL && image_allows_shadow_stack(insn->image) &&
-	    decode_has_shadow_stacks())
+	    arch_has_shadow_stacks())
 		return false;
 	/* Some kernels turn a probe here into a call, which overwrites the red zone. */
-	if (decode_is_padding(insn) && decoded->length == 5)
+	if (decode_is_nop(insn) && decoded->length == 5)
 		return false;
-	/* It refuses these. */
+	/* The kernel refuses the rest. */
 	switch (decoded->meta.category) {
 	case ZYDIS_CATEGORY_INTERRUPT:
 	case ZYDIS_CATEGORY_IO:
@@ -146,7 +159,8 @@ bool decode_can_probe(const struct instruction *insn)
 	for (int i = 0; i < decoded->raw.prefix_count; i++) {
 		int prefix = decoded->raw.prefixes[i].value;
 
-		if (strchr("\x26\x2e\x36\x3e\xf0", prefix) || (prefix == 0x66 && insn->target))
+		if (strchr(REFUSED_PREFIXES, prefix) ||
+		    (prefix == OPERAND_SIZE_PREFIX && insn->target))
 			return false;
 	}
 	return true;
@@ -154,23 +168,23 @@ bool decode_can_probe(const struct instruction *insn)
 
 bool decode_is_emulated(const struct instruction *insn)
 {
-	const ZydisDecodedInstruction *decoded = &insn->decoded;
+	const ZydisDecodedInstruction *decoded = &x86(insn)->decoded;
 
-	return insn->target || (decode_is_padding(insn) && decoded->length == 1) ||
+	return insn->target || (decode_is_nop(insn) && decoded->length == 1) ||
 	       (decoded->mnemonic == ZYDIS_MNEMONIC_PUSH && (decoded->opcode & 0xf8) == 0x50 &&
 		(decoded->length == 1 || decoded->raw.prefixes[0].value == 0x41));
 }
 
 bool decode_is_plain_return(const struct instruction *insn)
 {
-	return insn->decoded.mnemonic == ZYDIS_MNEMONIC_RET && insn->decoded.opcode == 0xc3 &&
-	       !(insn->decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
+	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_RET && x86(insn)->decoded.opcode == 0xc3 &&
+	       !(x86(insn)->decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
 }
 
 bool decode_reaches_data(const struct instruction *insn)
 {
-	for (int i = 0; i < insn->decoded.operand_count && !decode_is_padding(insn); i++) {
-		const ZydisDecodedOperand *operand = &insn->operands[i];
+	for (int i = 0; i < x86(insn)->decoded.operand_count && !decode_is_nop(insn); i++) {
+		const ZydisDecodedOperand *operand = &x86(insn)->operands[i];
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
 		    operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
@@ -181,39 +195,53 @@ bool decode_reaches_data(const struct instruction *insn)
 	return false;
 }
 
-bool decode_starts_instruction(const struct image *image, uint64_t address)
+uint64_t decode_address_named(const struct instruction *insn)
 {
-	struct extent extent = image_extent_at(image, address);
-	uint64_t at = extent.start;
-	struct instruction insn;
-
-	while (at < address && decode(image, at, extent.end, &insn))
-		at = insn.next;
-	return extent.end && at == address;
+	for (int i = 0; image_is_fixed(insn->image) && i < x86(insn)->decoded.operand_count_visible;
+	     i++)
+		if (x86(insn)->operands[i].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && !insn->target &&
+		    x86_mnemonic(insn) != ZYDIS_MNEMONIC_CMP)
+			return x86(insn)->operands[i].imm.value.u;
+	return insn->target ?: insn->memory;
 }
 
-uint64_t decode_probe_point(const struct image *image, uint64_t address, uint64_t end)
+bool decode_takes_address(const struct instruction *insn, uint64_t *address)
 {
-	struct instruction insn;
+	const ZydisDecodedOperand *from = &x86(insn)->operands[1];
 
-	for (; decode(image, address, end, &insn); address = insn.next) {
-		if (decode_can_probe(&insn))
-			return address;
-		if (insn.flow != FLOW_ON || decode_moves_stack(&insn))
-			break;
-	}
-	return 0;
+	if (x86_mnemonic(insn) == ZYDIS_MNEMONIC_LEA)
+		*address = insn->memory;
+	else if (x86_mnemonic(insn) == ZYDIS_MNEMONIC_MOV &&
+		 from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && image_is_fixed(insn->image))
+		*address = from->imm.value.u;
+	else
+		return false;
+	return true;
 }
 
 uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_t end)
 {
 	struct instruction mark, next;
 
-	if (decode(image, address, end, &mark) && mark.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64 &&
+	if (decode(image, address, end, &mark) && x86_mnemonic(&mark) == ZYDIS_MNEMONIC_ENDBR64 &&
 	    decode(image, mark.next, end, &next) && next.flow == FLOW_ON &&
 	    decode_is_emulated(&next))
 		return mark.next;
 	return decode_probe_point(image, address, end);
+}
+
+/* As leads_to_breakpoint() does in the BPF program. */
+uint64_t decode_skip_unprobed_nops(const struct image *image, uint64_t address)
+{
+	for (int i = 0; i < MAX_SKIPPED_NOPS; i++) {
+		const void *bytes = image_bytes(image, address, sizeof(uint32_t), NULL);
+		uint32_t code = 0;
+
+		if (bytes)
+			memcpy(&code, bytes, sizeof(code));
+		address += skipped_nop_length(code);
+	}
+	return address;
 }
 
 uint64_t decode_stub_slot(const struct image *image, uint64_t address)
@@ -221,8 +249,17 @@ uint64_t decode_stub_slot(const struct image *image, uint64_t address)
 	struct instruction insn;
 
 	if (decode(image, address, UINT64_MAX, &insn) &&
-	    insn.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
+	    x86_mnemonic(&insn) == ZYDIS_MNEMONIC_ENDBR64)
 		address = insn.next;
 	return decode(image, address, UINT64_MAX, &insn) && insn.flow == FLOW_JUMP ? insn.memory
 										   : 0;
+}
+
+struct extent decode_stub_around(const struct instruction *jump)
+{
+	const void *before =
+		image_bytes(jump->image, jump->address - strlen(ENDBR64), strlen(ENDBR64), NULL);
+	bool marked = before && !memcmp(before, ENDBR64, strlen(ENDBR64));
+
+	return (struct extent){ jump->address - (marked ? strlen(ENDBR64) : 0), jump->next };
 }

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fields of x86's own kernel structures that the programs use. CO-RE finds their offsets. */
+#ifndef PERFGATE_BPF_ARCH_X86_ARCH_TYPES_H
+#define PERFGATE_BPF_ARCH_X86_ARCH_TYPES_H
+
+#include <linux/types.h>
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct pt_regs {
+	long orig_ax;
+	unsigned long ip;
+	unsigned long flags;
+	unsigned long sp;
+};
+
+struct thread_info {
+	__u32 status;
+};
+
+struct thread_struct {
+	unsigned long features;
+};
+
+#pragma clang attribute pop
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Telling a function's own indirect jumps, such as those of a switch, from its tail calls. */
+#ifndef PERFGATE_ARCH_JUMPS_H
+#define PERFGATE_ARCH_JUMPS_H
+
+#include "arch/decode.h"
+
+struct jump_tracker;
+
+struct addresses {
+	uint64_t *items;
+	size_t count;
+};
+
+/* For the code in @extent, whose instructions it must be shown in order. Release it with free(). */
+struct jump_tracker *jump_tracker_new(const struct image *image, struct extent extent);
+
+/* Show it an instruction that is neither a jump nor a return. */
+void jump_tracker_step(struct jump_tracker *tracker, const struct instruction *insn);
+
+/*
+ * Show it an indirect jump. True if the jump stays within the function; @cold_cases
+ * then gets those of its targets that lie outside the extent.
+ */
+bool jump_tracker_is_local(struct jump_tracker *tracker, const struct instruction *jump,
+			   struct addresses *cold_cases);
+
+/* Is it an indirect jump in the guise of a call, as a retpoline is? */
+bool jump_is_disguised(const struct instruction *insn, struct extent extent);
+
+#endif

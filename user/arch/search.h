@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Searching all the code of a file. Decoding it all is slow, so byte patterns pick the candidates. */
+#ifndef PERFGATE_ARCH_SEARCH_H
+#define PERFGATE_ARCH_SEARCH_H
+
+#include "elf/site.h"
+
+/* Add each function that may refer to an address in @targets, which is sorted and not empty. */
+void arch_find_referrers(const struct image *image, const struct extents *targets,
+			 struct extents *candidates);
+
+/* Add each function that may load the stack pointer. */
+void arch_find_stack_loaders(const struct image *image, struct extents *candidates);
+
+/* Add the last instruction of a longjmp or an unwinder, or a switch of fibers, in @function. */
+void arch_find_landings(const struct image *image, struct extent function, struct sites *sites);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The numbers in ELF and DWARF that differ from one architecture to the next. */
+#ifndef PERFGATE_ELF_MACHINE_H
+#define PERFGATE_ELF_MACHINE_H
+
+#include <stdint.h>
+
+struct elf_machine {
+	/* The file header's e_machine. */
+	uint16_t id;
+	/* What image_open() says of a file for any other. */
+	const char *mismatch;
+	/* The types of relocation that can put a function's address in a slot. */
+	uint32_t reloc_absolute, reloc_glob_dat, reloc_jump_slot, reloc_irelative;
+	/* DWARF's number for the stack pointer. */
+	uint32_t dwarf_sp;
+	/* How far above the stack pointer the canonical frame address is at a function's entry. */
+	uint32_t entry_cfa_offset;
+	/* The GNU property that lists a file's features, and its bit for shadow stacks. */
+	uint32_t feature_property, shadow_stack_feature;
+};
+
+/* The one that perfgate is built for. The architecture's folder under user/arch defines it. */
+extern const struct elf_machine native_machine;
+
+#endif
