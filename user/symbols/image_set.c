@@ -90,7 +90,9 @@ static void add_libraries(struct image_set *set, struct images *list, const char
 			  const char *program)
 {
 	char *real __free = realpath(program, NULL);
-	char *listing __free = process_capture((char *[]){ (char *)loader, "--list", real, NULL });
+	/* @loader may point into an image, whose bytes a forked child does not inherit. */
+	char *command __free = xstrdup(loader);
+	char *listing __free = process_capture((char *[]){ command, "--list", real, NULL });
 	char *rest = listing, *line;
 
 	/* Each is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
