@@ -28,25 +28,39 @@ source_tarball() {
 	echo "$tarball"
 }
 
-# From a later Debian, through an apt state of our own so that the system's stays as it is.
-# Run it in a subshell: it takes a lock.
+# use_backports DIR: from here on apt sees only Debian 13's backports, and keeps its state in DIR,
+# so that the system's stays as it is.
+use_backports() {
+	local mirror
+
+	# shellcheck disable=SC2016 # apt expands it
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian')
+	[ -n "$mirror" ] || die "apt knows no Debian 12 mirror; run 'apt-get update'"
+	mkdir -p "$1/lists/partial"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"${mirror%%$'\n'*} trixie-backports main" >"$1/sources.list"
+	printf '%s "%s";\n' Dir::Etc::SourceList "$1/sources.list" Dir::Etc::SourceParts /nonexistent \
+		Dir::State::Lists "$1/lists" Dir::Cache "$1" >"$1/apt.conf"
+	export APT_CONFIG=$1/apt.conf
+	apt-get update >"$1/log" 2>&1 || die "cannot read trixie-backports:" "$(cat "$1/log")"
+}
+
+# download DIR PACKAGE...: the files alone; nothing is installed.
+download() {
+	(cd "$1" && apt-get download "${@:2}" >log 2>&1) ||
+		die "cannot download ${*:2}; try 'apt-get update':" "$(cat "$1/log")"
+}
+
+# Run it in a subshell: it takes a lock, and redirects apt.
 mainline_tarball() {
-	local name=linux-source-$mainline dir=$cache/mainline-$mainline mirror apt
+	local name=linux-source-$mainline dir=$cache/mainline-$mainline
 
 	lock mainline
 	if [ ! -f "$dir/$name.tar.xz" ]; then
-		# shellcheck disable=SC2016 # apt expands it
-		mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian')
-		[ -n "$mirror" ] || die "apt knows no Debian 12 mirror; run 'apt-get update'"
 		say "downloading $name from trixie-backports into $dir"
 		rm -rf "$dir"
-		mkdir -p "$dir/apt/lists/partial"
-		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-			"${mirror%%$'\n'*} trixie-backports main" >"$dir/apt/sources.list"
-		apt=(apt-get -o Dir::Etc::SourceList="$dir/apt/sources.list" -o Dir::Cache="$dir/apt"
-			-o Dir::Etc::SourceParts=/nonexistent -o Dir::State::Lists="$dir/apt/lists")
-		(cd "$dir/apt" && "${apt[@]}" update && "${apt[@]}" download "$name") >"$dir/log" 2>&1 ||
-			die "cannot download $name:" "$(cat "$dir/log")"
+		use_backports "$dir/apt"
+		download "$dir/apt" "$name"
 		dpkg-deb --fsys-tarfile "$dir"/apt/*.deb |
 			tar -xO "./usr/src/$name.tar.xz" >"$dir/apt/tarball" || die "$name has no tarball"
 		mv "$dir/apt/tarball" "$dir/$name.tar.xz"

@@ -6,16 +6,19 @@
 
 need() { command -v "$1" >/dev/null || die "no $1; install the package $2, or run 'make deps-test'"; }
 
-# debian_package VERSION: the newest generic image; the cloud ones have no 9p.
-debian_package() {
-	apt-cache search --names-only "^linux-image-${1/./\\.}\.[0-9]+(-[0-9]+|\+deb[0-9]+)-amd64\$" |
-		cut -d' ' -f1 | sort -V | tail -n 1
-}
+# newest REGEX: of the packages with such a name.
+newest() { apt-cache search --names-only "^$1\$" | cut -d' ' -f1 | sort -V | tail -n 1; }
 
-# download DIR PACKAGE...: the files alone; nothing is installed.
-download() {
-	(cd "$1" && apt-get download "${@:2}" >log 2>&1) ||
-		die "cannot download ${*:2}; try 'apt-get update':" "$(cat "$1/log")"
+# debian_packages VERSION: the newest generic image, with its modules; the cloud ones have no 9p.
+debian_packages() {
+	local release="${1/./\\.}\.[0-9]+(-[0-9]+|\+deb[0-9]+)-amd64" image
+
+	if [ "$1" = "$mainline" ]; then
+		image=$(newest "linux-binary-unsigned-$release")
+		echo "$image" "${image/binary-unsigned/modules}" "${image/binary-unsigned/base}"
+	else
+		newest "linux-image-$release"
+	fi
 }
 
 # pick_modules ROOT DIR: what mounting 9p takes, named in the order of loading.
@@ -35,24 +38,26 @@ pick_modules() {
 
 # debian_kernel VERSION: print a directory with bzImage and modules/.
 debian_kernel() {
-	local dir=$cache/debian-$1 package PATH=$PATH:/usr/sbin:/sbin
+	local dir=$cache/debian-$1 packages package PATH=$PATH:/usr/sbin:/sbin
 
 	lock "debian-$1"
 	if [ ! -d "$dir" ]; then
 		need depmod kmod
-		package=$(debian_package "$1")
-		[ -n "$package" ] || die "apt knows no Linux $1 image; run 'apt-get update' on Debian 12"
-		say "downloading $package into $dir"
 		rm -rf "$dir.part"
-		mkdir -p "$dir.part/root"
-		download "$dir.part" "$package"
-		dpkg-deb --fsys-tarfile "$dir.part"/*.deb |
-			tar -x -C "$dir.part/root" --wildcards './boot/vmlinuz-*' '*/modules.builtin' \
-				'*/kernel/drivers/virtio' '*/kernel/net/9p' '*/kernel/fs'
+		mkdir -p "$dir.part"/{root,apt}
+		[ "$1" != "$mainline" ] || use_backports "$dir.part/apt"
+		read -ra packages <<<"$(debian_packages "$1")"
+		[ ${#packages[@]} -gt 0 ] || die "apt knows no Linux $1 image; run 'apt-get update' on Debian 12"
+		say "downloading ${packages[*]} into $dir"
+		download "$dir.part/apt" "${packages[@]}"
+		for package in "$dir.part"/apt/*.deb; do
+			dpkg-deb --fsys-tarfile "$package" | tar -x -C "$dir.part/root" \
+				--exclude='*/kernel/sound' --exclude='*/kernel/drivers/[!v]*'
+		done
 		[ -e "$dir.part/root/lib" ] || ln -s usr/lib "$dir.part/root/lib"
 		pick_modules "$dir.part/root" "$dir.part/modules"
-		mv "$dir.part"/root/boot/vmlinuz-* "$dir.part/bzImage"
-		rm -r "$dir.part"/{root,log,*.deb}
+		mv "$(find "$dir.part/root" -type f -name 'vmlinuz*')" "$dir.part/bzImage"
+		rm -r "$dir.part"/{root,apt}
 		mv "$dir.part" "$dir"
 	fi
 	echo "$dir"
@@ -96,6 +101,7 @@ build_dir() {
 	case $1 in
 	patched) "$top/kernel/build" ;;
 	debian-6.1 | debian-6.12) debian_headers "${1#debian-}" ;;
+	"debian-$mainline") die "modules for $1 need Debian 13's tools; use 'kernel/build --mainline'" ;;
 	*)
 		[ -f "$dir/Module.symvers" ] || die "'$1' is not in a kernel's build directory"
 		realpath "$dir"
