@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Released formats keep working. Version 0.1.0 made the files in selftests/targets/formats, with
+#	record -e page-faults:u -c 1 -g -B -N --in outer --slower-than 500ms -- actor "$workload"
+# Never make them again: a new version of a format gets a new sample beside them.
+# shellcheck source=selftests/e2e/lib.sh
+. "${BASH_SOURCE%/*}/lib.sh"
+
+released=${BASH_SOURCE%/*}/../targets/formats
+workload='outer{ a1 } outer{ b3 nap:600000 } outer{ inner{ c5 } nap:900000 }'
+
+# keys FILE: the path and type of each value in its JSON, whatever its place in an array.
+keys() {
+	jq -r 'paths as $path | ($path | map(if type == "number" then "[]" else . end) | join("."))
+		+ " " + (getpath($path) | type)' "$1" | sort -u
+}
+
+# expect_keys_of SAMPLE FILE
+expect_keys_of() {
+	keys "$released/$1" >wanted
+	keys "$2" >got
+	[ -s wanted ] || fail "$1 has no keys"
+	expect "keys of $1 that $2 lacks" "$(comm -23 wanted got)" ""
+}
+
+view() {
+	try "$@" -i v1.data
+	expect "the status of perfgate $*" "$status" 0
+	# perf itself says that it lacks the symbols of the sample's kernel.
+	expect_no_text err 'perfgate: warning'
+}
+
+schedule tool version_1_recording_is_read_whole
+version_1_recording_is_read_whole() {
+	cp "$released"/v1.data{,.windows} .
+	view windows --json
+	jq -e --slurpfile old "$released/windows-v1.json" '. as $new | $old[0] as $old
+		| [$old | paths(type != "object" and type != "array") as $path
+			| getpath($path) == ($new | getpath($path))] | length > 0 and all' out
+	expect "windows listed" "$(jq '.windows | length' out)" 2
+	view fold
+	expect "samples folded" "$(awk '{ n += $NF } END { print n }' out)" \
+		"$(jq '[.windows[].samples] | add' "$released/windows-v1.json")"
+	view fold --blocked
+	expect_text out '^actor;'
+	view report
+	expect_text v1.data.html '<script.*actor'
+	samples event -G -i v1.data
+	cp "$released/summary-v1.json" summary.json
+	expect_kept
+}
+
+schedule tool json_has_every_key_of_version_1
+json_has_every_key_of_version_1() {
+	record -e page-faults:u -c 1 -g -B -N -o v1.data --in outer --slower-than 500ms -- actor "$workload"
+	expect_keys_of summary-v1.json summary.json
+	expect_keys_of v1.data.windows v1.data.windows
+	view windows --json
+	expect_keys_of windows-v1.json out
+}
