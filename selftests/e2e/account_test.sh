@@ -47,8 +47,7 @@ overrun() {
 	act poke:50
 	control on
 	perf=$(perf_of "$recorder")
-	kill -STOP "$perf"
-	eventually grep -q '^State:.T' "/proc/$perf/status"
+	freeze "$perf"
 	act poke:2000
 	kill -CONT "$perf"
 	act "$1"

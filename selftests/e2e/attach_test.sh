@@ -54,8 +54,7 @@ blocked_target_is_not_interrupted() {
 schedule tool stopped_target_stays_stopped
 stopped_target_stays_stopped() {
 	start_target serve
-	kill -STOP "$target"
-	eventually grep -q '^State:.T' "/proc/$target/status"
+	freeze "$target"
 	attach -p "$target" --in outer
 	expect "the target's state" "$(state_of "$target")" T
 	kill -CONT "$target"

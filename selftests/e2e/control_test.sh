@@ -261,7 +261,7 @@ clients_come_and_go() {
 schedule tool a_stopped_perf_holds_up_only_its_client
 a_stopped_perf_holds_up_only_its_client() {
 	start_controlled
-	kill -STOP "$(perf_of "$recorder")"
+	freeze "$(perf_of "$recorder")"
 	echo ping >&"$ctl"
 	control off
 	control on

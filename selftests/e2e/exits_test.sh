@@ -58,7 +58,7 @@ has_code() {
 	expect_text code "$3"
 }
 
-schedule engine many_kinds_at_once
+schedule kernel many_kinds_at_once
 many_kinds_at_once() {
 	exact ways_cxx 'ways_cxx:gated_*' returns cold tail around_callee plt indirect table framed_table \
 		mutual hundred_deep longjmp setcontext fiber signal signal_below signal_above \
@@ -67,7 +67,7 @@ many_kinds_at_once() {
 
 # Returns and jumps
 
-schedule tool several_returns
+schedule kernel several_returns
 several_returns() { exact ways gated_returns returns; }
 
 schedule tool cold_part
@@ -210,7 +210,7 @@ exec_and_exit_inside() {
 }
 
 # The calls under way end by a return and by a longjmp. New calls within them count.
-schedule tool calls_under_way_are_no_windows
+schedule kernel calls_under_way_are_no_windows
 calls_under_way_are_no_windows() {
 	start_target 'setjmp{ outer{ outer{ serve } a1 outer{ c3 } a1 longjmp } } a1 outer{ d4 } a1 serve'
 	attach -p "$target" --in outer
@@ -273,19 +273,46 @@ stacks_are_whole() {
 	whole_stacks ways gated_tail tail '^mark (gated_tail|callee) play_tail main '
 	whole_stacks ways gated_indirect indirect '^mark (.* )?play_indirect main '
 	whole_stacks ways gated_deep hundred_deep '^mark (gated_deep ){100}play_hundred_deep main '
-	whole_stacks ways_cxx gated_throw throw '^mark .*gated_throw[^ ]* play_throw main '
+	# Later versions of perf print a C++ function's parameters.
+	whole_stacks ways_cxx gated_throw throw '^mark .*gated_throw[^ ]* play_throw(\(\))? main '
 }
 
 # A thousand short windows, with as much work between them.
+schedule tool clock_samples_are_from_inside
+clock_samples_are_from_inside() {
+	record -e cpu-clock -c 251000 -B -N --in gated_timed -- ways timed
+	expect_windows 1000
+	samples ip,sym
+	expect_text samples burn_inside
+	expect_no_text samples burn_outside
+}
+
+# The period runs on across windows that are shorter than it. Every seventh of 6,006 pokes
+# overflows, and half of those fall inside. Each CPU has a period of its own, so the actor stays on one.
 schedule tool inside_has_its_true_rate
 inside_has_its_true_rate() {
-	local period_us=251 due inside
+	record -e mem:0x10000000:w:u -c 7 -B -N --in outer -- actor 'cpu:0 repeat:1001{ outer{ poke:3 } poke:3 }'
+	expect_windows 1001
+	expect "samples kept and dropped" "$(account samples kept) $(account samples dropped)" "429 429"
+}
 
-	record -e cpu-clock -c "${period_us}000" -B -N --in gated_timed -- ways timed
-	expect_windows 1000
-	due=$(($(awk '$1 == "inside:" { print $2 }' err) / period_us))
-	samples ip,sym
-	inside=$(grep -c burn_inside samples)
-	expect_that "samples inside" "$inside * 100 > $due * 85 && $inside * 100 < $due * 115"
-	expect_no_text samples burn_outside
+# The kernel maps this page into a process when it first steps over a probed instruction there.
+has_stepped() { [[ $(<"/proc/$actor/maps") == *'[uprobes]'* ]]; }
+
+# The kernel emulates the push at the entry, so only the ret could need a step. From 6.18 a probe
+# may set registers, unless the kernel is hardened against it, which those of our guests are not.
+schedule kernel ret_is_emulated_unless_another_probes_it 'in_guest && kernel_from 6.18'
+ret_is_emulated_unless_another_probes_it() {
+	start_actor --in outer
+	act 'repeat:50{ outer{ b1 outer{ b1 } b1 } a1 }'
+	! has_stepped || fail "the kernel stepped over a ret"
+	# shellcheck disable=SC2016 # the inner shell expands it
+	perfgate record -B -N -o other.data --summary other.json -p "$actor" --in outer -- \
+		sh -c 'echo "repeat:7{ outer{ c1 } a1 }" >cue; read -r _ <answer' 2>other.err
+	has_stepped || fail "a ret was emulated under another tracer's probe"
+	end_actor
+	expect_marks "b=150 c=7"
+	expect_windows 57
+	mv other.json summary.json
+	expect_windows 7
 }

@@ -22,10 +22,10 @@ crowd() {
 	expect_no_warning
 }
 
-schedule system crowd_by_fentry
+schedule kernel crowd_by_fentry in_guest
 crowd_by_fentry() { crowd fentry; }
 
-schedule system crowd_by_kprobes
+schedule kernel crowd_by_kprobes in_guest
 crowd_by_kprobes() { crowd kprobes; }
 
 # The thread makes 5,000 calls, and timer interrupts make more, some of them within those.
@@ -36,10 +36,10 @@ interrupts() {
 	expect_that "windows closed" "$(account windows closed) > 5000"
 }
 
-schedule system interrupts_by_fentry
+schedule kernel interrupts_by_fentry in_guest
 interrupts_by_fentry() { interrupts fentry; }
 
-schedule system interrupts_by_kprobes
+schedule kernel interrupts_by_kprobes in_guest
 interrupts_by_kprobes() { interrupts kprobes; }
 
 # The probes call this function themselves, and the kernel runs no probe within itself.
@@ -48,16 +48,16 @@ missed() {
 	expect_text summary.json 'the kernel skipped [0-9]+ runs? of our probes'
 }
 
-schedule system missed_by_fentry
+schedule kernel missed_by_fentry in_guest
 missed_by_fentry() { missed fentry; }
 
-schedule system missed_by_kprobes
+schedule kernel missed_by_kprobes in_guest
 missed_by_kprobes() { missed kprobes; }
 
 in_read() { [[ $(<"/proc/$actor/syscall") == "0 "* ]]; }
 
 # A second tracer makes the kernel skip the exit of the call that is under way.
-schedule system skipped_exit_ends_with_the_system_call
+schedule kernel skipped_exit_ends_with_the_system_call in_guest
 skipped_exit_ends_with_the_system_call() {
 	start_actor --in kernel:vfs_read
 	eventually in_read

@@ -28,6 +28,13 @@ fail() {
 	exit 1
 }
 
+# stalled WHY: the test is about a length of time, and the machine was too slow to set it up.
+# The runner starts it again with four times the patience, and fails it at the third stall.
+stalled() {
+	echo "stalled: $*" >&2
+	exit 75
+}
+
 # expect WHAT ACTUAL WANTED
 expect() { [ "$2" = "$3" ] || fail "$1: got '$2', want '$3'"; }
 
@@ -61,6 +68,12 @@ state_of() {
 
 ended() { [[ $(state_of "$1") =~ ^Z?$ ]]; }
 
+# freeze PID: returns once it has stopped.
+freeze() {
+	kill -STOP "$1"
+	eventually grep -q '^State:.T' "/proc/$1/status"
+}
+
 # family PID: it and its descendants.
 family() {
 	local child
@@ -88,7 +101,14 @@ as_user() {
 
 # Running perfgate. Its output goes to the files out and err, and its status to $status.
 
+# A guest's runner hides the kernel's symbols, for speed. This shows them for the rest of the test.
+kernel_symbols() { [[ -z ${PERFGATE_GUEST-} || ! -s /proc/kallsyms ]] || umount /proc/kallsyms; }
+
+# symbols_for ARGUMENT...: those of a perfgate that may look at the kernel's symbols.
+symbols_for() { [[ ! $* =~ kernel:|^(doctor|fold|report) ]] || kernel_symbols; }
+
 try() {
+	symbols_for "$@"
 	status=0
 	"${via[@]}" perfgate "$@" >out 2>err || status=$?
 }
@@ -102,6 +122,7 @@ record() {
 
 # In the background, as $recorder, and with the signals that a shell ignores there restored.
 start() {
+	symbols_for "$@"
 	env --default-signal "${via[@]}" perfgate record --engine "$engine" --name "$gate" \
 		--summary summary.json "$@" >record.out 2>record.err &
 	recorder=$!
@@ -177,6 +198,19 @@ start_actor() {
 	hear_command
 }
 
+# start_delayed MILLISECONDS OPTION...: an actor that serves, once -D has run out.
+start_delayed() {
+	rm -f cue answer ctl ack
+	open_stage
+	mkfifo ctl ack
+	exec {ctl}<>ctl {ack}<>ack
+	start -D "$@" --control fifo:ctl,ack -- actor serve
+	hear_command
+	# Commands are answered only after the delay.
+	echo ping >&"$ctl"
+	once_started read -r -t 0 -u "$ack"
+}
+
 end_actor() { tell end && finish 0; }
 
 # start_target SCRIPT: an actor that is already running, as $target.
@@ -223,10 +257,18 @@ expect_windows() {
 		"$((closed + abandoned)) $closed $abandoned"
 }
 
-expect_no_warning() { expect_text summary.json '"warnings": *\[\]'; }
+# expect_no_warning [START]: but one that begins so, and the two about the probes' cost. Those tell
+# of the machine's speed, and overhead_test.sh checks when they are given.
+# shellcheck disable=SC2120 # few tests pass it
+expect_no_warning() {
+	local allowed="the probes took about|the short windows' times are distorted${1:+|$1}"
+
+	expect_text summary.json "\"warnings\": *\[([[:space:],]*\"($allowed)[^\"]*\")*[[:space:]]*\]"
+}
 
 # samples FIELDS [OPTION...]: perf script's lines, in the file samples.
 samples() {
+	[[ $1 != *sym* ]] || kernel_symbols
 	perf script -F "$@" >samples 2>script.err || fail "perf cannot read the recording"
 	expect_no_text script.err "data size field is 0|[Ff]ailed to process"
 }

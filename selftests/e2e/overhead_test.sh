@@ -8,14 +8,26 @@ schedule tool the_account_gives_rate_and_cost
 the_account_gives_rate_and_cost() {
 	record -B -N --in outer -- actor 'repeat:20{ outer{ spin:2000 } }'
 	expect_text err 'overhead: about [0-9.]+% of the run, at [0-9]+ windows a second and [0-9.]+ us each'
-	jq -e '.overhead | .windows_per_second > 0 and .windows_per_second <= 500 and .window_ns > 200
-		and .percent > 0 and .percent < 5 and (.exceeded | not)' summary.json
+	# The share is that of the busiest CPU, so it is rate times cost only if the actor never moved.
+	jq -e --argjson cpus "$(nproc --all)" '.overhead | (.windows_per_second * .window_ns / 1e7) as $whole
+		| .windows_per_second > 0 and .windows_per_second <= 500 and .window_ns > 200
+		and .percent < $whole * 1.01 and .percent > ([$whole / $cpus, 100] | min) * 0.99
+		and (.exceeded | not)' summary.json
 	expect_no_warning
+	expect_warning_if_costly
+}
+
+# The warning is due above 5% of the run, once the probes have taken 0.1 s in all.
+expect_warning_if_costly() {
+	expect "the warning" "$(jq '.warnings | any(test("^the probes took about [0-9]+% of the run"))' summary.json)" \
+		"$(jq '.overhead.percent > 5 and .overhead.window_ns * .windows.opened > 1e8' summary.json)"
 }
 
 schedule tool hot_functions_earn_a_warning
 hot_functions_earn_a_warning() {
-	record -B -N --in outer --slower-than 1h -- actor 'repeat:500000{ outer{ } }'
+	record -B -N --in outer --slower-than 1h -- actor 'cpu:0 repeat:500000{ outer{ } }'
+	expect_warning_if_costly
+	jq -e '.overhead.percent > 5' summary.json || stalled "the actor hardly ran"
 	expect_text err 'the probes took about [0-9]+% of the run.*such as a caller'
 	expect_text err 'times are distorted'
 }
@@ -23,14 +35,14 @@ hot_functions_earn_a_warning() {
 schedule tool max_overhead_ends_the_recording
 max_overhead_ends_the_recording() {
 	start_target serve
-	attach --in outer --max-overhead '2 %' -p "$target"
+	attach --in outer --max-overhead '0.2 %' -p "$target"
 	act 'outer{ b3 } thread{ loop{ outer{ } } }'
 	eventually grep -q 'recording has ended' record.err
 	act 'halt join unprobed:0'
 	detach
 	end_target
 	expect_marks b=3
-	expect_text record.err 'the gate ended early.*--max-overhead is 2'
+	expect_text record.err 'the gate ended early.*--max-overhead is 0.2'
 	expect exceeded "$(account overhead exceeded)" true
 }
 
@@ -45,7 +57,7 @@ percentages() {
 }
 
 # A kernel may let us do the ret ourselves, which must not hide it from the other.
-schedule engine two_gates_on_one_function
+schedule kernel two_gates_on_one_function
 two_gates_on_one_function() {
 	record "${marks[@]}" --in "$bin/actor:outer" -- perfgate record -B -N -o inner.data --summary inner.json \
 		--engine "$engine" --in outer -- actor 'repeat:50{ outer{ b1 } a1 }'
@@ -55,12 +67,20 @@ two_gates_on_one_function() {
 	expect_windows 50
 }
 
-# The window holds no system call, so what falls in the kernel is ours, or an interrupt.
+# in_probes FILE: how many samples have a probe's trap or its handling in their stack.
+in_probes() {
+	samples ip,sym -i "$1"
+	awk -v RS= '/ (asm_exc_int3|asm_exc_debug|uprobe_notify_resume)\n/ { n++ } END { print n + 0 }' samples
+}
+
+# A plain perf watches the same run, to show that there were such samples to drop.
 schedule tool probes_stay_out_of_the_profile
 probes_stay_out_of_the_profile() {
-	record -B -N -F 10007 --in request -- calls 1 100000 3 0 0
-	samples ip
-	expect_that "samples in the kernel" "$(grep -c ' ffff' samples || true) * 25 < $(wc -l <samples)"
+	via=(perf record -q -B -N --no-bpf-event -g -e cpu-clock -F 997 -o plain.data --)
+	record -B -N -g -e cpu-clock -F 10007 --in request -- calls 1 100000 3 0 0
+	expect_that "samples in probes, without the gate" "$(in_probes plain.data) > 0"
+	expect "samples in probes" "$(in_probes perf.data)" 0
+	expect_text samples brief
 }
 
 # A page fault at a probe, or just after one, looks like the probe's trap.
@@ -92,7 +112,7 @@ links_to_sys_enter() {
 	bpftool link | grep -c "prog $id " || true
 }
 
-schedule system system_calls_by_fentry_or_tracepoint
+schedule kernel system_calls_by_fentry_or_tracepoint in_guest
 system_calls_by_fentry_or_tracepoint() {
 	local links
 

@@ -91,7 +91,15 @@ output_to_a_pipe() {
 
 schedule tool delay
 delay() {
-	record "${marks[@]}" --in outer -D 1000 -- actor 'outer{ a1 } nap:1800000 a1 outer{ b2 }'
+	local before
+
+	record "${marks[@]}" --in outer -D 600000 -- actor 'outer{ a1 }'
+	expect_marks ""
+	before=${EPOCHREALTIME/./}
+	start_delayed 1000 "${marks[@]}" --in outer
+	expect_that "the time taken" "${EPOCHREALTIME/./} - $before >= 1000000"
+	act 'a1 outer{ b2 }'
+	end_actor
 	expect_marks b=2
 }
 

@@ -8,7 +8,7 @@
 pair=(--from syscall:1010 --to syscall:1011)
 from=syscall:1010 to=syscall:1011
 
-schedule engine from_one_function_to_another
+schedule kernel from_one_function_to_another
 from_one_function_to_another() {
 	record "${marks[@]}" --from outer --to inner -- \
 		actor 'a1 outer{ b2 } b3 thread{ a1 } join inner{ a1 } a1 outer{ c1 inner{ a1 } a1 }'
@@ -17,7 +17,7 @@ from_one_function_to_another() {
 	expect_no_warning
 }
 
-schedule engine from_a_return_to_a_return
+schedule kernel from_a_return_to_a_return
 from_a_return_to_a_return() {
 	record "${marks[@]}" --from outer%return --to inner%return -- \
 		actor 'outer{ a1 outer{ a1 } a1 } b1 inner{ b1 inner{ b1 } b1 } a1'
@@ -96,7 +96,8 @@ fork_inherits_and_exit_abandons() {
 	expect_windows 1 2
 }
 
-schedule tool the_most_pairs
+# Each verifier has its own limits.
+schedule kernel the_most_pairs
 the_most_pairs() {
 	local pairs=() i
 
@@ -107,10 +108,7 @@ the_most_pairs() {
 	refused "more than 8 times" "${pairs[@]}" "${pair[@]}" -- touch started
 }
 
-schedule system the_most_pairs_pass_every_verifier
-the_most_pairs_pass_every_verifier() { the_most_pairs; }
-
-schedule system tracepoints
+schedule kernel tracepoints in_guest
 tracepoints() {
 	record "${marks[@]}" --from tracepoint:sched:sched_process_fork --to tracepoint:syscalls:sys_exit_uname \
 		--from outer --to 'tracepoint:timer:hrtimer_[is][ne][it][tu]*' -- \
@@ -119,7 +117,7 @@ tracepoints() {
 	expect_windows 2
 }
 
-schedule system kernel_functions
+schedule kernel kernel_functions in_guest
 kernel_functions() {
 	local by
 

@@ -32,7 +32,7 @@ gate_served() {
 	expect_exact "b=2 c=3 d=1" 3
 }
 
-schedule tool workers_forked_beforehand
+schedule kernel workers_forked_beforehand
 workers_forked_beforehand() {
 	start_target 'repeat:3{ fork{ fork{ wait:0 a1 outer{ c1 } a1 } post:1 wait:0 a1 outer{ b2 } a1 join } }
 		repeat:3{ wait:1 } serve'
@@ -54,7 +54,7 @@ workers_are_left_out_on_request() {
 }
 
 # A child's exit must not take the probes out of its parent, nor a parent's out of its child.
-schedule tool probes_outlast_relatives
+schedule kernel probes_outlast_relatives
 probes_outlast_relatives() {
 	record "${marks[@]}" --in outer -- actor 'cpu:0 repeat:100{ fork{ outer{ b1 } } join a1 outer{ c1 } }
 		repeat:20{ fork{ fork{ nap:2000 a1 outer{ d1 } post:0 } } join wait:0 }'
@@ -75,7 +75,7 @@ started_through_shells() {
 	expect_exact "b=1 c=2 d=3" 3
 }
 
-schedule tool attaching_after_the_main_thread_has_gone
+schedule kernel attaching_after_the_main_thread_has_gone
 attaching_after_the_main_thread_has_gone() {
 	start_target 'thread{ serve } exit_thread'
 	eventually ended "$target"
@@ -89,7 +89,7 @@ attaching_after_the_main_thread_has_gone() {
 }
 
 # Its files are on a mount that only it can see, and it is process 1.
-schedule tool target_in_other_namespaces
+schedule kernel target_in_other_namespaces
 target_in_other_namespaces() {
 	mkdir private
 	# shellcheck disable=SC2016 # the inner shell expands it
@@ -115,14 +115,14 @@ perfgate_in_other_namespaces() {
 }
 
 # There the target's id is not the one that the kernel knows it by.
-schedule tool perfgate_and_target_in_other_namespaces
+schedule kernel perfgate_and_target_in_other_namespaces
 perfgate_and_target_in_other_namespaces() {
 	serve_by "${in_namespaces[@]}" actor serve
 	via=(nsenter --target "$(pgrep -P "$target")" --pid --mount --wd)
 	gate_served 1 outer
 }
 
-schedule tool deleted_files
+schedule kernel deleted_files
 deleted_files() {
 	copy_actor gone
 	serve_by gone/actor serve
@@ -152,7 +152,7 @@ path_with_spaces() {
 }
 
 # One stranger was there first, and another starts during the recording.
-schedule tool strangers_have_no_breakpoints kernel_from 6.12
+schedule kernel strangers_have_no_breakpoints kernel_from 6.12
 strangers_have_no_breakpoints() {
 	mkdir elsewhere
 	cd elsewhere

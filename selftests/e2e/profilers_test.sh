@@ -276,7 +276,10 @@ is_gated() { act a1 && order marks && [ -z "$reply" ]; }
 
 schedule tool late_event_is_bound_and_reported
 late_event_is_bound_and_reported() {
+	local before
+
 	sample_target
+	before=${EPOCHREALTIME/./}
 	gate_profiler --in outer
 	order close "open $target"
 	eventually is_gated
@@ -285,7 +288,7 @@ late_event_is_bound_and_reported() {
 	ungate
 	expect ungated.events "$(account ungated events)" 1
 	expect_that ungated.longest_ms "$(account ungated longest_ms) > 0"
-	expect_that ungated.longest_ms "$(account ungated longest_ms) <= 100 * $patience"
+	expect_that ungated.longest_ms "$(account ungated longest_ms) <= (${EPOCHREALTIME/./} - $before) / 1000 + 1"
 	expect_text record.err 'ungated: 1 later event, for at most [0-9]+ ms'
 }
 
@@ -293,8 +296,7 @@ schedule tool slow_binding_is_a_warning
 slow_binding_is_a_warning() {
 	sample_target
 	gate_profiler --off
-	kill -STOP "$recorder"
-	eventually grep -q '^State:.T' "/proc/$recorder/status"
+	freeze "$recorder"
 	order "open $target"
 	act 'a3 nap:150000'
 	kill -CONT "$recorder"

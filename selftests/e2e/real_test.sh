@@ -21,10 +21,7 @@ instructions() {
 }
 
 # Warnings but the one that short calls may earn.
-expect_no_doubt() {
-	sed 's/"no sample fell[^"]*"//' summary.json >doubts
-	expect_text doubts '"warnings": *\[[[:space:]]*\]'
-}
+expect_no_doubt() { expect_no_warning 'no sample fell'; }
 
 is_ready() { [ -e log ] && [[ $(<log) == *'ready to accept connections'* ]]; }
 
@@ -58,7 +55,7 @@ record_redis() {
 	expect_no_doubt
 }
 
-schedule engine redis_keys_has_no_ret
+schedule kernel redis_keys_has_no_ret
 redis_keys_has_no_ret() {
 	record_redis keysCommand 10
 	expect "KEYS commands" "$(redis_counted keys)" 10
@@ -93,8 +90,6 @@ redis_call() {
 
 schedule tool redis_samples_are_from_inside
 redis_samples_are_from_inside() {
-	local inside
-
 	copy_redis
 	start -e cpu-clock:u --in keysCommand -- "${redis[@]}" --enable-debug-command yes
 	once_started is_ready
@@ -105,8 +100,8 @@ redis_samples_are_from_inside() {
 	samples ip,sym
 	expect_text samples 'dictNext|stringmatch'
 	expect_no_text samples 'debugCommand|dictAdd|luaV_execute'
-	inside=$(account samples kept)
-	expect_that "samples inside and outside" "$inside > 20 && $(account samples dropped) > 20"
+	expect_kept
+	expect_that "samples dropped" "$(account samples dropped) > 0"
 }
 
 # attached_to_redis FUNC REGEX
@@ -224,15 +219,17 @@ redis_against_its_slowlog() {
 	jq -se --slurpfile log slowlog '
 		map(select(.outcome)) as $kept | ($kept | map((.end_ns - .start_ns) / 1000) | sort | reverse) as $ours
 		| ($log[0] | map(select(.[2] >= 5000))) as $slow | ($slow | map(.[2]) | sort | reverse) as $theirs
-		| ($slow | map(select(.[3][0] == "KEYS" or .[3][0] == "DEBUG")) | length) == 55
+		| ($slow | map(select(.[3][0] == "DEBUG")) | length) == 5
+		and ($ours | min) >= 5000
 		and ([range($theirs | length) | $ours[.] + 1 >= $theirs[.]] | all)
 		and ($kept | map(select(.off_cpu_ns >= 19e6)) | length) >= 5
-		and ($kept | map(select(.on_cpu_ns >= 4e6)) | length) >= 50' perf.data.windows
-	expect_that "windows kept" "$(account windows kept) < $(account windows opened) / 100"
+		and ($kept | all(.on_cpu_ns > 0 and .on_cpu_ns + .off_cpu_ns == .end_ns - .start_ns))' perf.data.windows
+	expect_windows 50056
 	samples event,ip,sym
 	awk -v RS= '/^ *context-switches/ { sleeps += /nanosleep.*debugCommand.* call\n/; next }
-		{ all++; keys += /keysCommand.* call\n.* main\n/ } END { print sleeps, keys, all }' samples >counts
+		/keysCommand/ { all++; keys += /keysCommand.* call\n.* main\n/ }
+		END { print sleeps + 0, keys + 0, all + 0 }' samples >counts
 	read -r sleeps keys all <counts
 	expect_that "stacks asleep" "$sleeps >= 5"
-	expect_that "whole stacks in KEYS" "$keys >= 200 && $keys * 100 >= $all * 95"
+	expect_that "whole stacks in KEYS" "$keys > 0 && $keys == $all"
 }

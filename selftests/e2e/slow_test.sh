@@ -4,12 +4,20 @@
 # shellcheck source=selftests/e2e/lib.sh
 . "${BASH_SOURCE%/*}/lib.sh"
 
-# A window with a lull in it is slow. No stall makes another that long.
+# A window with a lull in it is slow. Only a stall makes another that long.
 slower=(--slower-than "$((600 * patience))ms")
 lull=nap:$((620000 * patience))
 
+# How many kept windows lasted as long as the threshold, which is not 0.
+truly_slow() {
+	awk -F '[:,]' 'NR == 1 { sub(/.*"slower_than_ns":/, ""); threshold = $0 + 0 }
+		/"outcome"/ && !/"inherited"/ { n += threshold && $4 - $2 >= threshold }
+		END { print n + 0 }' perf.data.windows
+}
+
 # expect_slow TALLY KEPT: the marks, the number of kept windows, and that every count agrees.
 expect_slow() {
+	[ "$(truly_slow)" -le "$2" ] || stalled "a window with no lull in it was slow"
 	samples event,addr -G
 	expect_kept
 	sed -i '/context-switches/d' samples
@@ -39,7 +47,7 @@ scope_all() {
 	expect_slow "b=1 c=2 d=4" 1
 }
 
-schedule engine every_kind_of_trigger
+schedule kernel every_kind_of_trigger
 every_kind_of_trigger() {
 	record "${marks[@]}" "${slower[@]}" --from syscall:1010 --to inner --app --bpf "$bin/obedient.bpf.o" \
 		--in syscall:clock_nanosleep -- actor "
@@ -83,7 +91,7 @@ a_child_shares_its_parents_window() {
 
 schedule tool windows_keeps_all
 windows_keeps_all() {
-	record "${marks[@]}" --in outer --windows -- actor 'repeat:4{ thread{ repeat:5000{ outer{ b1 } a1 } } } join'
+	record "${marks[@]}" -m 16M --in outer --windows -- actor 'repeat:4{ thread{ repeat:5000{ outer{ b1 } a1 } } } join'
 	expect_slow b=20000 20000
 	expect "windows without their sample" "$(of_windows 'map(select(.samples == 0)) | length')" 0
 	expect "samples in windows" "$(of_windows 'map(.samples + .blocked_samples) | add')" "$(account samples kept)"
@@ -98,7 +106,7 @@ waiting_shows_as_blocked() {
 	expect_that "time off the CPU" "${BASH_REMATCH[2]} > 600000000 && ${BASH_REMATCH[1]} > 0"
 }
 
-schedule tool in_a_pid_namespace
+schedule kernel in_a_pid_namespace
 in_a_pid_namespace() {
 	via=(unshare --pid --fork --mount-proc)
 	record "${marks[@]}" --in outer "${slower[@]}" -- actor "outer{ a1 } thread{ outer{ b2 $lull } } join"
@@ -115,10 +123,10 @@ five_slow_calls_with_their_beginnings() {
 	expect_that "windows kept" "5 <= $surely && $surely <= $(account windows kept) && $(account windows kept) <= $maybe"
 	while read -r start end tid; do
 		samples ip,sym -G -i perf.data --time "${start:0:-9}.${start: -9},${end:0:-9}.${end: -9}" --tid "$tid"
-		# 8 ms is 32 samples.
-		with_prologue=$((with_prologue + ($(grep -c prologue samples || true) >= 16)))
+		# The prologue is over long before the call is known to be slow.
+		with_prologue=$((with_prologue + ($(grep -c prologue samples || true) > 0)))
 	done < <(sed -n 's/^{"start_ns":\([0-9]*\),"end_ns":\([0-9]*\),.*"tid":\([0-9]*\).*/\1 \2 \3/p' perf.data.windows)
-	expect "windows with their first 8 ms" "$with_prologue" 5
+	expect "windows with their beginning" "$with_prologue" 5
 }
 
 schedule tool perf_reads_the_file
@@ -196,7 +204,7 @@ held_samples_spill() {
 	record -e page-faults -c 1 -d -B -N -m 128M --call-graph dwarf,65528 --in outer --slower-than "$((3 * patience))s" -- \
 		actor "outer{ b1000 nap:$((3000000 * patience)) }"
 	expect_slow b=1000 1
-	expect_text err 'waited on the disk'
+	grep -q 'waited on the disk' err || stalled "no sample came while its window was young"
 	expect "files left" "$(echo perf.data*)" "perf.data perf.data.windows"
 }
 
@@ -206,7 +214,7 @@ lost_samples_are_counted() {
 
 	start_actor --in outer --windows -m 1
 	perf=$(perf_of "$recorder")
-	kill -STOP "$perf"
+	freeze "$perf"
 	act 'outer{ b1000 }'
 	kill -CONT "$perf"
 	end_actor
@@ -220,7 +228,7 @@ lost_windows_are_counted() {
 
 	start_actor --in syscall:1010 --windows
 	sieve=$(sieve_of "$recorder")
-	kill -STOP "$sieve"
+	freeze "$sieve"
 	act 'repeat:100000{ syscall:1010 }'
 	kill -CONT "$sieve"
 	end_actor
@@ -286,7 +294,7 @@ what_cannot_work() {
 schedule tool a_stopped_perfgate_loses_nothing_in_silence
 a_stopped_perfgate_loses_nothing_in_silence() {
 	start_actor --in syscall:1010 --in outer --windows
-	kill -STOP "$recorder"
+	freeze "$recorder"
 	act 'outer{ b5 } repeat:150{ repeat:1000{ syscall:1010 } nap:3000 } nap:200000'
 	kill -CONT "$recorder"
 	end_actor

@@ -64,7 +64,7 @@ no_sample_after_off() {
 	start_actor --off -k mono
 	act "repeat:2{ thread{ loop{ a1 nap:$pause } } }"
 	control on
-	act nap:20000
+	act 'a1 nap:20000'
 	control off
 	act nap:0
 	off=$answered
@@ -150,7 +150,7 @@ default_name_is_the_pid() {
 }
 
 # Only a guest is sure to have no other gate.
-schedule system name_is_optional_for_one_gate
+schedule kernel name_is_optional_for_one_gate in_guest
 name_is_optional_for_one_gate() {
 	try list
 	expect "list with no gate" "$status:$(<out)" 0:
@@ -197,7 +197,7 @@ other_users_are_kept_out() {
 	expect_marks "" -i secret.data
 }
 
-schedule tool capabilities_are_enough
+schedule kernel capabilities_are_enough
 capabilities_are_enough() {
 	chown 65534 .
 	as_user 65534 bpf perfmon

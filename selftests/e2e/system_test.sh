@@ -61,5 +61,5 @@ one_cgroup() {
 	expect_windows 2
 }
 
-schedule system bare_function_needs_a_program
+schedule kernel bare_function_needs_a_program in_guest
 bare_function_needs_a_program() { refused FILE: -a --in outer; }

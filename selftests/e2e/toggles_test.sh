@@ -43,7 +43,7 @@ example_argument() {
 
 waiting() { [ "$(grep -c -- '-> FLOCK' /proc/locks)" = "$1" ]; }
 
-schedule system example_threshold
+schedule kernel example_threshold in_guest
 example_threshold() {
 	local i waiters=()
 

@@ -62,7 +62,7 @@ semaphore_is() {
 	(($(dd if="/proc/$1/mem" bs=1 skip=$((address)) count=2 status=none | od -An -tu2) == $2))
 }
 
-schedule tool semaphores_are_restored_after_sigkill
+schedule kernel semaphores_are_restored_after_sigkill
 semaphores_are_restored_after_sigkill() {
 	local parent child
 

@@ -37,7 +37,7 @@ threads_and_descendants() {
 	expect_windows 110
 }
 
-schedule tool main_thread_gone
+schedule kernel main_thread_gone
 main_thread_gone() {
 	open_stage
 	start "${marks[@]}" --in outer -- actor 'thread{ serve } exit_thread'
@@ -60,7 +60,7 @@ recursion_is_one_window() {
 	expect_windows 2
 }
 
-schedule engine spans_nest
+schedule kernel spans_nest
 spans_nest() {
 	record "${marks[@]}" --in outer --in in_library --in syscall:uname -- actor '
 		a1 outer{ b1 library{ b1 outer{ b1 } uname:b1 } b1 } a1 library{ c2 } a1 uname:d3 a1'

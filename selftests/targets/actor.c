@@ -66,11 +66,11 @@ static DEFINE_SPAN(outer);
 static DEFINE_SPAN(inner);
 static DEFINE_SPAN(twin);
 
-static double now(void)
+static double now(clockid_t clock)
 {
 	struct timespec ts;
 
-	clock_gettime(CLOCK_MONOTONIC, &ts);
+	clock_gettime(clock, &ts);
 	return (double)ts.tv_sec + (double)ts.tv_nsec / 1e9;
 }
 
@@ -172,10 +172,12 @@ static void do_repeat(const struct step *step)
 
 static void do_spin(const struct step *step)
 {
-	double end = now() + (double)step->count / 1e6;
+	double end = now(CLOCK_THREAD_CPUTIME_ID) + (double)step->count / 1e6;
 
-	while (now() < end)
-		;
+	/* Reading this clock is a system call, so most of the time goes to the inner loop. */
+	while (now(CLOCK_THREAD_CPUTIME_ID) < end)
+		for (int i = 0; i < 20000; i++)
+			asm volatile("");
 }
 
 static void do_nap(const struct step *step)
@@ -403,7 +405,7 @@ static void do_serve(const struct step *step)
 	for (;;) {
 		char line[1024];
 
-		fprintf(answers, "%d %.9f\n", gettid(), now());
+		fprintf(answers, "%d %.9f\n", gettid(), now(CLOCK_MONOTONIC));
 		fflush(answers);
 		if (!fgets(line, sizeof(line), cues) || !strcmp(line, "end\n"))
 			break;
@@ -428,7 +430,7 @@ static const struct verb {
 	{ "app_end", do_app_end },
 	{ "poke", do_poke }, /* write N times to WATCHED */
 	{ "repeat", do_repeat },
-	{ "spin", do_spin }, /* for N microseconds */
+	{ "spin", do_spin }, /* for N microseconds of CPU time */
 	{ "nap", do_nap }, /* for N microseconds */
 	{ "cpu", do_cpu }, /* move to CPU N */
 	{ "thread", do_thread },

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls that end at a ret, wherever the optimiser has put it. The tests check the shapes. */
-#include <stdio.h>
-#include <time.h>
-
 #include "ways.h"
 
 /* In assembly, as a compiler may merge the returns. */
@@ -251,14 +248,6 @@ KIND(hundred_deep)
 	mark('a');
 }
 
-static long cpu_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static inline __attribute__((always_inline)) void burn(void)
 {
 	for (int i = 0; i < 1000000; i++)
@@ -275,22 +264,16 @@ static void burn_inside(void)
 	burn();
 }
 
-static long gated_timed(void)
+static void gated_timed(void)
 {
-	long start = cpu_ns();
-
 	burn_inside();
-	return cpu_ns() - start;
+	NO_TAIL_CALL();
 }
 
-/* Prints the microseconds spent inside. */
 KIND(timed)
 {
-	long inside = 0;
-
 	for (int i = 0; i < 1000; i++) {
-		inside += gated_timed();
+		gated_timed();
 		burn_outside();
 	}
-	fprintf(stderr, "inside: %ld\n", inside / 1000);
 }
