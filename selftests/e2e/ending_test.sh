@@ -222,6 +222,59 @@ sigkill_during_set_up() {
 	end_target
 }
 
+# killed_at CALLS N OPTION...: kill perfgate at the Nth of those system calls. Fails if it made fewer.
+killed_at() {
+	echo data >perf.data
+	echo windows >perf.data.windows
+	echo older | tee perf.data.old >perf.data.old.windows
+	# LeakSanitizer does not work under a tracer.
+	via=(env ASAN_OPTIONS=detect_leaks=0 strace -o trace -e "trace=$1" -e "inject=$1:signal=KILL:when=$2")
+	try_record -B -N "${@:3}" -- true
+	via=()
+	eventually no_process_in_here
+	[ "$status" -eq 137 ]
+}
+
+expect_old_recording_whole() {
+	grep -qsx data perf.data perf.data.old || fail "the old recording is gone"
+	grep -qsx windows perf.data.windows perf.data.old.windows || fail "its windows are gone"
+	record -B -N -- true
+	expect "temporary files after the next run" \
+		"$(printf '%s\n' perf.data* | grep -vxE 'perf.data(.old)?(.windows)?')" ""
+}
+
+# Each step of replacing the output is one system call, so this tries every state of the files.
+schedule tool sigkill_spares_the_old_recording
+sigkill_spares_the_old_recording() {
+	local calls kills=0 nth
+
+	for calls in rename,renameat,renameat2 unlink,unlinkat; do
+		for ((nth = 1; ; nth++)); do
+			killed_at "$calls" "$nth" --in syscall:1010 --windows || break
+			expect_old_recording_whole
+			kills=$((kills + 1))
+		done
+	done
+	expect_that "kills" "$kills >= 6"
+	# While perf is writing.
+	killed_at pidfd_getfd 1
+	expect_old_recording_whole
+	killed_at pidfd_getfd 1 --threads
+	expect_old_recording_whole
+}
+
+schedule tool old_directories
+old_directories() {
+	local run
+
+	for run in 1 2 3; do record -B -N --threads -- true; done
+	expect "files after $run runs" "$(echo perf.data*)" "perf.data perf.data.old"
+	touch perf.data.old/notes
+	try_record -- true
+	expect_refusal 'perf.data.old.*more than a recording'
+	[[ -e perf.data.old/notes && -e perf.data/data ]]
+}
+
 # Orphans cannot be found by their parent, but perf and perfgate keep the working directory.
 no_process_in_here() {
 	local pid

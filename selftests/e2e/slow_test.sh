@@ -204,7 +204,7 @@ held_samples_spill() {
 	record -e page-faults -c 1 -d -B -N -m 128M --call-graph dwarf,65528 --in outer --slower-than "$((3 * patience))s" -- \
 		actor "outer{ b1000 nap:$((3000000 * patience)) }"
 	expect_slow b=1000 1
-	grep -q 'waited on the disk' err || stalled "no sample came while its window was young"
+	grep -q 'spilled to disk' err || stalled "no sample came while its window was young"
 	expect "files left" "$(echo perf.data*)" "perf.data perf.data.windows"
 }
 

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "engine/event.h"
-#include "gate/bpf_support.h"
+#include "gating/gating.h"
 #include "tap.h"
 #include "util/perf_event.h"
 
@@ -139,18 +139,26 @@ static void run_on(const struct engine *engine)
 
 int main(void)
 {
+	const struct gating_options options = { .off = true };
+	struct gating_client client = { .purpose = FOR_RECORDING };
+	const struct target nobody = {};
+	const struct engine *cheapest;
+	struct gating *gating;
+
 	RUN(events_that_may_batch_are_refused);
 	if (geteuid()) {
 		printf("ok %d engines # SKIP needs root\n", ++tap_tests);
 		return tap_done();
 	}
-	gate = gate_open(&(struct gate_config){ .off = true }, &(struct target){});
-	if (!gate || gate_load(gate) || binding_init(&binding, gate, NULL))
+	gating = gating_plan(&options, &nobody, &client);
+	if (gating_start(gating))
 		return 1;
+	gate = gating_gate(gating);
+	cheapest = gating_binding(gating)->engine;
 	RUN(an_event_is_described_from_its_descriptor);
-	if (binding.engine != &bpf_engine)
-		run_on(binding.engine);
+	if (cheapest != &bpf_engine)
+		run_on(cheapest);
 	run_on(&bpf_engine);
-	gate_free(gate);
+	gating_free(gating);
 	return tap_done();
 }

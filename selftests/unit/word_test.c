@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "include/perfgate.h"
+#include "gating/gating.h"
 #include "gating/requests.h"
 #include "tap.h"
-#include "trigger/trigger.h"
 #include "util/process.h"
 
 #define THREADS 16
@@ -123,32 +123,35 @@ static void play_rounds(struct gate *gate)
 	pthread_barrier_destroy(&barrier);
 }
 
-static void play_under(const struct trigger_config *config)
+static int admit_self(struct gating_client *client, struct gating *gating)
 {
-	const struct gate_config gate_config = { .triggered = true, .scope_all = true };
-	const struct target target = { .follow_children = true };
-	struct gate *gate = gate_open(&gate_config, &target);
-	struct triggers triggers = {};
-	struct binding binding = {};
+	return gate_set_role(gating_gate(gating), getpid(), ROLE_RECORDED);
+}
 
-	if (CHECK(gate && !triggers_plan(&triggers, config, &target) &&
-		  !triggers_configure(&triggers, gate) && !gate_load(gate) &&
-		  !binding_init(&binding, gate, NULL) &&
-		  !triggers_attach(&triggers, gate, &target) &&
-		  !gate_set_role(gate, getpid(), ROLE_RECORDED))) {
+static void play_under(const struct trigger_kind *kind, const char *value)
+{
+	const struct target target = { .program = "/bin/true", .follow_children = true };
+	struct gating_client client = { .purpose = FOR_RECORDING, .admit = admit_self };
+	struct gating_options options = { .scope_all = true };
+	struct gating *gating;
+
+	CHECK(!spans_add_option(&options.spans, kind, value));
+	gating = gating_plan(&options, &target, &client);
+	if (CHECK(gating && !gating_start(gating) && !gating_arm(gating))) {
+		struct gate *gate = gating_gate(gating);
+
 		context = (struct request_context){ .name = "word",
 						    .output = "",
-						    .binding = &binding };
-		direct = triggers.app_direct;
+						    .binding = gating_binding(gating) };
+		direct = gate_settings(gate)->app_direct;
+		CHECK(direct == (kind == &app_trigger));
 		perfgate__word =
 			mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, gate_word_map(gate), 0);
-		gate_arm(gate, true);
 		play_rounds(gate);
 		munmap(perfgate__word, 1);
 	}
-	binding_free(&binding);
-	gate_free(gate);
-	triggers_free(&triggers);
+	gating_free(gating);
+	spans_free(&options.spans);
 }
 
 static void bpf_toggles_lose_no_update(void)
@@ -156,12 +159,12 @@ static void bpf_toggles_lose_no_update(void)
 	char *self __free = realpath("/proc/self/exe", NULL);
 	char *object __free = xformat("%s/../targets/obedient.bpf.o", dirname(self));
 
-	play_under(&(struct trigger_config){ .bpf_object = object });
+	play_under(&program_trigger, object);
 }
 
 static void the_application_loses_no_update(void)
 {
-	play_under(&(struct trigger_config){ .app = true, .app_may_map = true });
+	play_under(&app_trigger, NULL);
 }
 
 int main(void)

@@ -6,6 +6,6 @@
 #include "gating/options.h"
 
 /* Gate the profiler @pid until something ends that. Returns 0, or -1 after telling the user why. */
-int attach_run(const struct gate_options *options, pid_t pid);
+int attach_run(const struct gating_options *options, pid_t pid);
 
 #endif

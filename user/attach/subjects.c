@@ -67,53 +67,21 @@ int subjects_find(struct subjects *subjects, const struct gate *scout, const str
 		    subjects->profiler->name);
 }
 
-static struct target profiler_alone(const struct subjects *subjects)
+int subjects_exclude_profiler(const struct subjects *subjects)
 {
-	struct target target = {};
-
-	list_add(&target.pids, subjects->profiler->pid);
-	return target;
-}
-
-struct gate *subjects_open_gate(struct subjects *subjects, const struct gate_config *config)
-{
-	/* A gate can mark running threads only if its target has some. */
-	struct target target __cleanup(target_free) = profiler_alone(subjects);
-
-	target.system_wide = subjects->target.system_wide;
-	target.follow_children = subjects->target.follow_children;
-	subjects->gate = gate_open(config, &target);
-	if (subjects->gate)
-		event_prepare_listing(subjects->gate);
-	return subjects->gate;
-}
-
-/* Probes are inherited even if events are not, for the threads that get theirs later. */
-static struct target to_probe(const struct subjects *subjects, const struct ints *pids)
-{
-	return (struct target){
-		.pids = *pids,
-		.system_wide = subjects->target.system_wide,
-		.follow_children = true,
-	};
-}
-
-int subjects_probe(struct subjects *subjects)
-{
-	struct target profiler __cleanup(target_free) = profiler_alone(subjects);
-	struct target probed = to_probe(subjects, &subjects->target.pids);
+	struct target profiler = { .pids = { &(int){ subjects->profiler->pid }, 1 } };
 
 	/* Otherwise it opens windows only where it has events on its own threads. */
-	if (probed.system_wide && gate_mark(subjects->gate, &profiler, ROLE_EXCLUDED))
-		return -1;
-	return triggers_attach(subjects->triggers, subjects->gate, &probed);
+	if (!subjects->target.system_wide)
+		return 0;
+	return gate_mark(gating_gate(subjects->gating), &profiler, ROLE_EXCLUDED);
 }
 
 int subjects_check(const struct subjects *subjects, const struct event_facts *event)
 {
 	const char *name = subjects->profiler->name;
 
-	if (!subjects->triggers->kinds)
+	if (!subjects->triggered)
 		return 0;
 	if (event->per_task == subjects->target.system_wide)
 		return fail(
@@ -128,7 +96,7 @@ int subjects_check(const struct subjects *subjects, const struct event_facts *ev
 	return 0;
 }
 
-/* Their ids may come round again, on processes that have no probes. */
+/* Their ids may be reused by new processes, which will need probes of their own. */
 static void forget_reaped(struct ints *pids)
 {
 	size_t kept = 0;
@@ -143,10 +111,10 @@ static void forget_reaped(struct ints *pids)
 static int adopt_tasks(struct subjects *subjects, const struct scan *scan)
 {
 	struct ints pids __cleanup(ints_free) = {}, fresh __cleanup(ints_free) = {};
-	struct target recorded __cleanup(target_free) = {}, probed;
-	struct triggers *triggers = subjects->triggers;
+	struct target recorded __cleanup(target_free) = {};
+	struct gate *gate = gating_gate(subjects->gating);
 
-	if (gather(subjects->gate, scan, &recorded, &pids) || gate_admit(subjects->gate, &recorded))
+	if (gather(gate, scan, &recorded, &pids) || gate_admit(gate, &recorded))
 		return -1;
 	for (size_t i = 0; i < pids.count; i++) {
 		if (ints_contain(&subjects->target.pids, pids.items[i]))
@@ -156,19 +124,18 @@ static int adopt_tasks(struct subjects *subjects, const struct scan *scan)
 	}
 	if (!fresh.count)
 		return 0;
-	probed = to_probe(subjects, &fresh);
-	return uprobes_extend(&triggers->uprobes, triggers->tracefs, subjects->gate, &probed) ?: 1;
+	return gating_probe_more(subjects->gating, &fresh) ?: 1;
 }
 
 int subjects_adopt(struct subjects *subjects, const struct scan *scan)
 {
 	int found = 1;
 
-	if (!subjects->triggers->kinds || !scan->count)
+	if (!subjects->triggered || !scan->count)
 		return 0;
 	if (subjects->target.system_wide) {
 		for (size_t i = 0; i < scan->count; i++)
-			if (gate_cover(subjects->gate, &scan->items[i].facts))
+			if (gate_cover(gating_gate(subjects->gating), &scan->items[i].facts))
 				return -1;
 		return 0;
 	}

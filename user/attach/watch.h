@@ -4,7 +4,6 @@
 #define PERFGATE_ATTACH_WATCH_H
 
 #include "attach/subjects.h"
-#include "gating/account.h"
 #include "util/deadline.h"
 
 #define WATCH_INTERVAL_NS (50 * NS_PER_MS)
@@ -15,8 +14,15 @@ struct bound_event {
 	/* As at the last scan that found it. */
 	uint64_t lost;
 	bool mapped;
-	/* The latest scan did. */
+	/* The latest scan found it. */
 	bool found;
+};
+
+/* The events that the profiler opened later, and how long they can have gone without a gate. */
+struct ungated {
+	uint64_t events;
+	uint64_t longest_ns;
+	uint64_t total_ns;
 };
 
 struct watch {

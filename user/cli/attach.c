@@ -28,7 +28,7 @@ static int take_pid(const struct parser *parser, const char *word)
 	return 0;
 }
 
-static int check(const struct gate_options *options, pid_t pid)
+static int check(const struct gating_options *options, pid_t pid)
 {
 	if (options->windows)
 		return fail(
@@ -39,7 +39,7 @@ static int check(const struct gate_options *options, pid_t pid)
 
 int attach_main(const struct subcommand *subcommand, char *const *argv)
 {
-	struct gate_options options __cleanup(gate_options_free) = {};
+	struct gating_options options __cleanup(gate_options_free) = {};
 	pid_t pid = 0;
 	struct parser parser __cleanup(parser_free) = {
 		.subcommand = subcommand,

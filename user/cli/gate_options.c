@@ -3,21 +3,19 @@
 
 #include "cli/gate_options.h"
 #include "gating/name.h"
+#include "trigger/kind.h"
 #include "util/diag.h"
 
 static int set_in(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
-	if (options->triggers.spans.count == MAX_SPANS)
-		return fail("--in is given more than %d times\n  use a glob", MAX_SPANS);
-	strings_add(&options->triggers.spans, value);
-	return 0;
+	return spans_add_in(&options->spans, value);
 }
 
 static int set_scope(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->scope_all = !strcmp(value, "all");
 	if (options->scope_all || !strcmp(value, "thread"))
@@ -27,7 +25,7 @@ static int set_scope(const struct cli_option *option, const char *value)
 
 static int set_name(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->name = value;
 	return gate_name_check(value);
@@ -35,7 +33,7 @@ static int set_name(const struct cli_option *option, const char *value)
 
 static int set_off(const struct cli_option *option, const char *value __maybe_unused)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->off = true;
 	return 0;
@@ -43,7 +41,7 @@ static int set_off(const struct cli_option *option, const char *value __maybe_un
 
 static int set_duration(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 	const char *problem = text_to_duration(value, &options->duration_ns);
 
 	return problem ? fail("--duration '%s' %s\n  write it like 30s or 1.5m", value, problem)
@@ -52,7 +50,7 @@ static int set_duration(const struct cli_option *option, const char *value)
 
 static int set_slower_than(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 	const char *problem = text_to_duration(value, &options->slower_than_ns);
 
 	options->windows = true;
@@ -62,7 +60,7 @@ static int set_slower_than(const struct cli_option *option, const char *value)
 
 static int set_windows(const struct cli_option *option, const char *value __maybe_unused)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->windows = true;
 	return 0;
@@ -70,7 +68,7 @@ static int set_windows(const struct cli_option *option, const char *value __mayb
 
 static int set_max_overhead(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	if (text_to_percent(value, &options->max_overhead))
 		return 0;
@@ -81,7 +79,7 @@ static int set_max_overhead(const struct cli_option *option, const char *value)
 
 static int set_engine(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->engine = engine_find(value);
 	return options->engine ? 0 : -1;
@@ -89,7 +87,7 @@ static int set_engine(const struct cli_option *option, const char *value)
 
 static int set_summary(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->summary = value;
 	return 0;
@@ -97,111 +95,74 @@ static int set_summary(const struct cli_option *option, const char *value)
 
 static int set_dry_run(const struct cli_option *option, const char *value __maybe_unused)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
 	options->dry_run = true;
 	return 0;
 }
 
-static bool lacks_to(const struct gate_options *options)
-{
-	return options->triggers.points.count % 2;
-}
-
-int gate_options_check(const struct gate_options *options)
-{
-	const struct strings *points = &options->triggers.points;
-
-	if (lacks_to(options))
-		return fail(
-			"--from '%s' has no --to\n  write --from POINT --to POINT, or --in SPAN",
-			points->items[points->count - 1]);
-	return 0;
-}
-
 static int set_from(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
-	if (lacks_to(options))
-		return gate_options_check(options);
-	if (options->triggers.points.count / 2 == MAX_PAIRS)
-		return fail("--from is given more than %d times\n  use a glob", MAX_PAIRS);
-	strings_add(&options->triggers.points, value);
-	return 0;
-}
-
-/* Rewrite a syscalls: tracepoint as syscall:NAME, which probes the raw tracepoint behind it. */
-static void respell_syscall(char **point)
-{
-	const char *entry = text_after(*point, "tracepoint:syscalls:sys_enter_");
-	const char *exit = text_after(*point, "tracepoint:syscalls:sys_exit_");
-	char *typed __free = entry || exit ? *point : NULL;
-
-	if (typed)
-		*point = xformat("syscall:%s%s", entry ?: exit, exit ? "%return" : "");
+	return spans_add_from(&options->spans, value);
 }
 
 static int set_to(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
-	struct strings *points = &options->triggers.points;
+	struct gating_options *options = option->target;
 
-	if (!lacks_to(options))
-		return fail("--to '%s' has no --from before it\n  write --from POINT --to POINT",
-			    value);
-	strings_add(points, value);
-	respell_syscall(&points->items[points->count - 2]);
-	respell_syscall(&points->items[points->count - 1]);
-	return 0;
+	return spans_add_to(&options->spans, value);
 }
 
-static int set_app(const struct cli_option *option, const char *value)
+static int set_trigger(const struct cli_option *option, const char *value)
 {
-	struct gate_options *options = option->target;
+	struct gating_options *options = option->target;
 
-	options->triggers.app = true;
-	options->triggers.app_file = value;
-	return value && !*value ? fail("--app= names no file\n  write --app or --app=FILE") : 0;
+	return spans_add_option(&options->spans, option->data, value);
 }
 
-static int set_bpf(const struct cli_option *option, const char *value)
+static void add_trigger_options(struct parser *parser, struct gating_options *options)
 {
-	struct gate_options *options = option->target;
+	char *calls __free = span_forms(true), *points __free = span_forms(false);
+	char *in __free = xformat("sample only inside %s", calls);
+	char *to __free = xformat("  %s, and close it at another", points);
+	const struct cli_option named[] = {
+		{ .name = "in", .value = "SPAN", .help = in, .set = set_in },
+		{ .name = "from",
+		  .value = "POINT",
+		  .help = "open a window at SPAN, SPAN%return,",
+		  .set = set_from },
+		{ .name = "to", .value = "POINT", .help = to, .set = set_to },
+	};
 
-	if (options->triggers.bpf_object)
-		return fail("--bpf is given twice\n  join the objects with 'bpftool gen object'");
-	options->triggers.bpf_object = value;
-	return 0;
+	parser_add(parser, named, ARRAY_SIZE(named), options);
+	for (size_t i = 0; i < nr_trigger_kinds; i++) {
+		const struct trigger_syntax *syntax = &trigger_kinds[i]->syntax;
+		const struct cli_option own = {
+			.name = syntax->word,
+			.value = syntax->form,
+			.value_optional = syntax->value_optional,
+			.help = syntax->purpose,
+			.set = set_trigger,
+			.data = trigger_kinds[i],
+		};
+
+		if (syntax->naming == NAMED_BY_OPTION)
+			parser_add(parser, &own, 1, options);
+	}
 }
 
-static const struct cli_option trigger_options[] = {
-	{ .name = "in",
-	  .value = "SPAN",
-	  .help = "sample only inside FUNC, FILE:FUNC, kernel:FUNC or syscall:NAME",
-	  .set = set_in },
-	{ .name = "from",
-	  .value = "POINT",
-	  .help = "open a window at SPAN, SPAN%return, usdt:[FILE:]PROVIDER:NAME",
-	  .set = set_from },
-	{ .name = "to",
-	  .value = "POINT",
-	  .help = "  or tracepoint:SYSTEM:NAME, and close it at another",
-	  .set = set_to },
-	{ .name = "app",
-	  .value = "FILE",
-	  .value_optional = true,
-	  .help = "the application opens windows itself, through perfgate.h",
-	  .set = set_app },
-	{ .name = "bpf",
-	  .value = "OBJECT",
-	  .help = "your BPF program opens windows, through perfgate.bpf.h",
-	  .set = set_bpf },
-	{ .name = "scope",
-	  .value = "thread|all",
-	  .help = "whose samples a window lets through (default: thread)",
-	  .set = set_scope },
-};
+static void add_engine_option(struct parser *parser, struct gating_options *options)
+{
+	char *names __free = engine_names();
+	char *help __free = xformat("%s (default: the cheapest that works)", names);
+	const struct cli_option engine = {
+		.name = "engine", .value = "ENGINE", .help = help, .set = set_engine
+	};
+
+	parser_add(parser, &engine, 1, options);
+}
 
 static const struct cli_option window_options[] = {
 	{ .name = "slower-than",
@@ -214,6 +175,10 @@ static const struct cli_option window_options[] = {
 };
 
 static const struct cli_option general_options[] = {
+	{ .name = "scope",
+	  .value = "thread|all",
+	  .help = "whose samples a window lets through (default: thread)",
+	  .set = set_scope },
 	{ .name = "name",
 	  .value = "NAME",
 	  .help = "the gate's name, for on, off, status and reset",
@@ -227,10 +192,6 @@ static const struct cli_option general_options[] = {
 	  .value = "PERCENT",
 	  .help = "end when the probes take more than PERCENT of a second",
 	  .set = set_max_overhead },
-	{ .name = "engine",
-	  .value = "ENGINE",
-	  .help = "patch, module or bpf (default: the first that works)",
-	  .set = set_engine },
 	{ .name = "summary",
 	  .value = "FILE",
 	  .help = "write the closing account to FILE as JSON",
@@ -240,9 +201,9 @@ static const struct cli_option general_options[] = {
 	  .set = set_dry_run },
 };
 
-void gate_options_add(struct parser *parser, struct gate_options *options, bool keeps_windows)
+void gate_options_add(struct parser *parser, struct gating_options *options, bool keeps_windows)
 {
-	parser_add(parser, trigger_options, ARRAY_SIZE(trigger_options), options);
+	add_trigger_options(parser, options);
 	for (size_t i = 0; i < ARRAY_SIZE(window_options); i++) {
 		struct cli_option option = window_options[i];
 
@@ -250,10 +211,15 @@ void gate_options_add(struct parser *parser, struct gate_options *options, bool 
 		parser_add(parser, &option, 1, options);
 	}
 	parser_add(parser, general_options, ARRAY_SIZE(general_options), options);
+	add_engine_option(parser, options);
 }
 
-void gate_options_free(struct gate_options *options)
+int gate_options_check(const struct gating_options *options)
 {
-	strings_free(&options->triggers.spans);
-	strings_free(&options->triggers.points);
+	return spans_check(&options->spans);
+}
+
+void gate_options_free(struct gating_options *options)
+{
+	spans_free(&options->spans);
 }

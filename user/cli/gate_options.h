@@ -7,9 +7,9 @@
 #include "gating/options.h"
 
 /* Without @keeps_windows, --slower-than and --windows are hidden, for the caller to refuse. */
-void gate_options_add(struct parser *parser, struct gate_options *options, bool keeps_windows);
+void gate_options_add(struct parser *parser, struct gating_options *options, bool keeps_windows);
 /* Call after parsing. Returns 0, or -1 after telling the user why. */
-int gate_options_check(const struct gate_options *options);
-void gate_options_free(struct gate_options *options);
+int gate_options_check(const struct gating_options *options);
+void gate_options_free(struct gating_options *options);
 
 #endif

@@ -143,6 +143,10 @@ static int take_unknown(const struct parser *parser, char *const *argv, const ch
 			suggestion_offer(&suggestion, parser->options.items[i].name);
 	if (parser->take_unknown)
 		return parser->take_unknown(parser, argv, &suggestion);
+	/* A subcommand with no usage of its own is short enough to show whole. */
+	if (!parser->usage)
+		return fail("unknown option '%s'\n  write 'perfgate %s %s'", argv[0],
+			    parser->subcommand->name, usage(parser));
 	hint = suggestion_hint(&suggestion, "--", parser->unknown_hint ?: see_help);
 	return fail("unknown option '%s'\n  %s", argv[0], hint);
 }

@@ -34,10 +34,6 @@ static int finish_config(struct record_config *config, char *const *argv)
 			    argv[0]);
 	if (gate_options_check(&config->gate))
 		return -1;
-	config->gate.triggers.app_may_map = config->gate.scope_all && config->command &&
-					    !config->gate.windows && !config->perf.pids.count &&
-					    !config->perf.tids.count;
-	config->perf.sifted = config->gate.windows;
 	return config->perf.perf ? 0 : perf_args_init(&config->perf);
 }
 

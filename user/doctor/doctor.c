@@ -5,36 +5,6 @@
 #include "doctor/trials.h"
 #include "util/diag.h"
 
-#define NEEDS_UPROBES "root, and a kernel with CONFIG_UPROBE_EVENTS"
-#define NEEDS_NO_MORE "only the gate"
-
-/* Each needs the gate. */
-static const struct check {
-	const char *group, *key, *label;
-	/* What to say if it cannot be tried. */
-	const char *needs;
-	/* One of these two. */
-	const struct engine *engine;
-	int (*trial)(void);
-} checks[] = {
-	{ "basics", "confined_probes", "probes in the target only", "Linux 6.12 or later", NULL,
-	  trial_confined_probes },
-	{ "engines", "patch", "patch", "a kernel with perfgate's series", &patch_engine, NULL },
-	{ "engines", "module", "module", "perfgate.ko (modprobe perfgate)", &module_engine, NULL },
-	{ "engines", "bpf", "bpf", NEEDS_NO_MORE, &bpf_engine, NULL },
-	{ "triggers", "function", "FUNC, FILE:FUNC", NEEDS_UPROBES, NULL, trial_function },
-	{ "triggers", "usdt", "usdt:PROVIDER:NAME", NEEDS_UPROBES, NULL, trial_usdt },
-	{ "triggers", "syscall", "syscall:NAME", NEEDS_NO_MORE, NULL, trial_syscall },
-	{ "triggers", "kernel_fentry", "kernel:FUNC by fentry",
-	  "a kernel with CONFIG_FUNCTION_TRACER", NULL, trial_fentry },
-	{ "triggers", "kernel_kprobe", "kernel:FUNC by kprobe",
-	  "root, and a kernel with CONFIG_KPROBE_EVENTS", NULL, trial_kprobe },
-	{ "triggers", "tracepoint", "tracepoint:SYSTEM:NAME", NEEDS_NO_MORE, NULL,
-	  trial_tracepoint },
-	{ "triggers", "app", "--app", NEEDS_UPROBES, NULL, trial_app },
-	{ "triggers", "bpf", "--bpf", NEEDS_NO_MORE, NULL, trial_bpf },
-};
-
 /* @text with its lines joined, to be freed. */
 static char *one_line(const char *text, size_t length)
 {
@@ -52,7 +22,7 @@ static char *one_line(const char *text, size_t length)
 	return line;
 }
 
-/* The last thing that a failed trial @said is its cause, then an indented way out. */
+/* A failed trial's last message in @said gives the cause, and then an indented way out. */
 static bool conclude(struct diagnosis *diagnosis, struct finding finding, int error,
 		     struct strings *said)
 {
@@ -76,40 +46,69 @@ static struct finding basic(const char *key, const char *label)
 	return (struct finding){ .group = "basics", .key = key, .label = label };
 }
 
-static void run_check(struct diagnosis *diagnosis, const struct check *check, struct gate *gate,
-		      struct strings *said)
+/* Returns whether there is a gate, without which @finding cannot be tried. */
+static bool can_try(struct diagnosis *diagnosis, struct finding finding, const struct gate *gate,
+		    const char *needs)
 {
-	struct finding finding = { .group = check->group,
-				   .key = check->key,
-				   .label = check->label };
-	int error;
+	if (gate)
+		return true;
+	finding.reason = xstrdup("the gate does not load");
+	finding.remedy = xformat("it needs %s", needs);
+	list_add(diagnosis, finding);
+	return false;
+}
 
-	if (!gate) {
-		finding.reason = xstrdup("the gate does not load");
-		finding.remedy = xformat("it needs %s", check->needs);
-		list_add(diagnosis, finding);
-		return;
+static void examine_engines(struct diagnosis *diagnosis, struct gate *gate, struct strings *said)
+{
+	const struct engine *cheapest = NULL;
+
+	for (size_t i = 0; i < nr_engines; i++) {
+		const struct engine *engine = engines[i];
+		struct finding finding = { "engines", engine->name, .label = engine->name };
+
+		if (can_try(diagnosis, finding, gate, engine->needs) &&
+		    conclude(diagnosis, finding, trial_engine(gate, engine), said) &&
+		    (!cheapest || engine->cost < cheapest->cost))
+			cheapest = engine;
 	}
-	error = check->engine ? trial_engine(gate, check->engine) : check->trial();
-	if (conclude(diagnosis, finding, error, said) && check->engine && !diagnosis->engine)
-		diagnosis->engine = check->engine->name;
+	diagnosis->engine = cheapest ? cheapest->name : NULL;
+}
+
+static void examine_kind(struct diagnosis *diagnosis, const struct trigger_kind *kind,
+			 const struct gate *gate, struct strings *said)
+{
+	for (size_t i = 0; i < kind->nr_trials; i++) {
+		const struct trigger_trial *trial = &kind->trials[i];
+		struct finding finding = { "triggers", trial->key, .label = trial->label };
+
+		if (can_try(diagnosis, finding, gate, trial->needs))
+			conclude(diagnosis, finding, trial_trigger(trial), said);
+	}
 }
 
 void doctor_examine(struct diagnosis *diagnosis)
 {
+	const struct finding confined = basic("confined_probes", "probes in the target only");
+	struct gating_client client = { .purpose = FOR_TRYING };
+	const struct gating_options bare = {};
+	const struct target nobody = {};
+	struct gating *gating = gating_plan(&bare, &nobody, &client);
 	struct strings said = {};
 	struct gate *gate;
 	bool has_perf;
 
 	diag_divert(&said);
-	gate = trial_gate();
+	gate = gating_start(gating) ? NULL : gating_gate(gating);
 	conclude(diagnosis, basic("gate", "the gate"), !gate, &said);
 	has_perf = conclude(diagnosis, basic("perf", "perf"), trial_perf(gate), &said);
 	conclude(diagnosis, basic("hardware_pmu", "hardware PMU"), trial_hardware_pmu(), &said);
-	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-		run_check(diagnosis, &checks[i], gate, &said);
+	if (can_try(diagnosis, confined, gate, "Linux 6.12 or later"))
+		conclude(diagnosis, confined, trial_confined_probes(), &said);
+	examine_engines(diagnosis, gate, &said);
+	for (size_t i = 0; i < nr_trigger_kinds; i++)
+		examine_kind(diagnosis, trigger_kinds[i], gate, &said);
 	diagnosis->can_record = has_perf && diagnosis->engine;
-	gate_free(gate);
+	gating_free(gating);
 	diag_divert(NULL);
 }
 

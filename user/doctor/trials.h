@@ -6,24 +6,15 @@
 #ifndef PERFGATE_DOCTOR_TRIALS_H
 #define PERFGATE_DOCTOR_TRIALS_H
 
-#include "engine/engine.h"
+#include "gating/gating.h"
 
-/* A loaded gate with no trigger, or NULL. */
-struct gate *trial_gate(void);
 int trial_engine(struct gate *gate, const struct engine *engine);
 /* With no @gate, it only looks for a perf that is new enough. */
 int trial_perf(const struct gate *gate);
 int trial_hardware_pmu(void);
 int trial_confined_probes(void);
 
-/* These pass only if a window opens and closes. */
-int trial_function(void);
-int trial_usdt(void);
-int trial_syscall(void);
-int trial_fentry(void);
-int trial_kprobe(void);
-int trial_tracepoint(void);
-int trial_app(void);
-int trial_bpf(void);
+/* It passes only if a window opens and closes. */
+int trial_trigger(const struct trigger_trial *trial);
 
 #endif

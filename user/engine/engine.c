@@ -7,50 +7,66 @@
 #include "util/diag.h"
 #include "util/perf_event.h"
 
-const struct engine *const engines[NR_ENGINES] = { &patch_engine, &module_engine, &bpf_engine };
+const struct engine *const engines[] = {
+#define ENGINE(name) (&name##_engine),
+#include "engine/engines.h"
+#undef ENGINE
+};
+const size_t nr_engines = ARRAY_SIZE(engines);
+
+char *engine_names(void)
+{
+	struct strings names __cleanup(strings_free) = {};
+
+	for (size_t i = 0; i < nr_engines; i++)
+		strings_add(&names, engines[i]->name);
+	return strings_join(&names, ", ", " or ");
+}
 
 const struct engine *engine_find(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(engines); i++)
+	char *names __free = engine_names();
+
+	for (size_t i = 0; i < nr_engines; i++)
 		if (!strcmp(engines[i]->name, name))
 			return engines[i];
-	diag_note("there is no engine '%s'\n  choose patch, module or bpf, or leave --engine out",
-		  name);
+	diag_note("there is no engine '%s'\n  choose %s, or leave --engine out", name, names);
 	return NULL;
 }
 
-static const char *why_absent(int error)
+static int cheapest_first(const void *a, const void *b)
 {
-	if (error == -ENOTTY)
-		return "it has no sample gates";
-	return error == -ENOENT ? "perfgate.ko is not loaded" : strerror(-error);
+	const struct engine *const *first = a, *const *second = b;
+
+	return (int)(*first)->cost - (int)(*second)->cost;
 }
 
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted)
 {
 	int event __close = perf_event_open_trial(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-	const struct engine *engine = NULL;
+	const struct engine *by_cost[ARRAY_SIZE(engines)], *engine = wanted;
 	int error = 0;
 
 	if (event < 0)
 		return fail_bpf("open a perf event");
-	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
-		int gate_fd __close = -1;
+	memcpy(by_cost, engines, sizeof(by_cost));
+	qsort(by_cost, nr_engines, sizeof(void *), cheapest_first);
+	for (size_t i = 0; i < (wanted ? 1 : ARRAY_SIZE(engines)); i++) {
+		int gate_fd = -1;
 
-		engine = wanted ?: engines[i];
-		error = engine->bind(gate, event, &gate_fd);
-		if (!error) {
-			/* Or the module would take its hook out, and slowly put it back. */
-			if (gate_fd >= 0)
-				gate_hold(gate, take_fd(&gate_fd));
-			*binding = (struct binding){ .engine = engine, .gate = gate };
-			return 0;
-		}
-		if (wanted)
-			break;
+		engine = wanted ?: by_cost[i];
+		error = -engine->bind(gate, event, &gate_fd);
+		if (error)
+			continue;
+		/* Keep the trial's binding, or the module would unhook itself and be slow to hook again. */
+		if (gate_fd >= 0)
+			gate_hold(gate, gate_fd);
+		*binding = (struct binding){ .engine = engine, .gate = gate };
+		return 0;
 	}
 	return fail("the %s engine does not work on this kernel: %s\n  %s", engine->name,
-		    why_absent(error), engine->requirement);
+		    error == engine->absent_errno ? engine->why_absent : strerror(error),
+		    engine->way_out);
 }
 
 static int explain_refusal(const char *name, int error)
@@ -80,7 +96,10 @@ int binding_add(struct binding *binding, int event_fd)
 		gate_hold(binding->gate, gate_fd);
 		list_add(&binding->gate_fds, gate_fd);
 	}
-	/* Behind an early gate the filter costs little, and hides our probes. Not every event takes it. */
+	/*
+	 * Behind an early gate the BPF filter costs little, and it drops the samples that fall in
+	 * our own probes. An event that refuses a filter merely keeps those.
+	 */
 	if (binding->engine->comes_first && gate_settings(binding->gate)->has_probes)
 		bpf_engine.bind(binding->gate, event_fd, &gate_fd);
 	list_add(&binding->events, event_fd);

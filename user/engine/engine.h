@@ -7,10 +7,15 @@
 
 struct engine {
 	const char *name;
-	/* Why it may be missing, and how to get it. */
-	const char *requirement;
-	/* How to come by it, for a user whom another engine has refused. */
-	const char *way_in;
+	/* Rough instructions for each dropped sample. The cheapest engine that works is chosen. */
+	unsigned int cost;
+	/* What it needs, as doctor says it. */
+	const char *needs;
+	/* The errno with which binding fails where it is absent, and what that means. */
+	int absent_errno;
+	const char *why_absent;
+	/* The way out if it fails; and how to get it, for a user whom another engine has refused. */
+	const char *way_out, *how_to_get;
 	bool gates_tracepoints;
 	/* Whether a binding reaches the threads that inherited the event earlier. */
 	bool binds_late;
@@ -27,11 +32,12 @@ struct engine {
 	int (*bind_revocably)(const struct gate *gate, int event_fd, int *gate_fd);
 };
 
-extern const struct engine patch_engine, module_engine, bpf_engine;
+#define ENGINE(name) extern const struct engine name##_engine;
+#include "engine/engines.h"
+#undef ENGINE
 
-#define NR_ENGINES 3
-/* Cheapest first. */
-extern const struct engine *const engines[NR_ENGINES];
+extern const struct engine *const engines[];
+extern const size_t nr_engines;
 
 /* One engine, and the events that it has bound to one gate. */
 struct binding {
@@ -40,16 +46,18 @@ struct binding {
 	/* Owned by the gate, or by the caller of binding_add_revocably(). */
 	struct ints gate_fds;
 	struct ints events;
-	/* By the bindings that have been revoked. */
+	/* Samples dropped by the bindings that have since been revoked. */
 	uint64_t dropped;
-	/* By the events that are not held here, as their caller counts it. */
+	/* Samples lost by the revocably bound events, which the caller counts. */
 	uint64_t lost;
 };
 
+/* "patch, module or bpf", to be freed. */
+char *engine_names(void);
 /* The engine called @name. */
 const struct engine *engine_find(const char *name);
 
-/* Try @wanted, or each engine in turn if it is NULL. */
+/* Use @wanted; or, if the user named none, the cheapest engine that works. */
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted);
 /* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);

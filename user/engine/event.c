@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
 
+#include "arch/arch.h"
 #include "engine/event.h"
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
-/* The event select and unit mask of "branch instructions retired". */
-#define INTEL_RAW_BRANCHES 0x00c4
 #define MAX_WALKS 100
 
 static int run_on(const struct bpf_program *program, int event_fd)
@@ -41,7 +40,7 @@ void event_prepare_listing(struct gate *gate)
 	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_list_events, true);
 }
 
-/* The listing knows an event's file by having seen one. */
+/* The listing program recognises an event by its file operations, which it learns from this one. */
 static int show_an_event(const struct gate *gate)
 {
 	int trial __close = perf_event_open_trial(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
@@ -52,29 +51,19 @@ static int show_an_event(const struct gate *gate)
 
 int event_list(const struct gate *gate, pid_t pid, struct events *events)
 {
-	union bpf_iter_link_info whose = { .task.tid = pid };
-	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &whose,
-		    .iter_info_len = sizeof(whose));
 	struct programs *programs = gate_programs(gate);
-	int link __close = -1, iterator __close = -1;
-	struct event_facts batch[64];
-	ssize_t got;
+	struct bytes output __cleanup(bytes_free) = {};
+	const struct event_facts *listed;
+	int link __close = -1;
 
 	if (!programs->bss->event_operations && show_an_event(gate))
 		return -1;
-	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_list_events), 0,
-			       BPF_TRACE_ITER, &options);
-	if (link >= 0)
-		iterator = bpf_iter_create(link);
-	if (iterator < 0)
+	link = iterator_open(programs->progs.perfgate_list_events, pid);
+	if (link < 0 || iterator_run(link, &output))
 		return fail_bpf("list the profiler's events");
-	while ((got = read(iterator, batch, sizeof(batch)))) {
-		/* The kernel takes a break after a million files. */
-		if (got < 0 && errno != EAGAIN)
-			return fail_bpf("list the profiler's events");
-		for (ssize_t i = 0; i < got / (ssize_t)sizeof(*batch); i++)
-			list_add(events, batch[i]);
-	}
+	listed = (const void *)output.at;
+	for (size_t i = 0; i < output.size / sizeof(*listed); i++)
+		list_add(events, listed[i]);
 	return 0;
 }
 
@@ -114,13 +103,8 @@ bool event_samples(const struct event_facts *event)
 
 static bool may_use_bts(const struct event_facts *event)
 {
-	if (event->software || event->freq || event->period_or_freq != 1)
-		return false;
-	/* On a hybrid CPU the upper half names the PMU. */
-	if (event->type == PERF_TYPE_HARDWARE)
-		return (__u32)event->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-	return (event->type == PERF_TYPE_RAW || event->type >= PERF_TYPE_MAX) &&
-	       (__u16)event->config == INTEL_RAW_BRANCHES;
+	return !event->software && !event->freq && event->period_or_freq == 1 &&
+	       arch_may_batch_branches(event->type, event->config);
 }
 
 static bool is_precise(const struct event_facts *event)
@@ -129,7 +113,8 @@ static bool is_precise(const struct event_facts *event)
 	return event->precise && !event->software;
 }
 
-int event_check(const struct event_facts *event, const struct engine *engine, const char *names)
+/* Fail if no engine at all could gate @event. */
+static int check_for_any_engine(const struct event_facts *event, const char *names)
 {
 	if (event->aux || event_is_bpf_output(event))
 		return fail(
@@ -150,6 +135,13 @@ int event_check(const struct event_facts *event, const struct engine *engine, co
 		return fail("cannot gate every branch in '%s': BTS writes its samples in batches\n"
 			    "  use a period above 1",
 			    names);
+	return 0;
+}
+
+int event_check(const struct event_facts *event, const struct engine *engine, const char *names)
+{
+	if (check_for_any_engine(event, names))
+		return -1;
 	if (event->tracing && !engine->gates_tracepoints)
 		return fail(
 			"the %s engine cannot gate the tracepoint or probe event in '%s'\n"
@@ -182,18 +174,17 @@ int event_check_running(const struct event_facts *event, const struct engine *en
 	const char *why = obstacle(event, engine);
 	char *ways __free = NULL;
 
-	/* What the best engine cannot do, none can. */
-	if (event_check(event, engines[0], profiler))
+	if (check_for_any_engine(event, profiler))
 		return -1;
 	if (!why)
 		return 0;
-	for (size_t i = 0; i < NR_ENGINES; i++) {
+	for (size_t i = 0; i < nr_engines; i++) {
 		char *earlier = ways;
 
 		if (obstacle(event, engines[i]))
 			continue;
 		ways = xformat("%s\n  --engine %s can: %s", earlier ?: "", engines[i]->name,
-			       engines[i]->way_in);
+			       engines[i]->how_to_get);
 		free(earlier);
 	}
 	return fail("the %s engine cannot gate %s: %s%s", engine->name, profiler, why, ways ?: "");

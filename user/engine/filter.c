@@ -28,8 +28,10 @@ static int filter_link(const struct gate *gate, int event_fd, int *gate_fd)
 
 const struct engine bpf_engine = {
 	.name = "bpf",
-	.requirement = "boot Linux 6.1 or later with CONFIG_BPF_EVENTS",
-	.way_in = "it needs nothing more",
+	.cost = 2000,
+	.needs = "only the gate",
+	.way_out = "boot Linux 6.1 or later with CONFIG_BPF_EVENTS",
+	.how_to_get = "it needs nothing more",
 	.is_program = true,
 	.bind = filter_bind,
 	.bind_revocably = filter_link,

@@ -21,9 +21,12 @@ static int module_bind(const struct gate *gate, int event_fd, int *gate_fd)
 
 const struct engine module_engine = {
 	.name = "module",
-	.requirement =
-		"load it (modprobe perfgate) with kernel.ftrace_enabled=1, or use --engine bpf",
-	.way_in = "load it (modprobe perfgate)",
+	.cost = 200,
+	.needs = "perfgate.ko (modprobe perfgate)",
+	.absent_errno = ENOENT,
+	.why_absent = "perfgate.ko is not loaded",
+	.way_out = "load it (modprobe perfgate) with kernel.ftrace_enabled=1, or use --engine bpf",
+	.how_to_get = "load it (modprobe perfgate)",
 	.gates_tracepoints = true,
 	.binds_late = true,
 	.bind = module_bind,

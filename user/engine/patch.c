@@ -19,8 +19,12 @@ static int patch_bind(const struct gate *gate, int event_fd, int *gate_fd)
 
 const struct engine patch_engine = {
 	.name = "patch",
-	.requirement = "boot a kernel patched with perfgate's series, or use --engine bpf",
-	.way_in = "boot a patched kernel",
+	.cost = 100,
+	.needs = "a kernel with perfgate's series",
+	.absent_errno = ENOTTY,
+	.why_absent = "it has no sample gates",
+	.way_out = "boot a kernel patched with perfgate's series, or use --engine bpf",
+	.how_to_get = "boot a patched kernel",
 	.gates_tracepoints = true,
 	.binds_late = true,
 	.comes_first = true,

@@ -105,6 +105,33 @@ int fail_bpf(const char *action)
 	return fail("cannot %s: %s\n  %s", action, strerror(error), way_out);
 }
 
+int iterator_open(const struct bpf_program *program, pid_t tid)
+{
+	union bpf_iter_link_info whose = { .task.tid = tid };
+	LIBBPF_OPTS(bpf_link_create_opts, options, .iter_info = &whose,
+		    .iter_info_len = sizeof(whose));
+
+	return bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, &options);
+}
+
+int iterator_run(int link, struct bytes *output)
+{
+	int iterator __close = bpf_iter_create(link);
+	char chunk[16384];
+	ssize_t got;
+
+	if (iterator < 0)
+		return -1;
+	while ((got = read(iterator, chunk, sizeof(chunk)))) {
+		if (got > 0)
+			bytes_add(output, chunk, got);
+		/* The kernel returns EAGAIN after each million objects. */
+		else if (errno != EAGAIN)
+			return -1;
+	}
+	return 0;
+}
+
 uint64_t program_missed_runs(int program)
 {
 	struct bpf_prog_info info = {};

@@ -4,7 +4,11 @@
 #define PERFGATE_GATE_BPF_SUPPORT_H
 
 #include <stdbool.h>
-#include <stdint.h>
+#include <sys/types.h>
+
+#include "util/bytes.h"
+
+struct bpf_program;
 
 /* Fail unless tracing programs can be loaded. Call it before using libbpf. */
 int require_bpf(void);
@@ -20,6 +24,11 @@ bool kernel_lets_probes_set_registers(void);
 
 /* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
 int fail_bpf(const char *action);
+
+/* Link an iterator program, over the task @tid or over all if that is 0. Returns -1 on failure. */
+int iterator_open(const struct bpf_program *program, pid_t tid);
+/* Run it once, and add what it writes to @output. Returns 0, or -1 with errno set. */
+int iterator_run(int link, struct bytes *output);
 
 /* How often the kernel has skipped a program, to keep it from interrupting itself. */
 uint64_t program_missed_runs(int program);

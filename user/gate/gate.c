@@ -21,7 +21,7 @@ struct gate {
 	struct gate_config config;
 	struct gate_word *word;
 	uint64_t token;
-	/* The application's, at the last tick. */
+	/* The windows that the application had opened directly, at the last tick. */
 	uint64_t app_windows;
 	struct ints held, held_programs;
 	bool on;
@@ -32,7 +32,6 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 {
 	struct programs *programs;
 	struct gate *gate;
-	bool running = target->pids.count || target->tids.count;
 
 	if (require_bpf())
 		return NULL;
@@ -53,7 +52,8 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fork, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
-	bpf_program__set_autoload(programs->progs.perfgate_mark, config->triggered && running);
+	bpf_program__set_autoload(programs->progs.perfgate_mark,
+				  config->triggered && config->running_target);
 
 	gate = xzalloc(sizeof(*gate));
 	gate->programs = programs;
@@ -122,6 +122,26 @@ int gate_thread_map(const struct gate *gate)
 	return bpf_map__fd(gate->programs->maps.gate_threads);
 }
 
+int gate_share_maps(const struct gate *gate, struct bpf_object *object)
+{
+	const struct programs *programs = gate->programs;
+	const struct bpf_map *const ours[] = {
+		programs->maps.sample_disable, programs->maps.gate_threads,
+		programs->maps.gate_counters,  programs->maps.gate_cgroups,
+		programs->maps.rodata_gate,    programs->maps.data_gate,
+		programs->maps.gate_slow,      programs->maps.gate_durations,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ours); i++) {
+		struct bpf_map *theirs =
+			bpf_object__find_map_by_name(object, bpf_map__name(ours[i]));
+
+		if (!theirs || bpf_map__reuse_fd(theirs, bpf_map__fd(ours[i])))
+			return fail_bpf("share the gate's maps with the BPF object");
+	}
+	return 0;
+}
+
 uint32_t gate_id(const struct gate *gate)
 {
 	struct bpf_map_info info = {};
@@ -185,20 +205,6 @@ static int name_targets(struct gate *gate, const struct ints *ids, bool whole_pr
 	return 0;
 }
 
-static int run_iterator(int link)
-{
-	int iterator __close = bpf_iter_create(link);
-	char unused;
-
-	if (iterator < 0)
-		return -1;
-	/* The kernel takes a break after a million tasks. */
-	while (read(iterator, &unused, 1) < 0)
-		if (errno != EAGAIN)
-			return -1;
-	return 0;
-}
-
 int gate_mark(struct gate *gate, const struct target *target, enum role role)
 {
 	struct programs *programs = gate->programs;
@@ -212,15 +218,14 @@ int gate_mark(struct gate *gate, const struct target *target, enum role role)
 		if (bpf_map_delete_elem(targets, &key))
 			return fail_bpf("mark the target's threads");
 	programs->bss->role_to_mark = role;
-	link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_mark), 0, BPF_TRACE_ITER,
-			       NULL);
+	link = iterator_open(programs->progs.perfgate_mark, 0);
 	if (link < 0 || name_targets(gate, &target->pids, true) ||
 	    name_targets(gate, &target->tids, false))
 		return fail_bpf("mark the target's threads");
 	/* A thread that is not yet marked may start another behind the iterator. */
 	for (int round = 0; round < MAX_ADMIT_ROUNDS; round++) {
 		programs->bss->newly_marked = 0;
-		if (run_iterator(link))
+		if (iterator_run(link, &(struct bytes){}))
 			return fail_bpf("mark the target's threads");
 		if (!programs->bss->newly_marked)
 			break;

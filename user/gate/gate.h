@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The gate: the words that toggles write and engines read, with the BPF
- * programs around them. Functions that fail have told the user why.
+ * The gate in the kernel: the counters ("words") that triggers change and engines
+ * read, and the BPF object that holds them. Functions that fail have told the user why.
  */
 #ifndef PERFGATE_GATE_GATE_H
 #define PERFGATE_GATE_GATE_H
@@ -18,15 +18,17 @@
 #include "bpf/shared/word.h"
 #include "util/target.h"
 
+struct bpf_object;
 struct bpf_program;
 struct gate;
-struct programs;
 
 struct gate_config {
 	/* With triggers, the gate is shut outside their windows. */
 	bool triggered;
 	bool scope_all;
 	bool off;
+	/* gate_mark() will be needed, as some of the threads are running already. */
+	bool running_target;
 	/* Windows are timed, and those that last this long are reported. */
 	bool timed;
 	uint64_t slower_than_ns;
@@ -43,19 +45,20 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 int gate_load(struct gate *gate);
 void gate_free(struct gate *gate);
 
-struct programs *gate_programs(const struct gate *gate);
 /* To be changed only before loading. */
 struct settings *gate_settings(const struct gate *gate);
 int gate_word_map(const struct gate *gate);
 int gate_thread_map(const struct gate *gate);
+/* Have @object, which is yet to be loaded, use the gate's maps in place of its own. */
+int gate_share_maps(const struct gate *gate, struct bpf_object *object);
 /* Unique on this machine for as long as the gate lives. */
 uint32_t gate_id(const struct gate *gate);
-/* By which an application knows the word's map. */
+/* A random number in the word's map, by which an application checks that it has the right one. */
 uint64_t gate_token(const struct gate *gate);
 
 /* Attach a tracepoint program for the gate's life. */
 int gate_attach(struct gate *gate, struct bpf_program *program);
-/* Take over @fd, without which the gate would be wrong, for the gate's life. */
+/* Keep @fd open for the gate's life. It holds a probe or a binding that the gate relies on. */
 void gate_hold(struct gate *gate, int fd);
 /* The same for a program from outside the skeleton, whose missed runs then count. */
 void gate_hold_program(struct gate *gate, int fd);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The generated skeleton, after the types that it uses. */
+/* The generated skeleton. Only a module that owns some of its programs includes this. */
 #ifndef PERFGATE_GATE_SKELETON_H
 #define PERFGATE_GATE_SKELETON_H
 
@@ -7,5 +7,9 @@
 #include "bpf/shared/settings.h"
 #include "bpf/shared/state.h"
 #include "programs.skel.h"
+
+struct gate;
+
+struct programs *gate_programs(const struct gate *gate);
 
 #endif

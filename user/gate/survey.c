@@ -41,9 +41,8 @@ struct survey *survey_open(struct gate *gate)
 		survey->positions[page] = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, ring,
 					       page * getpagesize());
 	survey->ring = ring_buffer__new(ring, take_record, survey, NULL);
-	survey->iterator_link = bpf_link_create(bpf_program__fd(programs->progs.perfgate_survey), 0,
-						BPF_TRACE_ITER, NULL);
-	/* The first survey tells the toggles which pid namespace is ours. */
+	survey->iterator_link = iterator_open(programs->progs.perfgate_survey, 0);
+	/* The first survey tells the BPF programs which pid namespace is ours. */
 	if (survey->positions[0] != MAP_FAILED && survey->positions[1] != MAP_FAILED &&
 	    survey->ring && survey_take(survey, ignore, NULL))
 		return survey;
@@ -66,18 +65,13 @@ void survey_free(struct survey *survey)
 
 static bool visit_threads(const struct survey *survey)
 {
-	int iterator __close = bpf_iter_create(survey->iterator_link);
-	struct window_record records[256];
-	ssize_t got;
+	struct bytes output __cleanup(bytes_free) = {};
+	bool whole = !iterator_run(survey->iterator_link, &output);
+	const struct window_record *records = (const void *)output.at;
 
-	/* The kernel takes a break after a million tasks. */
-	while (iterator >= 0 && (got = read(iterator, records, sizeof(records)))) {
-		if (got < 0 && errno != EAGAIN)
-			return false;
-		for (ssize_t i = 0; i < got / (ssize_t)sizeof(*records); i++)
-			survey->visit(survey->context, &records[i]);
-	}
-	return iterator >= 0;
+	for (size_t i = 0; i < output.size / sizeof(*records); i++)
+		survey->visit(survey->context, &records[i]);
+	return whole;
 }
 
 static void visit_shared(const struct survey *survey, const struct state *state)

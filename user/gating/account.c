@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "gating/account.h"
-#include "perfdata/output.h"
-#include "util/deadline.h"
 #include "util/diag.h"
+#include "util/text.h"
 
 #define SUMMARY_VERSION 1
 
@@ -26,12 +25,24 @@ void account_add_file(struct account *account, const char *path)
 		account_give_up(account, path, problem);
 }
 
-void account_add_sifted(struct account *account, const struct sieve_report *sifted)
+void account_add_details(struct account *account, json_t *details)
 {
-	account->sifted = sifted;
-	account->tally.samples = sifted->kept_samples;
-	account->tally.throttles = sifted->throttles;
-	account->tally.lost_records = sifted->lost_records;
+	account->details = account->details ?: json_object();
+	json_object_update_recursive(account->details, details);
+	json_decref(details);
+}
+
+void account_free(struct account *account)
+{
+	strings_free(&account->lines);
+	json_decref(account->details);
+}
+
+void warn_of_count(const struct counted_doubt *doubt)
+{
+	if (doubt->count)
+		diag_warn("%s %" PRIu64 " %s%s%s", doubt->before, doubt->count, doubt->noun,
+			  plural(doubt->count), doubt->after);
 }
 
 static void warn_if_empty(const struct account *account, const struct gate *gate,
@@ -40,11 +51,10 @@ static void warn_if_empty(const struct account *account, const struct gate *gate
 	if (!gate_was_ever_on(gate))
 		diag_warn("the gate never opened: the switch stayed off\n"
 			  "  run 'perfgate on' while recording, or leave out --off");
-	else if (triggers->kinds && !account->windows.opened)
+	else if (triggers->count && !account->windows.opened)
 		triggers_warn_unopened(triggers);
-	else if (account->sifted && !account->sifted->kept_windows)
-		diag_warn(
-			"no window was slow enough to keep\n  'perfgate windows' shows how long they took");
+	else if (account->why_empty)
+		diag_warn("%s", account->why_empty);
 	else if (!account->uncounted && !account->tally.samples)
 		diag_warn(
 			"no sample fell while the gate was open\n"
@@ -52,12 +62,9 @@ static void warn_if_empty(const struct account *account, const struct gate *gate
 }
 
 static void warn_of_doubts(const struct account *account, const struct gate *gate,
-			   const struct triggers *triggers)
+			   const struct probes *probes)
 {
-	const struct {
-		uint64_t count;
-		const char *before, *noun, *after;
-	} doubts[] = {
+	const struct counted_doubt doubts[] = {
 		{ gate_count(gate, COUNT_OVERRUN),
 		  "the profile includes samples from outside:", "window",
 		  " stayed open after the call was over\n"
@@ -77,7 +84,7 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		  " inside a window\n  gate a function that does not yield" },
 		{ gate_count(gate, COUNT_UNTRACKED), "windows may be missing: the kernel refused",
 		  "request", " for a thread's storage" },
-		{ gate_missed_runs(gate) + triggers_missed(triggers),
+		{ gate_missed_runs(gate) + probes_missed(probes),
 		  "windows may be missing or too long: the kernel skipped", "run",
 		  " of our probes" },
 		{ gate_count(gate, COUNT_COMPAT_SYSCALLS), "no window was opened for",
@@ -90,52 +97,25 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		{ gate_count(gate, COUNT_RECORDS_LOST),
 		  "windows are missing: the kernel had no room for", "record",
 		  " of slow windows\n  raise --slower-than, or leave a CPU free for perfgate" },
-		{ account->sifted ? account->sifted->unheld_samples : 0,
-		  "kept windows may lack samples: there was no room to wait for", "sample",
-		  "\n  lower the rate (-F) or free some disk, and do not stop perfgate" },
 		{ account->tally.throttles, "samples are missing: the kernel throttled sampling",
 		  "time", "\n  lower the rate (-F), or raise kernel.perf_event_max_sample_rate" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++)
-		if (doubts[i].count)
-			diag_warn("%s %" PRIu64 " %s%s%s", doubts[i].before, doubts[i].count,
-				  doubts[i].noun, plural(doubts[i].count), doubts[i].after);
+		warn_of_count(&doubts[i]);
 }
 
 void account_close(struct account *account, const struct binding *binding,
-		   const struct triggers *triggers)
+		   const struct triggers *triggers, const struct probes *probes)
 {
 	account->engine = binding->engine->name;
 	account->dropped = binding_dropped(binding);
 	account->lost = binding_lost(binding);
 	account->windows = gate_windows(binding->gate);
-	/* With those that are still open. */
+	/* Windows that are still open count as abandoned too. */
 	account->windows.abandoned = account->windows.opened - account->windows.closed;
 	warn_if_empty(account, binding->gate, triggers);
-	warn_of_doubts(account, binding->gate, triggers);
-}
-
-static void print_ungated(const struct ungated *ungated)
-{
-	if (ungated->events)
-		diag_note("ungated: %" PRIu64 " later event%s, for at most %" PRIu64
-			  " ms each and %" PRIu64 " ms in all",
-			  ungated->events, plural(ungated->events),
-			  ms_rounded_up(ungated->longest_ns), ms_rounded_up(ungated->total_ns));
-	else
-		diag_note("ungated: 0 ms, as no later event was found");
-}
-
-static void print_sifted(const struct sieve_report *sifted)
-{
-	diag_note("kept %" PRIu64 " window%s in %.1f MB, and discarded %" PRIu64
-		  " sample%s of the others; see 'perfgate windows'",
-		  sifted->kept_windows, plural(sifted->kept_windows), (double)sifted->bytes / 1e6,
-		  sifted->discarded_samples, plural(sifted->discarded_samples));
-	if (sifted->spilled_bytes)
-		diag_note("%.1f MB of samples waited on the disk for their windows to grow old",
-			  (double)sifted->spilled_bytes / 1e6);
+	warn_of_doubts(account, binding->gate, probes);
 }
 
 void account_print(const struct account *account)
@@ -162,32 +142,13 @@ void account_print(const struct account *account)
 			account->overhead.windows_per_second,
 			account->overhead.window_ns < 100 ? 2 : 1,
 			(double)account->overhead.window_ns / 1e3);
-	if (account->sifted)
-		print_sifted(account->sifted);
-	if (account->ungated)
-		print_ungated(account->ungated);
-}
-
-int account_check_summary(const char *path, const char *output)
-{
-	if (output_same_file(path, output))
-		return fail("--summary and perf would both write %s\n  choose another name", path);
-	return output_check_writable(path, false);
+	for (size_t i = 0; i < account->lines.count; i++)
+		diag_note("%s", account->lines.items[i]);
 }
 
 static json_t *tallied(const struct account *account, uint64_t count)
 {
 	return account->uncounted ? json_null() : json_integer((json_int_t)count);
-}
-
-/* NULL, for no key at all, if there is nothing to tell. */
-static json_t *ungated_of(const struct ungated *ungated)
-{
-	if (!ungated)
-		return NULL;
-	return json_pack("{s:I, s:I, s:I}", "events", (json_int_t)ungated->events, "longest_ms",
-			 (json_int_t)ms_rounded_up(ungated->longest_ns), "total_ms",
-			 (json_int_t)ms_rounded_up(ungated->total_ns));
 }
 
 static json_t *overhead_of(const struct overhead_figures *overhead)
@@ -197,16 +158,11 @@ static json_t *overhead_of(const struct overhead_figures *overhead)
 			 "exceeded", overhead->exceeded);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-	json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static json_t *summary_of(const struct account *account)
 {
 	const struct window_counts *counts = &account->windows;
 	const struct strings *texts = diag_warnings();
-	json_t *warnings = json_array(), *windows, *samples;
+	json_t *warnings = json_array(), *windows, *samples, *summary;
 
 	for (size_t i = 0; i < texts->count; i++)
 		json_array_append_new(warnings, text_to_json(texts->items[i]));
@@ -216,17 +172,13 @@ static json_t *summary_of(const struct account *account)
 	samples = json_pack("{s:o, s:I, s:I}", "kept", tallied(account, account->tally.samples),
 			    "dropped", (json_int_t)account->dropped, "lost",
 			    (json_int_t)account->lost);
-	if (account->sifted) {
-		set_count(windows, "kept", account->sifted->kept_windows);
-		set_count(windows, "lost", account->sifted->lost_windows);
-		set_count(samples, "discarded", account->sifted->discarded_samples);
-		set_count(samples, "unheld", account->sifted->unheld_samples);
-	}
-	return json_pack("{s:i, s:s, s:o, s:o, s:o, s:o, s:o*, s:o}", "version", SUMMARY_VERSION,
-			 "engine", account->engine, "windows", windows, "samples", samples,
-			 "throttled", tallied(account, account->tally.throttles), "overhead",
-			 overhead_of(&account->overhead), "ungated", ungated_of(account->ungated),
-			 "warnings", warnings);
+	summary = json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", SUMMARY_VERSION, "engine",
+			    account->engine, "windows", windows, "samples", samples, "throttled",
+			    tallied(account, account->tally.throttles), "overhead",
+			    overhead_of(&account->overhead));
+	json_object_update_recursive(summary, account->details);
+	json_object_set_new(summary, "warnings", warnings);
+	return summary;
 }
 
 int account_write_summary(const struct account *account, const char *path)

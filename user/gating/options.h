@@ -4,14 +4,14 @@
 #define PERFGATE_GATING_OPTIONS_H
 
 #include "engine/engine.h"
-#include "trigger/trigger.h"
+#include "trigger/spans.h"
 
-struct gate_options {
-	struct trigger_config triggers;
+struct gating_options {
+	struct spans spans;
 	bool scope_all;
 	bool off;
 	bool dry_run;
-	/* --slower-than implies it. */
+	/* Windows are timed and listed. --slower-than implies it. */
 	bool windows;
 	/* Each of these is NULL or 0 if it was not given. */
 	const char *name;

@@ -15,7 +15,7 @@
 /* Less than this in all is not worth a warning, whatever its share of a short run. */
 #define WARNING_NS (100 * NS_PER_MS)
 /* Rough, for opening and closing a window: in BPF, and on the application's mapped word. */
-#define TOGGLES_NS 200
+#define WINDOW_NS 200
 #define DIRECT_NS 15
 
 static int cpus(void)
@@ -26,11 +26,10 @@ static int cpus(void)
 /* Returns the estimate for each CPU so far, to be freed. */
 static uint64_t *estimate(const struct overhead *overhead)
 {
-	const uint64_t *probe_ns = overhead->triggers->uprobes.cost.ns;
 	const uint64_t prices[][2] = {
-		{ COUNT_EMULATED_HITS, probe_ns[PROBE_EMULATED] },
-		{ COUNT_STEPPED_HITS, probe_ns[PROBE_STEPPED] },
-		{ COUNT_OPENED, TOGGLES_NS },
+		{ COUNT_EMULATED_HITS, overhead->costs.emulated_ns },
+		{ COUNT_STEPPED_HITS, overhead->costs.stepped_ns },
+		{ COUNT_OPENED, WINDOW_NS },
 	};
 	uint64_t *spent = xzalloc(cpus() * sizeof(*spent));
 
@@ -40,24 +39,24 @@ static uint64_t *estimate(const struct overhead *overhead)
 		for (int cpu = 0; cpu < cpus(); cpu++)
 			spent[cpu] += counts[cpu] * prices[i][1];
 	}
-	if (overhead->triggers->app_direct)
+	if (gate_settings(overhead->gate)->app_direct)
 		spent[0] += gate_windows(overhead->gate).opened * DIRECT_NS;
 	return spent;
 }
 
-int overhead_begin(struct overhead *overhead, struct gate *gate, const struct triggers *triggers,
+int overhead_begin(struct overhead *overhead, struct gate *gate, struct hit_costs costs,
 		   double limit)
 {
 	uint64_t now = monotonic_ns();
 
 	*overhead = (struct overhead){ .gate = gate,
-				       .triggers = triggers,
+				       .costs = costs,
 				       .limit = limit,
 				       .began = now,
 				       .ticked = now,
 				       .second_began = now };
 	overhead->spent = estimate(overhead);
-	if (!triggers->uprobes.count || triggers->uprobes.cost.ns[PROBE_EMULATED])
+	if (!costs.unknown)
 		return 0;
 	if (limit)
 		return fail(
@@ -69,7 +68,7 @@ int overhead_begin(struct overhead *overhead, struct gate *gate, const struct tr
 
 uint64_t overhead_next_tick(const struct overhead *overhead)
 {
-	return overhead->spent && overhead->triggers->kinds ? overhead->ticked + TICK_NS : NEVER;
+	return overhead->spent ? overhead->ticked + TICK_NS : NEVER;
 }
 
 static void catch_up(struct overhead *overhead)
@@ -110,6 +109,12 @@ bool overhead_tick(struct overhead *overhead)
 	return overhead->exceeded > 0;
 }
 
+void overhead_stop(struct overhead *overhead)
+{
+	if (overhead->spent)
+		catch_up(overhead);
+}
+
 struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_ns)
 {
 	struct overhead_figures figures = { .exceeded = overhead->exceeded > 0 };
@@ -118,7 +123,6 @@ struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_
 	if (!overhead->spent)
 		return figures;
 	windows = gate_windows(overhead->gate).opened;
-	catch_up(overhead);
 	figures.windows_per_second =
 		(double)windows * SECOND_NS / (double)(overhead->ticked - overhead->began);
 	figures.window_ns = windows ? overhead->total_ns / windows : 0;

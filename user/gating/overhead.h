@@ -3,26 +3,26 @@
 #ifndef PERFGATE_GATING_OVERHEAD_H
 #define PERFGATE_GATING_OVERHEAD_H
 
-#include "gating/options.h"
+#include "probe/probes.h"
 
 struct overhead {
 	struct gate *gate;
-	const struct triggers *triggers;
+	struct hit_costs costs;
 	/* --max-overhead, or 0. */
 	double limit;
 	uint64_t began, ticked;
 	/* For each CPU, the estimate until the last tick. */
 	uint64_t *spent;
-	/* Of the CPU that spent most in each tick, and of all. */
+	/* The sum over ticks of the time lost on the worst CPU, and on all CPUs. */
 	uint64_t busiest_ns, total_ns;
-	/* As they were when the present second began. */
+	/* When the present second began, and busiest_ns at that time. */
 	uint64_t second_began, busiest_before;
 	/* The percentage of the second that passed the limit, or 0. */
 	double exceeded;
 };
 
 /* When the gate is armed. Fails, telling the user why, if there is a limit and can be no estimate. */
-int overhead_begin(struct overhead *overhead, struct gate *gate, const struct triggers *triggers,
+int overhead_begin(struct overhead *overhead, struct gate *gate, struct hit_costs costs,
 		   double limit);
 uint64_t overhead_next_tick(const struct overhead *overhead);
 /* Call it at any time. Returns whether the limit has been passed. */
@@ -34,7 +34,9 @@ struct overhead_figures {
 	bool exceeded;
 };
 
-/* End the estimate, and warn if it is high. @median_ns is that of the windows' durations, or 0. */
+/* When the gate is disarmed. */
+void overhead_stop(struct overhead *overhead);
+/* After that. Warn if the estimate is high. @median_ns is that of the windows' durations, or 0. */
 struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_ns);
 void overhead_free(struct overhead *overhead);
 

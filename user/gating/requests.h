@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording's answers to on, off, status and reset. */
+/* A gate's answers to on, off, status and reset. */
 #ifndef PERFGATE_GATING_REQUESTS_H
 #define PERFGATE_GATING_REQUESTS_H
 
@@ -12,7 +12,7 @@ struct request_context {
 	const char *output;
 	bool scope_all;
 	const struct binding *binding;
-	/* The counts at the last reset. The triggers' own counters are never written. */
+	/* The counts at the last reset. Only the BPF programs write the counters themselves. */
 	struct window_counts windows_at_reset;
 	uint64_t dropped_at_reset;
 };

@@ -30,7 +30,6 @@ struct perf {
 	bool piped;
 	/* Acknowledgements still to come for commands that were cancelled. */
 	int acks_to_skip;
-	const char *stand_in, *name;
 	/* What perf has written to its stderr and we have not yet relayed. */
 	char *unrelayed;
 	size_t unrelayed_length;
@@ -125,22 +124,6 @@ static void relay_line(const char *line, struct strings *finished_files)
 	}
 }
 
-void perf_rename(struct perf *perf, const char *stand_in, const char *name)
-{
-	perf->stand_in = stand_in;
-	perf->name = name;
-}
-
-static void restore_name(const struct perf *perf, char **line)
-{
-	const char *at = perf->stand_in ? strstr(*line, perf->stand_in) : NULL;
-	char *said __free = at ? *line : NULL;
-
-	if (at)
-		*line = xformat("%.*s%s%s", (int)(at - said), said, perf->name,
-				at + strlen(perf->stand_in));
-}
-
 void perf_relay(struct perf *perf, struct strings *finished_files)
 {
 	size_t done = 0;
@@ -154,7 +137,6 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 		if (!end && perf->pid)
 			break;
 		line = xstrndup(start, length);
-		restore_name(perf, &line);
 		/* Hide perf's totals: they include the samples that the sieve then drops. */
 		if (!perf->piped || !text_after(line, "[ perf record: "))
 			relay_line(line, finished_files);

@@ -34,8 +34,6 @@ bool perf_take_answer(struct perf *perf);
 /* Readable when perf has exited, and when it has something to say. */
 int perf_exit_fd(const struct perf *perf);
 int perf_message_fd(const struct perf *perf);
-/* Its messages are to say @name for the file that it knows as @stand_in. Both must outlive it. */
-void perf_rename(struct perf *perf, const char *stand_in, const char *name);
 /* Pass its messages on to stderr, and add the files that it has finished and renamed. */
 void perf_relay(struct perf *perf, struct strings *finished_files);
 

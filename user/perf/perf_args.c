@@ -5,7 +5,6 @@
 
 #include "bpf/shared/threads.h"
 #include "perf/perf_args.h"
-#include "perf/sieve_args.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 #include "util/process.h"
@@ -275,8 +274,6 @@ static void add_all(struct strings *argv, const struct strings *words)
 void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
 		     struct strings *argv)
 {
-	bool rehearsal = !output;
-
 	strings_add(argv, args->perf);
 	strings_add(argv, "record");
 	strings_add(argv, "--no-bpf-event");
@@ -295,18 +292,11 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	 */
 	if (target->program && !target->system_wide)
 		strings_add(argv, "--synth=task,cgroup");
-	if (args->sifted)
-		sieve_args_add(args, argv);
-	else
-		add_all(argv, &args->passed);
-	if (rehearsal)
-		strings_add(argv, "--synth=no");
-	else
-		add_all(argv, &args->file_layout);
+	add_all(argv, &args->passed);
+	add_all(argv, &args->file_layout);
 	if (target->system_wide && !args->all_cpus && !args->some_cpus)
 		strings_add(argv, "--all-cpus");
-	/* perf gives up if one has ended, and nothing holds the descendants in a rehearsal. */
-	add_ids(argv, "--pid", rehearsal && target->roots.count ? &target->roots : &target->pids);
+	add_ids(argv, "--pid", &target->pids);
 	add_ids(argv, "--tid", &target->tids);
-	strings_take(argv, xformat("--output=%s", output ?: "/dev/null"));
+	strings_take(argv, xformat("--output=%s", output));
 }

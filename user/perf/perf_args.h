@@ -9,7 +9,7 @@
 struct perf_args {
 	char *perf;
 	struct perf_options known;
-	/* What perf gets as it was given, and the part that decides only which files it makes. */
+	/* The options that go on to perf. The second list has those that make it write several files. */
 	struct strings passed, file_layout;
 	/* Every -e, for messages. */
 	char *events;
@@ -25,8 +25,6 @@ struct perf_args {
 	/* perf adds a timestamp to the name of each file that it finishes. */
 	bool renames_output;
 	bool takes_usr2;
-	/* perf writes to the sieve, which needs times, switches and blocked stacks. */
-	bool sifted;
 };
 
 /* Find perf, and learn its options. */
@@ -42,7 +40,7 @@ int perf_args_take(struct perf_args *args, char *const *argv, struct suggestion 
 /* Whom the options select, leaving out any command. */
 void perf_args_target(const struct perf_args *args, struct target *target);
 
-/* perf's command line. With no @output it is a rehearsal, which opens the same events and writes no file. */
+/* perf's command line. */
 void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
 		     struct strings *argv);
 

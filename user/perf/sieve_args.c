@@ -30,7 +30,7 @@ static bool has_option(const struct strings *words, const char *name)
 static const char *why_unusable(const char *word)
 {
 	static const char *const refusals[][2] = {
-		{ "--compression-level", "the samples must be read to be sifted" },
+		{ "--compression-level", "the samples must be read to be sorted into windows" },
 		{ "--overwrite", "the samples must arrive while their window is known" },
 		{ "--mmap-flush", "the samples must arrive while their window is known" },
 		{ "--aio", "perf cannot use it on a pipe" },
@@ -99,11 +99,13 @@ static char *buffer_option(void)
 	return xformat("--mmap-pages=%ldK", size);
 }
 
-void sieve_args_add(const struct perf_args *args, struct strings *argv)
+void sieve_args_add(struct perf_args *args)
 {
-	const struct strings *passed = &args->passed;
+	struct strings typed __cleanup(strings_free) = args->passed;
+	struct strings *passed = &typed, *argv = &args->passed;
 	const char *cgroup = NULL;
 
+	*argv = (struct strings){};
 	/* More than perf's own needs the right to lock memory. */
 	if (!has_option(passed, "--mmap-pages") && !geteuid() && !args->per_thread)
 		strings_take(argv, buffer_option());

@@ -7,7 +7,7 @@
 
 /* Fail, telling the user why, if one cannot work. @cause is the option that asks for the sieve. */
 int sieve_args_check(const struct perf_args *args, const char *cause);
-/* Add the options that perf gets as they were given, with what the sieve needs among them. */
-void sieve_args_add(const struct perf_args *args, struct strings *argv);
+/* Add the options that the sieve needs: times, context switches and blocked stacks. */
+void sieve_args_add(struct perf_args *args);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef PERFGATE_PERFDATA_WINDOWS_FORMAT_H
 #define PERFGATE_PERFDATA_WINDOWS_FORMAT_H
 
+#define WINDOWS_SUFFIX ".windows"
 #define WINDOWS_FORMAT "perfgate-windows"
 #define WINDOWS_VERSION 1
 /* In the recording, after its header and before the id. */

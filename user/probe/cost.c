@@ -3,15 +3,15 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "probe/cost.h"
 #include "util/bytes.h"
 #include "util/process.h"
 
 #define ROUNDS 5
 #define CALLS 8
-
-/* nop, and mov %eax, %eax; each with a ret. */
-static const uint8_t code[NR_PROBE_SORTS][3] = { { 0x90, 0xc3 }, { 0x89, 0xc0, 0xc3 } };
+/* Suits any instruction set, and is more than either function takes. */
+#define ALIGNMENT 8
 
 static void *map_code(const struct probe_cost *cost)
 {
@@ -20,20 +20,22 @@ static void *map_code(const struct probe_cost *cost)
 
 void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings)
 {
+	const struct arch_code code[NR_HIT_KINDS] = {
+		[HIT_EMULATED] = arch_emulated_code(), [HIT_STEPPED] = arch_stepped_code()
+	};
 	uint64_t offset = 0;
-	int sort = 0;
+	int kind = 0;
 
 	cost->file = memfd_create("perfgate-probe-cost", MFD_CLOEXEC);
-	for (; sort < NR_PROBE_SORTS && offset < PROBE_SLOTS - sizeof(*code); offset++) {
+	for (; kind < NR_HIT_KINDS && offset < PROBE_SLOTS - code[kind].size; offset += ALIGNMENT) {
 		if (settings->job_numbers[offset])
 			continue;
-		if (!write_at(cost->file, code[sort], sizeof(*code), offset))
+		if (!write_at(cost->file, code[kind].bytes, code[kind].size, offset))
 			break;
-		cost->offsets[sort++] = offset;
-		offset += sizeof(*code);
+		cost->offsets[kind++] = offset;
 	}
 	/* The kernel reads a whole instruction's length. */
-	cost->ready = sort == NR_PROBE_SORTS && !ftruncate(cost->file, PROBE_SLOTS);
+	cost->ready = kind == NR_HIT_KINDS && !ftruncate(cost->file, PROBE_SLOTS);
 	if (!cost->ready)
 		close_fd(&cost->file);
 }
@@ -42,8 +44,8 @@ void probe_cost_measure(struct probe_cost *cost)
 {
 	char *page = cost->ready ? map_code(cost) : MAP_FAILED;
 
-	for (int sort = 0; page != MAP_FAILED && sort < NR_PROBE_SORTS; sort++) {
-		void *address = page + cost->offsets[sort];
+	for (int kind = 0; page != MAP_FAILED && kind < NR_HIT_KINDS; kind++) {
+		void *address = page + cost->offsets[kind];
 		void (*probed)(void) = address;
 		uint64_t least = UINT64_MAX;
 
@@ -55,7 +57,7 @@ void probe_cost_measure(struct probe_cost *cost)
 			took = monotonic_ns() - start;
 			least = MIN(least, took);
 		}
-		cost->ns[sort] = least / CALLS;
+		cost->ns[kind] = least / CALLS;
 	}
 	if (page != MAP_FAILED)
 		munmap(page, PROBE_SLOTS);

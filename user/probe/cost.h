@@ -6,22 +6,23 @@
 #include "gate/gate.h"
 
 enum {
-	/* The kernel or we carry out the instruction; or it takes a single step, and a second trap. */
-	PROBE_EMULATED,
-	PROBE_STEPPED,
-	NR_PROBE_SORTS
+	/* One trap: the kernel or our program carries out the probed instruction. */
+	HIT_EMULATED,
+	/* Two traps: the processor single-steps it. */
+	HIT_STEPPED,
+	NR_HIT_KINDS
 };
 
 struct probe_cost {
 	/* Whether the file holds our two instructions, at these offsets. */
 	bool ready;
 	int file;
-	uint64_t offsets[NR_PROBE_SORTS];
+	uint64_t offsets[NR_HIT_KINDS];
 	/* 0 if it could not be measured. */
-	uint64_t ns[NR_PROBE_SORTS];
+	uint64_t ns[NR_HIT_KINDS];
 };
 
-/* Choose places that no job of the first set has. Probe them if that makes @cost ready. */
+/* Write the instructions at page offsets that no real probe uses. If @cost is then ready, probe them. */
 void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings);
 /* Once the probes are attached. */
 void probe_cost_measure(struct probe_cost *cost);

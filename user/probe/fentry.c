@@ -25,7 +25,7 @@ static bool attach_copy(const struct hook *hook, int btf_id, struct ints *progra
 	return true;
 }
 
-bool hooks_attach(const struct hooks *hooks, const struct btf *btf, struct gate *gate)
+bool fentry_attach(const struct hooks *hooks, const struct btf *btf, struct gate *gate)
 {
 	struct ints programs __cleanup(ints_close) = {}, links __cleanup(ints_close) = {};
 

@@ -12,7 +12,7 @@ struct hook {
 	/* The loaded program that is copied. */
 	const struct bpf_program *model;
 	bool at_return;
-	/* For its placeholder; 0 if it opens or closes a span. */
+	/* Mask of the points that it reports; 0 if it opens or closes a window of --in. */
 	uint16_t points;
 };
 
@@ -22,7 +22,7 @@ struct hooks {
 };
 
 /* Attach them all in order, as fentry and fexit programs, or none. @btf may be NULL. */
-bool hooks_attach(const struct hooks *hooks, const struct btf *btf, struct gate *gate);
+bool fentry_attach(const struct hooks *hooks, const struct btf *btf, struct gate *gate);
 
 static inline void hooks_free(struct hooks *hooks)
 {

@@ -2,7 +2,18 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include "gate/skeleton.h"
 #include "probe/points.h"
+
+void points_configure(struct gate *gate)
+{
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_point, true);
+}
+
+const struct bpf_program *points_program(const struct gate *gate)
+{
+	return gate_programs(gate)->progs.perfgate_point;
+}
 
 int points_load_copy(const struct bpf_program *model, struct program_kind kind, __u16 points)
 {
@@ -25,4 +36,11 @@ void points_describe(__u16 points, const char *place, FILE *out)
 	for (int point = 0; point < MAX_POINTS; point++)
 		if (points & (1U << point))
 			fprintf(out, "%s:%d %s\n", point % 2 ? "to" : "from", point / 2 + 1, place);
+}
+
+void call_uses_describe(const struct call_uses *uses, const char *place, FILE *out)
+{
+	if (uses->gated)
+		fprintf(out, "%s\n", place);
+	points_describe(uses->entry_points | uses->return_points, place, out);
 }

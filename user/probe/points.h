@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the kinds of trigger share in serving --from and --to. */
+/* What the probes in the kernel share in serving --from and --to. */
 #ifndef PERFGATE_PROBE_POINTS_H
 #define PERFGATE_PROBE_POINTS_H
 
 #include <linux/bpf.h>
 
 #include "gate/gate.h"
+#include "probe/span.h"
 
 struct program_kind {
 	enum bpf_prog_type type;
@@ -13,6 +14,10 @@ struct program_kind {
 	enum bpf_attach_type attach_type;
 	int btf_id;
 };
+
+/* Before @gate is loaded, ask for the program that points_program() then returns. */
+void points_configure(struct gate *gate);
+const struct bpf_program *points_program(const struct gate *gate);
 
 /*
  * Load a copy of a loaded program, with @points for its placeholder if it has one.
@@ -22,5 +27,7 @@ int points_load_copy(const struct bpf_program *model, struct program_kind kind, 
 
 /* A line such as "from:1 PLACE" for each of @points. */
 void points_describe(__u16 points, const char *place, FILE *out);
+/* The same, after a line "PLACE" if --in names the call. */
+void call_uses_describe(const struct call_uses *uses, const char *place, FILE *out);
 
 #endif

@@ -32,7 +32,7 @@ struct tracefs {
 	int definitions;
 	pid_t guardian;
 	/* The guardian acts when this is closed. */
-	int lifeline;
+	int guardian_socket;
 };
 
 static int open_root(void)
@@ -69,7 +69,7 @@ static FILE *open_to_read(const struct tracefs *tracefs, const char *path)
 	return fd < 0 ? NULL : fdopen(fd, "r");
 }
 
-/* Remove what runs have left whose guardian was killed too. */
+/* Remove the groups of earlier runs in which the guardian was killed too. */
 static void remove_orphans(const struct tracefs *tracefs)
 {
 	FILE *definitions __fclose = open_to_read(tracefs, DEFINITIONS);
@@ -95,20 +95,20 @@ static void remove_orphans(const struct tracefs *tracefs)
 }
 
 /* Its own session and name keep it clear of what kills perfgate. */
-static _Noreturn void guard(struct tracefs *tracefs, int lifeline)
+static _Noreturn void guard(struct tracefs *tracefs, int guardian_socket)
 {
 	int definitions = fcntl(tracefs->definitions, F_DUPFD, STDERR_FILENO);
 	useconds_t pause = 1000;
 
 	setsid();
 	prctl(PR_SET_NAME, "gate-guardian");
-	dup2(lifeline, STDIN_FILENO);
+	dup2(guardian_socket, STDIN_FILENO);
 	tracefs->definitions = dup2(definitions, STDOUT_FILENO);
 	close_range(STDERR_FILENO, ~0U, 0);
 	if (chdir("/") == 0)
 		while (poll(&(struct pollfd){ STDIN_FILENO, 0, 0 }, 1, -1) < 0 && errno == EINTR)
 			;
-	/* With it go any descriptors that were sent and never read. */
+	/* This also closes the descriptors that were parked in the socket. */
 	close(STDIN_FILENO);
 	/* If perfgate was killed, perf holds the events until its file is finished. */
 	while (remove_group(tracefs, tracefs->gate_id) && errno == EBUSY) {
@@ -129,15 +129,23 @@ static int start_guardian(struct tracefs *tracefs)
 	if (!tracefs->guardian)
 		guard(tracefs, ends[0]);
 	close_fd(&ends[0]);
-	tracefs->lifeline = ends[1];
+	tracefs->guardian_socket = ends[1];
 	return tracefs->guardian < 0 ? -1 : 0;
 }
 
-struct tracefs *tracefs_open(uint32_t gate_id)
+struct tracefs *tracefs_new(void)
 {
 	struct tracefs *tracefs = xzalloc(sizeof(*tracefs));
 
-	*tracefs = (struct tracefs){ .gate_id = gate_id, .definitions = -1, .lifeline = -1 };
+	*tracefs = (struct tracefs){ .root = -1, .definitions = -1, .guardian_socket = -1 };
+	return tracefs;
+}
+
+int tracefs_open(struct tracefs *tracefs, uint32_t gate_id)
+{
+	if (tracefs->guardian > 0)
+		return 0;
+	tracefs->gate_id = gate_id;
 	tracefs->root = open_root();
 	/* Never O_TRUNC, which removes everybody's probes. */
 	if (tracefs->root >= 0)
@@ -145,41 +153,35 @@ struct tracefs *tracefs_open(uint32_t gate_id)
 			openat(tracefs->root, DEFINITIONS, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (tracefs->definitions >= 0 && !start_guardian(tracefs)) {
 		remove_orphans(tracefs);
-		return tracefs;
+		return 0;
 	}
 	if (errno == ENOENT || errno == ENODEV)
-		diag_note(
+		return fail(
 			"this kernel cannot probe functions: it has no probe events\n"
 			"  boot one with CONFIG_UPROBE_EVENTS and CONFIG_KPROBE_EVENTS, or gate a system call");
-	else
-		diag_note(
-			"cannot define probes in tracefs: %s\n"
-			"  gating a function needs root (sudo), and a writable /sys/kernel/tracing",
-			strerror(errno));
-	tracefs_close(tracefs);
-	return NULL;
+	return fail("cannot define probes in tracefs: %s\n"
+		    "  gating a function needs root (sudo), and a writable /sys/kernel/tracing",
+		    strerror(errno));
 }
 
 void tracefs_hand_to_guardian(const struct tracefs *tracefs, const struct ints *fds)
 {
 	struct stat space;
 
-	/* A container's end would kill it. */
-	if (tracefs && fds->count <= SCM_MAX_FD && !stat("/proc/self/ns/pid", &space) &&
-	    space.st_ino == PROC_PID_INIT_INO)
-		socket_send(tracefs->lifeline, 0, fds);
+	/* In a container, our exit may kill the guardian before it has finished. */
+	if (tracefs->guardian > 0 && fds->count <= SCM_MAX_FD &&
+	    !stat("/proc/self/ns/pid", &space) && space.st_ino == PROC_PID_INIT_INO)
+		socket_send(tracefs->guardian_socket, 0, fds);
 }
 
-void tracefs_close(struct tracefs *tracefs)
+void tracefs_free(struct tracefs *tracefs)
 {
-	if (!tracefs)
-		return;
 	/* If someone else is using the probes, the guardian stays until they have finished. */
 	if (tracefs->guardian > 0 && (!remove_group(tracefs, tracefs->gate_id) || errno != EBUSY)) {
 		kill(tracefs->guardian, SIGKILL);
 		waitpid(tracefs->guardian, NULL, 0);
 	}
-	close_fd(&tracefs->lifeline);
+	close_fd(&tracefs->guardian_socket);
 	close_fd(&tracefs->definitions);
 	close_fd(&tracefs->root);
 	free(tracefs);

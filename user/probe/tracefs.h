@@ -10,12 +10,17 @@
 
 struct tracefs;
 
-/* The group is named after the gate. On failure the user has been told why. */
-struct tracefs *tracefs_open(uint32_t gate_id);
-/* Leave the last close of @fds, and so the group's removal, to the guardian, if it will outlive us. */
-void tracefs_hand_to_guardian(const struct tracefs *tracefs, const struct ints *fds);
+struct tracefs *tracefs_new(void);
 /* Remove the group, once its perf events are closed. */
-void tracefs_close(struct tracefs *tracefs);
+void tracefs_free(struct tracefs *tracefs);
+
+/* Create the group, named after the gate, unless it exists. On failure the user has been told why. */
+int tracefs_open(struct tracefs *tracefs, uint32_t gate_id);
+/*
+ * The guardian is a process that removes the group after perfgate has ended. Give it the last
+ * reference to @fds, so that it and not perfgate waits for the kernel to take the probes out.
+ */
+void tracefs_hand_to_guardian(const struct tracefs *tracefs, const struct ints *fds);
 
 /* These three return -1 with errno set on failure. An event may have many probes. */
 int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset,

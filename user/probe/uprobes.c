@@ -11,10 +11,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "arch/arch.h"
+#include "arch/probe.h"
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
-#include "arch/arch.h"
-#include "arch/decode.h"
+#include "symbols/exits.h"
 #include "probe/points.h"
 #include "probe/uprobes.h"
 #include "util/diag.h"
@@ -23,36 +24,79 @@
 
 #define MAX_RESCANS 4
 
-static void merge(struct uprobe *known, const struct uprobe *probe)
+/* These serve every window on a function at once, whichever span asked. */
+#define SHARED_ACTIONS (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET | PROBE_FIBER_SWITCH)
+
+static void add_to_job(struct probe_job *job, const struct uprobe_use *use)
 {
-	known->job.actions |= probe->job.actions;
-	known->job.points |= probe->job.points;
-	known->job.returned |= probe->job.returned;
-	known->job.entry |= probe->job.entry;
-	known->job.returns |= probe->job.returns;
-	known->job.tail_call |= probe->job.tail_call;
-	known->semaphore_offset = known->semaphore_offset ?: probe->semaphore_offset;
-	if ((probe->job.actions & PROBE_ENTRY) || probe->job.points)
-		known->label = probe->label;
+	uint16_t point = span_point_mask(use->span);
+
+	if (!point || (use->actions & SHARED_ACTIONS)) {
+		job->actions |= use->actions;
+	} else if (!use->span->at_return) {
+		job->points |= point;
+	} else {
+		job->returned |= use->actions & PROBE_AFTER_CALL ? point : 0;
+		job->entry |= use->actions & PROBE_ENTRY ? point : 0;
+		job->returns |= use->actions & PROBE_RETURN ? point : 0;
+		job->tail_call |= use->actions & PROBE_INDIRECT_TAIL_CALL ? point : 0;
+	}
 }
 
-int uprobes_add(struct uprobes *uprobes, struct uprobe probe)
+/* What the BPF program must do at @probe, for all the spans that it serves. */
+static struct probe_job job_of(const struct uprobe *probe)
 {
-	for (size_t i = 0; i < uprobes->count; i++) {
-		struct uprobe *known = &uprobes->items[i];
+	struct probe_job job = {};
 
-		if (known->address == probe.address && known->image == probe.image) {
-			merge(known, &probe);
-			return 0;
-		}
-	}
+	for (size_t i = 0; i < probe->uses.count; i++)
+		add_to_job(&job, &probe->uses.items[i]);
+	return job;
+}
+
+static struct uprobe *probe_at(struct uprobes *uprobes, const struct user_probe *request)
+{
+	const struct site *site = &request->site;
+	struct uprobe probe = { .image = site->image,
+				.address = site->address,
+				.label = request->label };
+
+	for (size_t i = 0; i < uprobes->count; i++)
+		if (uprobes->items[i].address == site->address &&
+		    uprobes->items[i].image == site->image)
+			return &uprobes->items[i];
 	if (uprobes->count == MAX_PROBES)
+		return NULL;
+	image_bytes(probe.image, probe.address, 1, &probe.offset);
+	list_add(uprobes, probe);
+	return &uprobes->items[uprobes->count - 1];
+}
+
+int uprobes_add(struct uprobes *uprobes, const struct span *span, const struct user_probe *request)
+{
+	const struct uprobe_use use = { span, request->site.actions };
+	struct uprobe *probe = probe_at(uprobes, request);
+	struct probe_job job = {};
+
+	if (!probe)
 		return fail(
 			"the functions need more than %d probes\n  name fewer, or narrow the glob",
 			MAX_PROBES);
-	image_bytes(probe.image, probe.address, 1, &probe.offset);
-	list_add(uprobes, probe);
+	list_add(&probe->uses, use);
+	probe->semaphore_offset = probe->semaphore_offset ?: request->semaphore_offset;
+	/* One function's exit may be another's entry, which names it better. */
+	add_to_job(&job, &use);
+	if ((job.actions & PROBE_ENTRY) || job.points)
+		probe->label = request->label;
+	uprobes->entries_repeat |= request->may_repeat;
 	return 0;
+}
+
+void uprobes_free(struct uprobes *uprobes)
+{
+	for (size_t i = 0; i < uprobes->count; i++)
+		free(uprobes->items[i].uses.items);
+	free(uprobes->items);
+	probe_cost_free(&uprobes->cost);
 }
 
 void uprobes_describe(const struct uprobes *uprobes, FILE *out)
@@ -63,15 +107,15 @@ void uprobes_describe(const struct uprobes *uprobes, FILE *out)
 
 	for (size_t i = 0; i < uprobes->count; i++) {
 		const struct uprobe *probe = &uprobes->items[i];
-		const struct probe_job *job = &probe->job;
+		const struct probe_job job = job_of(probe);
 		char *place __free = xformat("%s %s:0x%" PRIx64, probe->label ?: "-",
 					     image_name(probe->image), probe->address);
 
 		text_mask_controls(place, "");
 		for (size_t bit = 0; bit < ARRAY_SIZE(words); bit++)
-			if ((job->actions | (job->entry ? PROBE_ENTRY : 0)) & (1U << bit))
+			if ((job.actions | (job.entry ? PROBE_ENTRY : 0)) & (1U << bit))
 				fprintf(out, "%s %s\n", words[bit], place);
-		points_describe(job->points | job->returned | job->returns | job->tail_call, place,
+		points_describe(job.points | job.returned | job.returns | job.tail_call, place,
 				out);
 	}
 }
@@ -88,30 +132,18 @@ static __u8 number_job(struct settings *settings, const struct probe_job *job)
 	return 0;
 }
 
-static void mark_place(struct settings *settings, const struct uprobe *probe, __u8 distance)
+/* Its job, with the bits that describe the instruction. Also note where its trap can be sampled. */
+static struct probe_job describe_to_bpf(const struct uprobe *probe, struct settings *settings)
 {
-	settings->probe_distances[(probe->offset + distance) % PROBE_SLOTS] = distance + 1;
-}
+	struct probe_traits traits = arch_probe_traits(probe->image, probe->address);
+	struct probe_job job = job_of(probe);
 
-/* Note what sort of instruction it is on, and where a sample taken in its trap would seem to be. */
-static void describe_instruction(struct uprobe *probe, struct settings *settings)
-{
-	struct instruction insn, next;
-
-	if (!decode(probe->image, probe->address, UINT64_MAX, &insn))
-		return;
-	if (decode_is_plain_return(&insn))
-		probe->job.actions |= PROBE_ON_RET;
-	if (decode_is_emulated(&insn))
-		probe->job.actions |= PROBE_ON_EMULATED;
-	/* A page fault looks like a trap, and its time is the target's own. */
-	if (!decode_reaches_data(&insn))
-		mark_place(settings, probe, 0);
-	if (insn.length > 1 || insn.flow != FLOW_ON)
-		mark_place(settings, probe, 1);
-	if (insn.flow == FLOW_ON && decode(probe->image, insn.next, UINT64_MAX, &next) &&
-	    !decode_reaches_data(&next))
-		mark_place(settings, probe, insn.length);
+	job.actions |= (traits.plain_return ? PROBE_ON_RET : 0) |
+		       (traits.emulated ? PROBE_ON_EMULATED : 0);
+	for (size_t i = 0; i < traits.nr_distances; i++)
+		settings->probe_distances[(probe->offset + traits.distances[i]) % PROBE_SLOTS] =
+			traits.distances[i] + 1;
+	return job;
 }
 
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
@@ -120,19 +152,18 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 
 	if (!uprobes->count)
 		return 0;
-	for (size_t i = 0; i < uprobes->count; i++)
-		describe_instruction(&uprobes->items[i], settings);
 	for (size_t i = 0; i < uprobes->count; i++) {
 		struct uprobe *probe = &uprobes->items[i];
 		__u8 *slot = &settings->job_numbers[probe->offset % PROBE_SLOTS];
-		__u8 number = number_job(settings, &probe->job);
+		struct probe_job job = describe_to_bpf(probe, settings);
+		__u8 number = number_job(settings, &job);
 
 		while (*slot && *slot != number && ++probe->set < MAX_PROBE_SETS)
 			slot += PROBE_SLOTS;
 		if (!number || probe->set == MAX_PROBE_SETS)
 			return fail("the functions need too many kinds of probe\n  name fewer");
 		*slot = number;
-		settings->return_points |= probe->job.entry;
+		settings->return_points |= job.entry;
 		uprobes->nr_sets = MAX(uprobes->nr_sets, probe->set + 1);
 	}
 	settings->entries_repeat = uprobes->entries_repeat;
@@ -231,12 +262,13 @@ static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned
 		if (probe->set == set && tracefs_add_uprobe(tracefs, name, image_fd(probe->image),
 							    probe->offset, probe->semaphore_offset))
 			return fail(
-				"cannot probe %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
-				image_name(probe->image), strerror(errno));
+				"cannot probe %s for %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
+				image_name(probe->image), probe->uses.items[0].span->typed,
+				strerror(errno));
 	}
-	for (int sort = 0; !set && uprobes->cost.ready && sort < NR_PROBE_SORTS; sort++)
+	for (int kind = 0; !set && uprobes->cost.ready && kind < NR_HIT_KINDS; kind++)
 		if (tracefs_add_uprobe(tracefs, name, uprobes->cost.file,
-				       uprobes->cost.offsets[sort], 0))
+				       uprobes->cost.offsets[kind], 0))
 			probe_cost_free(&uprobes->cost);
 	id = tracefs_event_id(tracefs, name);
 	if (id < 0 || open_events(id, target, &events)) {
@@ -257,6 +289,8 @@ static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned
 int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target)
 {
+	if (uprobes->count && tracefs_open(tracefs, gate_id(gate)))
+		return -1;
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
 		if (attach_set(uprobes, tracefs, set, gate, target))
 			return -1;

@@ -1,20 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Putting probes on user code. Functions that fail have told the user why. */
+/* Probes on user code. */
 #ifndef PERFGATE_PROBE_UPROBES_H
 #define PERFGATE_PROBE_UPROBES_H
 
-#include "gate/gate.h"
-#include "symbols/exits.h"
 #include "probe/cost.h"
+#include "probe/probes.h"
 #include "probe/tracefs.h"
 
+/* What one span wants of a probe. */
+struct uprobe_use {
+	const struct span *span;
+	/* Bits of enum probe_action. */
+	unsigned int actions;
+};
+
+/* Requests for one place become one probe. */
 struct uprobe {
 	const struct image *image;
 	uint64_t address;
-	/* In the file. The kernel raises a semaphore for as long as the probe is in place. */
+	/* In the file. */
 	uint64_t offset, semaphore_offset;
-	struct probe_job job;
-	/* The function or USDT probe that first needed it, or NULL if all do. */
+	struct {
+		struct uprobe_use *items;
+		size_t count;
+	} uses;
 	const char *label;
 	/* Each set is one event in tracefs. */
 	unsigned int set;
@@ -28,16 +37,17 @@ struct uprobes {
 	struct probe_cost cost;
 };
 
-/* Probes at one place become one. */
-int uprobes_add(struct uprobes *uprobes, struct uprobe probe);
+/* probe/probes.h describes these. */
+int uprobes_add(struct uprobes *uprobes, const struct span *span, const struct user_probe *request);
 void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
-/* Without probing every process that maps the file. */
-bool uprobes_can_follow_children(void);
 int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
-/* Put the attached probes into further processes too. */
 int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
+void uprobes_free(struct uprobes *uprobes);
+
+/* Can probes follow a target's children without trapping every process that maps the file? */
+bool uprobes_can_follow_children(void);
 
 #endif

@@ -12,7 +12,7 @@ struct command {
 	/* 0 if there is none, or it has been reaped. */
 	pid_t pid;
 	int pidfd;
-	/* Carries the word to go, and the errno of a failed exec. */
+	/* Carries the signal to start, and the errno of a failed exec. */
 	int channel;
 	const char *name;
 };

@@ -4,15 +4,13 @@
  * kernel lets the target go if perfgate dies.
  */
 #include <errno.h>
-#include <stddef.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "record/hold.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -20,32 +18,7 @@
 #define STOP_TIMEOUT_NS 10000000000ULL
 #define RELEASE_TIMEOUT_NS 2000000000ULL
 #define REAP_INTERVAL_US 50000
-#define ERESTARTNOHAND 514
-#define USER_CS_64 0x33
 #define WAY_OUT "the target must be still while perf starts, unless -i leaves out new threads"
-
-/* The calls that any stop ends with EINTR (see signal(7)), having done nothing. */
-static const long interruptible[] = {
-	SYS_epoll_wait, SYS_epoll_pwait,  SYS_epoll_pwait2,   SYS_rt_sigtimedwait, SYS_semop,
-	SYS_semtimedop, SYS_io_getevents, SYS_io_uring_enter, SYS_accept,	   SYS_accept4,
-	SYS_connect,	SYS_read,	  SYS_readv,	      SYS_recvfrom,	   SYS_recvmsg,
-	SYS_recvmmsg,	SYS_write,	  SYS_writev,	      SYS_sendto,	   SYS_sendmsg,
-	SYS_sendmmsg,	SYS_sendfile,	  SYS_splice,
-};
-
-/* Have the kernel restart such a call, unless a signal handler gives a real reason for EINTR. */
-static void hide_interruption(pid_t tid)
-{
-	struct user_regs_struct regs;
-
-	if (ptrace(PTRACE_GETREGS, tid, NULL, &regs) || regs.cs != USER_CS_64 ||
-	    (long)regs.rax != -EINTR)
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(interruptible); i++)
-		if ((long)regs.orig_rax == interruptible[i])
-			ptrace(PTRACE_POKEUSER, tid, offsetof(struct user_regs_struct, rax),
-			       (long)-ERESTARTNOHAND);
-}
 
 static bool is_held(const struct hold *hold, pid_t tid)
 {
@@ -130,7 +103,7 @@ static bool settle(struct held_thread *thread)
 	if (got > 0 && WIFSTOPPED(status)) {
 		thread->stopped = true;
 		thread->signal = status >> 16 == PTRACE_EVENT_STOP ? 0 : WSTOPSIG(status);
-		hide_interruption(thread->tid);
+		arch_hide_interruption(thread->tid);
 	}
 	return true;
 }

@@ -4,20 +4,19 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
-#include "gating/name.h"
-#include "gating/requests.h"
 #include "record/session.h"
 #include "util/deadline.h"
 #include "util/diag.h"
-#include "util/process.h"
 
-/* Count each file at once, as --switch-max-files deletes them later. */
-static void count_finished(struct session *session, struct strings *files)
-{
-	for (size_t i = 0; i < files->count; i++)
-		account_add_file(&session->account, files->items[i]);
-	strings_free(files);
-}
+enum {
+	SIGNALS,
+	CONTROL_INPUT,
+	CONTROL_HAS_ROOM,
+	PERF_SPOKE,
+	PERF_ENDED,
+	SINK_FAILED,
+	COMMAND_ENDED,
+};
 
 /* Returns whether one of them ends the recording. */
 static bool take_signals(struct session *session)
@@ -36,127 +35,57 @@ static bool take_signals(struct session *session)
 	return ends;
 }
 
-/* Serve until something ends the recording. */
-static int supervise(struct session *session)
+static uint64_t watch(struct gating_client *client, struct pollfd *fds)
 {
-	const struct record_config *config = session->config;
-	uint64_t enable_at = monotonic_ns() + config->perf.delay_ms * NS_PER_MS;
-	uint64_t end_at = config->gate.duration_ns ? enable_at + config->gate.duration_ns : NEVER;
-	struct request_context context = {
-		.name = session->name,
-		.output = config->perf.output,
-		.scope_all = config->gate.scope_all,
-		.binding = &session->binding,
-	};
-	struct strings files = {};
+	struct session *session = container_of(client, struct session, client);
+	bool delayed = session->enable_at != NEVER;
+	struct sink *sink = session->sink;
+	uint64_t next =
+		sink->ops->serve(sink, session->perf, !delayed && !session->protocol.awaited);
 
-	if (!config->perf.delay_ms)
-		enable_at = NEVER;
-	for (;;) {
-		enum {
-			SIGNALS,
-			REQUESTS,
-			CLIENT,
-			CLIENT_HAS_ROOM,
-			PERF_SPOKE,
-			PERF_ENDED,
-			SIEVE_FAILED,
-			COMMAND_ENDED
-		};
-		struct pollfd fds[] = {
-			[SIGNALS] = { session->signals.fd, POLLIN, 0 },
-			[REQUESTS] = { session->listener, POLLIN, 0 },
-			[CLIENT] = protocol_input(&session->protocol, session->perf),
-			[CLIENT_HAS_ROOM] = protocol_output(&session->protocol),
-			[PERF_SPOKE] = { perf_message_fd(session->perf), POLLIN, 0 },
-			[PERF_ENDED] = { perf_exit_fd(session->perf), POLLIN, 0 },
-			[SIEVE_FAILED] = { sieve_trouble_fd(session->slow.sieve), POLLIN, 0 },
-			[COMMAND_ENDED] = { session->command.pidfd, POLLIN, 0 },
-		};
-		uint64_t tick = slow_tick(
-			&session->slow,
-			session->protocol.awaited || enable_at != NEVER ? NULL : session->perf,
-			session->gate);
-
-		/* perf, too, reads no command until its delay is over. */
-		if (enable_at != NEVER)
-			fds[CLIENT].fd = -1;
-		perf_relay(session->perf, &files);
-		count_finished(session, &files);
-		poll(fds, ARRAY_SIZE(fds),
-		     ms_until(MIN(MIN(enable_at, end_at),
-				  MIN(tick, overhead_next_tick(&session->overhead)))));
-		if (take_signals(session) || fds[PERF_ENDED].revents || fds[SIEVE_FAILED].revents ||
-		    fds[COMMAND_ENDED].revents || !ms_until(end_at) ||
-		    overhead_tick(&session->overhead))
-			return 0;
-		if (!ms_until(enable_at)) {
-			if (session_enable(session))
-				return -1;
-			enable_at = NEVER;
-		}
-		if (fds[REQUESTS].revents)
-			gate_name_serve(session->listener, requests_answer, &context);
-		channel_flush(&session->protocol.channel);
-		/* What perf says about a command comes before the acknowledgement. */
-		if (fds[CLIENT].revents && !fds[PERF_SPOKE].revents) {
-			int outcome =
-				protocol_serve(&session->protocol, session->gate, session->perf);
-
-			if (outcome)
-				return MIN(outcome, 0);
-		}
-	}
+	fds[SIGNALS] = (struct pollfd){ session->signals.fd, POLLIN, 0 };
+	/* perf, too, reads no command until its delay is over. */
+	if (!delayed)
+		fds[CONTROL_INPUT] = protocol_input(&session->protocol, session->perf);
+	fds[CONTROL_HAS_ROOM] = protocol_output(&session->protocol);
+	fds[PERF_SPOKE] = (struct pollfd){ perf_message_fd(session->perf), POLLIN, 0 };
+	fds[PERF_ENDED] = (struct pollfd){ perf_exit_fd(session->perf), POLLIN, 0 };
+	fds[SINK_FAILED] = (struct pollfd){ sink->trouble_fd, POLLIN, 0 };
+	fds[COMMAND_ENDED] = (struct pollfd){ session->command.pidfd, POLLIN, 0 };
+	return MIN(next, session->enable_at);
 }
 
-static int finish_plain(struct session *session)
+static int serve(struct gating_client *client, const struct pollfd *fds,
+		 bool counts_wanted __maybe_unused)
 {
-	const struct perf_args *args = &session->config->perf;
-	struct strings files = {};
-	int error = perf_stop(session->perf, &files);
+	struct session *session = container_of(client, struct session, client);
 
-	if (!args->renames_output)
-		strings_add(&files, args->output);
-	count_finished(session, &files);
-	/* An unfinished file looks empty, and -q hides the names of renamed ones. */
-	if (error || !session->account.files)
-		account_give_up(&session->account, args->output, "perf named no finished file");
-	return error;
+	if (take_signals(session) || fds[PERF_ENDED].revents || fds[SINK_FAILED].revents ||
+	    fds[COMMAND_ENDED].revents)
+		return 1;
+	if (!ms_until(session->enable_at) && session_enable(session))
+		return -1;
+	channel_flush(&session->protocol.channel);
+	/* What perf says about a command comes before the acknowledgement. */
+	if (!fds[CONTROL_INPUT].revents || fds[PERF_SPOKE].revents)
+		return 0;
+	return protocol_serve(&session->protocol, gating_gate(session->gating), session->perf);
 }
 
-static int finish_sifted(struct session *session)
+static int run_and_finish(struct session *session)
 {
-	struct sieve *sieve = session->slow.sieve;
-	int error = perf_stop(session->perf, NULL);
-
-	error |= sieve_finish(sieve, binding_lost(&session->binding));
-	account_add_sifted(&session->account, sieve_report(sieve));
-	return error;
-}
-
-static int finish(struct session *session)
-{
-	const struct record_config *config = session->config;
-	uint64_t median_ns = 0;
+	struct sink *sink = session->sink;
 	int error;
 
-	close_fd(&session->listener);
-	gate_arm(session->gate, false);
-	if (session->slow.sieve) {
-		slow_erase_line(&session->slow);
-		sieve_stop(session->slow.sieve);
-		median_ns = sieve_report(session->slow.sieve)->median_ns;
-	}
-	session->account.overhead = overhead_end(&session->overhead, median_ns);
-	error = session->slow.sieve ? finish_sifted(session) : finish_plain(session);
-	account_close(&session->account, &session->binding, &session->triggers);
-	account_print(&session->account);
-	if (config->gate.summary && account_write_summary(&session->account, config->gate.summary))
-		return -1;
-	return error;
+	session->client.watch = watch;
+	session->client.serve = serve;
+	error = gating_run(session->gating);
+	gating_stop(session->gating);
+	error |= sink->ops->finish(sink, session->perf);
+	return error | gating_finish(session->gating, &sink->account);
 }
 
-int record_run(const struct record_config *config)
+int record_run(struct record_config *config)
 {
 	struct session session __cleanup(session_free);
 	struct signalfd_siginfo signal;
@@ -166,7 +95,7 @@ int record_run(const struct record_config *config)
 	if (status)
 		return W_EXITCODE(status, 0);
 	if (config->gate.dry_run) {
-		triggers_describe(&session.triggers, stdout);
+		gating_describe(session.gating, stdout);
 		return 0;
 	}
 	status = session_start(&session);
@@ -176,15 +105,15 @@ int record_run(const struct record_config *config)
 		diag_note("interrupted before the recording began");
 		return W_EXITCODE(0, (int)signal.ssi_signo);
 	}
-	if (!gate_is_on(session.gate) && !config->perf.control)
-		diag_note("the switch is off; 'perfgate on %s' turns it on", session.name);
+	if (config->gate.off && !config->perf.control)
+		diag_note("the switch is off; 'perfgate on %s' turns it on",
+			  gating_name(session.gating));
 
-	failed = supervise(&session);
-	failed |= finish(&session) != 0;
+	failed = run_and_finish(&session);
 	runs_on = session.command.pid &&
 		  !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0);
 	if (session.target.program && !session.target.system_wide && !runs_on)
-		triggers_hand_to_guardian(&session.triggers, session.gate);
+		gating_leave_probes_to_guardian(session.gating);
 	session_dismantle(&session);
 	if (runs_on)
 		diag_note("the recording has ended; waiting for %s (process %d)",

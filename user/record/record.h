@@ -7,13 +7,13 @@
 #include "gating/options.h"
 
 struct record_config {
-	struct gate_options gate;
+	struct gating_options gate;
 	/* NULL if there is none. */
 	char *const *command;
 	struct perf_args perf;
 };
 
 /* Returns the wait status that perfgate should end with. */
-int record_run(const struct record_config *config);
+int record_run(struct record_config *config);
 
 #endif

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include "engine/event.h"
-#include "gating/name.h"
 #include "perf/descriptors.h"
-#include "record/hold.h"
 #include "perfdata/output.h"
+#include "perfdata/replace.h"
+#include "record/hold.h"
 #include "record/session.h"
+#include "util/deadline.h"
 #include "util/diag.h"
-#include "util/process.h"
 
 static bool has_running_target(const struct record_config *config)
 {
@@ -58,30 +58,59 @@ static int check_request(const struct record_config *config, const struct target
 		return -1;
 	if (!strcmp(output, "-") && config->command)
 		return fail("-o - would mix perf's data with the command's output\n  name a file");
-	if (slow_check(config))
-		return -1;
-	if (config->gate.dry_run)
-		return 0;
-	if (strcmp(output, "-") != 0 && output_check_writable(output, true))
-		return -1;
-	return config->gate.summary ? account_check_summary(config->gate.summary, output) : 0;
+	return 0;
 }
 
-int session_plan(struct session *session, const struct record_config *config)
+static int check_outputs(const struct record_config *config)
 {
+	const char *output = config->perf.output, *summary = config->gate.summary;
+
+	if (strcmp(output, "-") != 0 && output_check_writable(output, true))
+		return -1;
+	if (summary && output_same_file(summary, output))
+		return fail("--summary and perf would both write %s\n  choose another name",
+			    summary);
+	return summary ? output_check_writable(summary, false) : 0;
+}
+
+static int admit_target(struct gating_client *client, struct gating *gating)
+{
+	struct session *session = container_of(client, struct session, client);
+	struct target *target = &session->target;
+
+	if (has_running_target(session->config)) {
+		target_refresh(target);
+		return gate_admit(gating_gate(gating), target);
+	}
+	if (!session->command.pid)
+		return 0;
+	if (!target->system_wide)
+		list_add(&target->pids, session->command.pid);
+	return gate_set_role(gating_gate(gating), session->command.pid, ROLE_STARTING);
+}
+
+int session_plan(struct session *session, struct record_config *config)
+{
+	const struct sink_ops *sink = config->gate.windows ? &sieve_sink : &file_sink;
+
 	*session = (struct session){
 		.config = config,
-		.name = config->gate.name ? xstrdup(config->gate.name) : NULL,
 		.signals.fd = -1,
 		.command = { .pidfd = -1, .channel = -1 },
-		.listener = -1,
 		.protocol = { .channel = CHANNEL_NONE,
 			      .all_disabled = config->perf.starts_disabled },
+		.client = { .purpose = FOR_RECORDING,
+			    .output = config->perf.output,
+			    .admit = admit_target },
+		.enable_at = NEVER,
 	};
 	if (config->perf.control && channel_open(&session->protocol.channel, config->perf.control))
 		return EXIT_FAILED;
 	perf_args_target(&config->perf, &session->target);
 	if (check_request(config, &session->target))
+		return EXIT_FAILED;
+	session->sink = sink->create(config);
+	if (!session->sink || (!config->gate.dry_run && check_outputs(config)))
 		return EXIT_FAILED;
 	if (config->command) {
 		int status = command_find(config->command[0], &session->program);
@@ -91,59 +120,29 @@ int session_plan(struct session *session, const struct record_config *config)
 		if (!has_running_target(config))
 			session->target.program = session->program;
 	}
-	return triggers_plan(&session->triggers, &config->gate.triggers, &session->target)
-		       ? EXIT_FAILED
-		       : 0;
+	config->gate.off |= config->perf.starts_disabled;
+	session->gating = gating_plan(&config->gate, &session->target, &session->client);
+	return session->gating ? 0 : EXIT_FAILED;
 }
 
-static int build_gate(struct session *session)
+static int bind_events(struct session *session)
 {
-	const struct record_config *config = session->config;
-	struct gate_config gate_config = {
-		.triggered = session->triggers.kinds,
-		.scope_all = config->gate.scope_all,
-		.off = config->gate.off || config->perf.starts_disabled,
-		.timed = config->gate.windows,
-		.slower_than_ns = config->gate.slower_than_ns,
-	};
-	struct target *target = &session->target;
-
-	session->gate = gate_open(&gate_config, target);
-	if (!session->gate)
-		return -1;
-	if (triggers_configure(&session->triggers, session->gate) || gate_load(session->gate) ||
-	    binding_init(&session->binding, session->gate, config->gate.engine))
-		return -1;
-	if (has_running_target(config)) {
-		target_refresh(target);
-		if (gate_admit(session->gate, target))
-			return -1;
-	} else if (session->command.pid) {
-		if (gate_set_role(session->gate, session->command.pid, ROLE_STARTING))
-			return -1;
-		if (!target->system_wide)
-			list_add(&target->pids, session->command.pid);
-	}
-	return triggers_attach(&session->triggers, session->gate, target);
-}
-
-static int bind_events(struct session *session, const struct perf *perf, struct binding *binding)
-{
+	struct binding *binding = gating_binding(session->gating);
 	const char *names = session->config->perf.events ?: "the default event";
 	struct ints events __cleanup(ints_close) = {};
 	bool unwinds_early = false;
 
-	if (perf_borrow_events(perf, &events))
+	if (perf_borrow_events(session->perf, &events))
 		return -1;
 	for (size_t i = 0; i < events.count; i++) {
 		struct event_facts event;
 
-		if (event_inspect(session->gate, events.items[i], &event))
+		if (event_inspect(binding->gate, events.items[i], &event))
 			return -1;
 		if (!event_samples(&event))
 			continue;
 		if (event_check(&event, binding->engine, names) ||
-		    gate_cover(session->gate, &event) || binding_add(binding, events.items[i]))
+		    gate_cover(binding->gate, &event) || binding_add(binding, events.items[i]))
 			return -1;
 		take_fd(&events.items[i]);
 		unwinds_early |= event_unwinds_early(&event);
@@ -151,45 +150,15 @@ static int bind_events(struct session *session, const struct perf *perf, struct 
 	if (!binding->events.count)
 		return fail("perf opened no sampling event, so there is nothing to gate\n"
 			    "  choose one with -e, and leave out -n");
-	if (unwinds_early && perf == session->perf)
+	if (unwinds_early)
 		event_warn_of_unwinding();
 	return 0;
 }
 
-static struct perf *start_perf(struct session *session, bool rehearsal)
-{
-	struct strings argv __cleanup(strings_free) = {};
-	const struct perf_args *args = &session->config->perf;
-	const char *path = args->sifted ? "-" : session->stand_in ?: args->output;
-	int output __close = -1;
-
-	if (!rehearsal &&
-	    slow_start(&session->slow, session->config, session->gate, session->listener, &output))
-		return NULL;
-	perf_args_build(args, &session->target, rehearsal ? NULL : path, &argv);
-	return perf_start(&argv, output, session->signals.fd);
-}
-
-/* perf replaces its output before it opens its events, so meet any refusal without one. */
-static int rehearse(struct session *session)
-{
-	struct binding binding = { .engine = session->binding.engine, .gate = session->gate };
-	struct perf *perf = start_perf(session, true);
-	int error = perf ? bind_events(session, perf, &binding) : -1;
-
-	perf_free(perf);
-	binding_free(&binding);
-	return error;
-}
-
 int session_enable(struct session *session)
 {
-	if (overhead_begin(&session->overhead, session->gate, &session->triggers,
-			   session->config->gate.max_overhead) ||
-	    perf_enable(session->perf))
-		return EXIT_FAILED;
-	gate_arm(session->gate, true);
-	return 0;
+	session->enable_at = NEVER;
+	return perf_enable(session->perf) || gating_arm(session->gating) ? EXIT_FAILED : 0;
 }
 
 static bool gained_threads(struct target *target, const struct ints *before)
@@ -204,15 +173,23 @@ static bool gained_threads(struct target *target, const struct ints *before)
 	return false;
 }
 
-static void cancel_perf(struct session *session, const struct output_state *output)
+static int start_perf(struct session *session, struct replacement *replacement)
+{
+	struct sink *sink = session->sink;
+
+	if (replacement_begin(replacement, session->config->perf.output, sink->ops->writes_windows))
+		return -1;
+	session->perf =
+		sink->ops->start(sink, session->gating, &session->target, session->signals.fd);
+	return session->perf ? 0 : -1;
+}
+
+static void cancel_perf(struct session *session, struct replacement *replacement)
 {
 	perf_free(session->perf);
 	session->perf = NULL;
-	sieve_cancel(session->slow.sieve);
-	session->slow.sieve = NULL;
-	if (session->stand_in)
-		unlink(session->stand_in);
-	output_restore(session->config->perf.output, output);
+	session->sink->ops->cancel(session->sink);
+	replacement_abort(replacement);
 }
 
 /*
@@ -220,101 +197,85 @@ static void cancel_perf(struct session *session, const struct output_state *outp
  * born between that and the binding gets no filter. So the target is held still,
  * unless the engine binds late and the target has no child and starts no thread.
  */
-static int start_recording(struct session *session, const struct output_state *output)
+static int start_recording(struct session *session, struct replacement *replacement)
 {
-	const struct perf_args *args = &session->config->perf;
-	bool at_stake = output->had_data && !args->sifted;
-	bool may_grow = has_running_target(session->config) && session->target.follow_children;
-	bool must_hold = may_grow && (!session->binding.engine->binds_late ||
-				      session->target.pids.count > session->target.roots.count);
+	const struct binding *binding = gating_binding(session->gating);
+	struct target *target = &session->target;
+	bool may_grow = has_running_target(session->config) && target->follow_children;
+	bool must_hold = may_grow &&
+			 (!binding->engine->binds_late || target->pids.count > target->roots.count);
 	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 
-	if (at_stake && !args->file_layout.count)
-		session->stand_in = output_stand_in(args->output);
-	if (((at_stake && !session->stand_in) || must_hold) && rehearse(session))
-		return EXIT_FAILED;
 	if (!must_hold) {
-		target_list_threads(&session->target, &threads);
-		session->perf = start_perf(session, false);
-		must_hold = session->perf && may_grow && gained_threads(&session->target, &threads);
+		target_list_threads(target, &threads);
+		if (start_perf(session, replacement))
+			return EXIT_FAILED;
+		must_hold = may_grow && gained_threads(target, &threads);
 	}
 	if (must_hold) {
-		cancel_perf(session, output);
-		/* Again, for any child that was born before its parent was first admitted. */
-		if (hold_target(&hold, &session->target) ||
-		    gate_admit(session->gate, &session->target))
+		cancel_perf(session, replacement);
+		/* Admit again, for any child that was born before its parent was first admitted. */
+		if (hold_target(&hold, target) || gate_admit(binding->gate, target) ||
+		    start_perf(session, replacement))
 			return EXIT_FAILED;
-		session->perf = start_perf(session, false);
 	}
-	if (!session->perf || bind_events(session, session->perf, &session->binding) ||
-	    perf_park_fds(session->perf, gate_held(session->gate)) ||
-	    (session->slow.sieve && sieve_begin(session->slow.sieve)))
+	if (bind_events(session) || perf_park_fds(session->perf, gate_held(binding->gate)) ||
+	    session->sink->ops->begin(session->sink))
 		return EXIT_FAILED;
-	if (session->stand_in && output_take_over(session->stand_in, args->output))
-		return EXIT_FAILED;
-	perf_rename(session->perf, session->stand_in, args->output);
-	return args->delay_ms ? 0 : session_enable(session);
+	if (!session->config->perf.delay_ms)
+		return session_enable(session);
+	session->enable_at = monotonic_ns() + session->config->perf.delay_ms * NS_PER_MS;
+	return 0;
 }
 
 static int release_command(struct session *session)
 {
-	int word = gate_word_map(session->gate);
+	const struct gate *gate = gating_gate(session->gating);
+	int word = gate_settings(gate)->app_direct ? gate_word_map(gate) : -1;
 
-	return command_release(&session->command, session->triggers.app_direct ? word : -1,
-			       gate_token(session->gate));
+	return command_release(&session->command, word, gate_token(gate));
 }
 
 int session_start(struct session *session)
 {
-	const struct record_config *config = session->config;
-	struct output_state before = output_state(config->perf.output);
-	struct older_file older_data, older_windows;
+	char *const *command = session->config->command;
+	struct replacement replacement = {};
 	int status;
 
 	if (signals_catch(&session->signals))
 		return EXIT_FAILED;
-	/* First, so that the command holds nothing of ours. */
-	if (config->command && command_fork(&session->command, config->command, &session->signals))
+	/* First, so that the command inherits none of the gate's descriptors. */
+	if (command && command_fork(&session->command, command, &session->signals))
 		return EXIT_FAILED;
 	descriptors_raise_limit();
-	session->slow.cancel_fd = session->signals.fd;
-	session->listener = gate_name_claim(&session->name);
-	if (session->listener < 0 || build_gate(session))
+	if (gating_start(session->gating))
 		return EXIT_FAILED;
-
-	older_data = output_guard_older(config->perf.output, "");
-	older_windows = output_guard_older(config->perf.output, ".windows");
-	status = start_recording(session, &before) ?: release_command(session);
+	status = start_recording(session, &replacement) ?: release_command(session);
 	if (status)
-		cancel_perf(session, &before);
-	output_release_older(&older_data, status);
-	output_release_older(&older_windows, status);
+		cancel_perf(session, &replacement);
+	else
+		replacement_commit(&replacement);
 	return status;
 }
 
 void session_dismantle(struct session *session)
 {
-	close_fd(&session->listener);
 	perf_free(session->perf);
 	session->perf = NULL;
-	sieve_free(session->slow.sieve);
-	session->slow.sieve = NULL;
-	overhead_free(&session->overhead);
-	binding_free(&session->binding);
-	gate_free(session->gate);
-	session->gate = NULL;
-	triggers_free(&session->triggers);
+	gating_free(session->gating);
+	session->gating = NULL;
 }
 
 void session_free(struct session *session)
 {
 	session_dismantle(session);
+	if (session->sink)
+		account_free(&session->sink->account);
+	free(session->sink);
 	command_free(&session->command);
 	channel_close(&session->protocol.channel);
 	close_fd(&session->signals.fd);
 	target_free(&session->target);
-	free(session->stand_in);
 	free(session->program);
-	free(session->name);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "perfdata/windows_format.h"
@@ -23,15 +22,10 @@ static void add_line(struct sieve_files *files, json_t *taken)
 }
 
 /* Only its owner may read it, as with perf's. */
-static int replace(const char *output, const char *suffix, bool *moved)
+static int create(const char *output, const char *suffix)
 {
 	char *path __free = xformat("%s%s", output, suffix);
-	char *old __free = xformat("%s.old%s", output, suffix);
-	struct stat file;
 
-	*moved = !stat(path, &file) && file.st_size;
-	if (*moved && rename(path, old))
-		return -1;
 	return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 }
 
@@ -41,11 +35,8 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 	char *label __free = NULL;
 	uint64_t id = now;
 
-	files->data.fd = replace(config->output, "", &(bool){ false });
-	files->windows_fd = files->data.fd < 0 ? -1
-					       : replace(config->output, ".windows",
-							 &files->report->moved_windows_file);
-	files->report->made_windows_file = files->windows_fd >= 0;
+	files->data.fd = create(config->output, "");
+	files->windows_fd = files->data.fd < 0 ? -1 : create(config->output, WINDOWS_SUFFIX);
 	if (files->windows_fd < 0 || getrandom(&id, sizeof(id), GRND_INSECURE) < 0) {
 		files->report->error = errno;
 		return;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The recording and its windows file. The second never names what the first lacks. */
+/* The recording and its windows file. A window is listed only after its samples are written. */
 #ifndef PERFGATE_SIEVE_FILES_H
 #define PERFGATE_SIEVE_FILES_H
 
@@ -20,7 +20,7 @@ struct sieve_files {
 	struct sieve_report *report;
 };
 
-/* Move the old files aside, as perf does. After an error here or later, nothing more is written. */
+/* After an error here or later, nothing more is written. */
 void files_create(struct sieve_files *files, const struct sieve_config *config,
 		  const struct stream *stream, uint64_t now);
 /* A stream_visitor and a window_visitor. */

@@ -22,7 +22,7 @@ struct sieve {
 	struct sieve_report *report;
 };
 
-/* Out of the terminal's reach, and holding nothing that anyone waits to see closed. */
+/* It leaves the terminal's session, and closes the descriptors on which others wait for EOF. */
 static _Noreturn void become_sieve(struct worker_setup setup, const struct ints *unwanted)
 {
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -79,7 +79,7 @@ struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, 
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	sieve->report = setup.report;
 	if (setup.report == MAP_FAILED || !fork_sieve(sieve, setup, input)) {
-		diag_note("cannot start the process that sifts the samples: %s\n"
+		diag_note("cannot start the process that selects the slow windows' samples: %s\n"
 			  "  check the limits on processes and open files",
 			  strerror(errno));
 		sieve_free(sieve);
@@ -99,14 +99,14 @@ static int report_trouble(const struct sieve *sieve, bool lives, const char *con
 {
 	if (sieve->report->problem)
 		return fail(
-			"cannot sift perf's output: %s\n  leave out the option or event that causes it",
+			"cannot read perf's output: %s\n  leave out the option or event that causes it",
 			sieve->report->problem);
 	if (sieve->report->error)
 		return fail(
 			"cannot write %s and its windows: %s\n  %smake room, or choose another place with -o",
 			sieve->output, strerror(sieve->report->error), consequence);
 	return lives ? 0
-		     : fail("the process that sifts the samples was killed\n  %srecord again",
+		     : fail("the process that selects the slow windows' samples was killed\n  %srecord again",
 			    consequence);
 }
 
@@ -117,7 +117,7 @@ int sieve_begin(struct sieve *sieve)
 
 int sieve_trouble_fd(const struct sieve *sieve)
 {
-	return sieve ? sieve->trouble : -1;
+	return sieve->trouble;
 }
 
 struct sieve_report *sieve_report(const struct sieve *sieve)
@@ -139,18 +139,6 @@ int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
 	waitpid(sieve->pid, &status, 0);
 	sieve->pid = 0;
 	return report_trouble(sieve, !status, "what was kept until then can be read; ");
-}
-
-void sieve_cancel(struct sieve *sieve)
-{
-	if (sieve && sieve->report->made_windows_file) {
-		char *path __free = xformat("%s.windows", sieve->output);
-		char *old __free = xformat("%s.old.windows", sieve->output);
-
-		if (!sieve->report->moved_windows_file || rename(old, path))
-			unlink(path);
-	}
-	sieve_free(sieve);
 }
 
 void sieve_free(struct sieve *sieve)

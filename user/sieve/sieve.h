@@ -7,7 +7,7 @@
 #ifndef PERFGATE_SIEVE_SIEVE_H
 #define PERFGATE_SIEVE_SIEVE_H
 
-#include "engine/engine.h"
+#include "gate/gate.h"
 
 struct sieve_config {
 	const char *output;
@@ -15,7 +15,7 @@ struct sieve_config {
 	const char *triggers;
 	uint64_t slower_than_ns;
 	bool scope_all;
-	/* The gate's name, which must not outlive perfgate. */
+	/* The socket of the gate's name. The sieve closes it, as the name must not outlive perfgate. */
 	int listener;
 };
 
@@ -23,17 +23,16 @@ struct sieve_config {
 struct sieve_report {
 	uint64_t kept_windows, lost_windows;
 	uint64_t kept_samples;
-	/* They passed the gate: in a fast window; into a full buffer; and with no room to wait. */
+	/* Samples that passed the gate, but fell in a fast window; found perf's buffer full; or found the backlog full. */
 	uint64_t discarded_samples, lost_samples, unheld_samples;
 	uint64_t throttles, lost_records;
 	uint64_t bytes, spilled_bytes;
 	/* Of all windows, at the end. */
 	uint64_t median_ns;
-	/* Its errno in writing, or what is wrong with perf's stream: a literal, so either may read it. */
+	/* The errno of a failed write; or what is wrong with perf's stream, as a literal that both processes have. */
 	int error;
 	const char *problem;
-	bool made_windows_file, moved_windows_file;
-	/* The time of its last survey, and one before which perf has sent everything. */
+	/* When the sieve last listed the open windows; and a time up to which perf has sent every record. */
 	uint64_t surveyed, sent_before;
 };
 
@@ -43,7 +42,7 @@ struct sieve;
 struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, int *input);
 /* Once perf has written its header. */
 int sieve_begin(struct sieve *sieve);
-/* Readable if it can keep no more; -1 if @sieve is NULL. */
+/* Readable if it has failed, and can keep no more. */
 int sieve_trouble_fd(const struct sieve *sieve);
 struct sieve_report *sieve_report(const struct sieve *sieve);
 
@@ -51,8 +50,7 @@ struct sieve_report *sieve_report(const struct sieve *sieve);
 void sieve_stop(struct sieve *sieve);
 /* Once perf has exited, wait until the files are finished. */
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples);
-/* Both kill it if it still runs. The first also puts the old windows file back. */
-void sieve_cancel(struct sieve *sieve);
+/* Kill it if it still runs. */
 void sieve_free(struct sieve *sieve);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,7 +15,7 @@
 
 #define TICK_MS 50
 #define READ_SIZE (256 << 10)
-/* Sift at once after this much input, so that fast windows' samples never reach the disk. */
+/* Judge the backlog at once after this much input, so that fast windows' samples never reach the disk. */
 #define TICK_BYTES (BACKLOG_BYTES / 8)
 /* Beyond this many, windows are written without waiting for perf to send their last records. */
 #define MAX_LIVE_WINDOWS 100000
@@ -110,14 +111,14 @@ static void tick(struct worker *worker)
 		close_fd(&worker->setup.trouble);
 }
 
+/* A file with no name, so that nothing is left of it however the worker ends. */
 static int open_spill(const char *output)
 {
-	char *path __free = xformat("%s.held-XXXXXX", output);
-	int fd = mkostemp(path, O_CLOEXEC);
+	char *path __free = xstrdup(output);
+	int fd = open(dirname(path), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 
-	if (fd >= 0)
-		unlink(path);
-	return fd;
+	/* Network file systems have no such files. */
+	return fd >= 0 ? fd : open("/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 }
 
 static void begin(struct worker *worker)

@@ -6,7 +6,10 @@
 #include "gate/survey.h"
 #include "sieve/sieve.h"
 
-/* What perfgate says, in this order. The sieve answers each with a byte. Its death says them all but the first. */
+/*
+ * What perfgate sends, in this order. The worker answers each with a byte. EOF on the socket
+ * implies STOP and FINISH.
+ */
 enum worker_order {
 	WORKER_BEGIN = 1,
 	WORKER_STOP,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --bpf OBJECT: the user's own program, linked with our toggle and given the gate's maps. */
+#include <bpf/libbpf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,9 +9,9 @@
 #include <unistd.h>
 
 #include "gate/bpf_support.h"
-#include "gate/skeleton.h"
-#include "trigger/trigger.h"
+#include "trigger/kind.h"
 #include "util/diag.h"
+#include "util/text.h"
 
 #define MAX_OBJECT_MB 64
 #define VERIFIER_LOG_SIZE (16 << 20)
@@ -18,6 +20,10 @@
 
 static const unsigned char toggle_library[] = {
 #include "toggle_library.h"
+};
+
+static const unsigned char trial_object[] = {
+#include "trial_library.h"
 };
 
 struct user_program {
@@ -77,17 +83,26 @@ static int link_with_library(const char *path, const char *output)
 	return error;
 }
 
-static int program_resolve(struct triggers *triggers, const char *path,
-			   const struct use *use __maybe_unused)
+static int program_parse(struct span *span, const struct spans *earlier)
+{
+	for (size_t i = 0; i < earlier->count; i++)
+		if (earlier->items[i].kind == span->kind)
+			return fail(
+				"--bpf is given twice\n  join the objects with 'bpftool gen object'");
+	return 0;
+}
+
+static int program_resolve(void *state, const struct span *span,
+			   const struct trigger_context *context __maybe_unused)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = "toggle",
 		    .kernel_log_size = VERIFIER_LOG_SIZE);
 	int linked __close = memfd_create("linked", MFD_CLOEXEC);
 	char *linked_path __free = xformat("/proc/self/fd/%d", linked);
-	struct user_program *user = xzalloc(sizeof(*user));
+	struct user_program *user = state;
+	const char *path = span->name;
 	struct bpf_program *program;
 
-	triggers->program = user;
 	user->path = path;
 	libbpf_log_keep();
 	if (check_object(path))
@@ -107,11 +122,12 @@ static int program_resolve(struct triggers *triggers, const char *path,
 	return 0;
 }
 
-static void program_describe(const struct triggers *triggers, FILE *out)
+static void program_describe(const void *state, FILE *out)
 {
+	const struct user_program *user = state;
 	struct bpf_program *program;
 
-	bpf_object__for_each_program(program, triggers->program->object) {
+	bpf_object__for_each_program(program, user->object) {
 		char *line __free = xformat("bpf %s %s", bpf_program__name(program),
 					    bpf_program__section_name(program));
 
@@ -120,29 +136,9 @@ static void program_describe(const struct triggers *triggers, FILE *out)
 	}
 }
 
-static void program_configure(struct triggers *triggers __maybe_unused, struct gate *gate)
+static void program_configure(void *state __maybe_unused, struct gate *gate)
 {
 	gate_settings(gate)->user_program = true;
-}
-
-/* The linker has refused any map of the user's with one of these names. */
-static int share_maps(struct bpf_object *object, const struct programs *programs)
-{
-	const struct bpf_map *const ours[] = {
-		programs->maps.sample_disable, programs->maps.gate_threads,
-		programs->maps.gate_counters,  programs->maps.gate_cgroups,
-		programs->maps.rodata_gate,    programs->maps.data_gate,
-		programs->maps.gate_slow,      programs->maps.gate_durations,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(ours); i++) {
-		struct bpf_map *theirs =
-			bpf_object__find_map_by_name(object, bpf_map__name(ours[i]));
-
-		if (!theirs || bpf_map__reuse_fd(theirs, bpf_map__fd(ours[i])))
-			return fail_bpf("share the gate's maps with the BPF object");
-	}
-	return 0;
 }
 
 static int report_load_failure(struct user_program *user)
@@ -189,12 +185,13 @@ static int attach_one(struct user_program *user, const struct bpf_program *progr
 	return 0;
 }
 
-static int program_attach(struct triggers *triggers, struct gate *gate)
+static int program_attach(void *state, struct gate *gate)
 {
-	struct user_program *user = triggers->program;
+	struct user_program *user = state;
 	struct bpf_program *program;
 
-	if (share_maps(user->object, gate_programs(gate)))
+	/* The linker has refused any map of the user's that has the name of one of ours. */
+	if (gate_share_maps(gate, user->object))
 		return -1;
 	if (bpf_object__load(user->object))
 		return report_load_failure(user);
@@ -204,22 +201,39 @@ static int program_attach(struct triggers *triggers, struct gate *gate)
 	return 0;
 }
 
-static void program_free(struct triggers *triggers)
+static void program_free(void *state)
 {
-	struct user_program *user = triggers->program;
+	struct user_program *user = state;
 
 	for (size_t i = 0; i < user->links.count; i++)
 		bpf_link__destroy(user->links.items[i]);
 	free(user->links.items);
 	bpf_object__close(user->object);
 	free(user->verifier_log);
-	free(user);
+}
+
+static int add_trial(struct spans *spans)
+{
+	/* The span names it, so it stays open until doctor exits. */
+	int object = memfd_create("trial", MFD_CLOEXEC);
+	char *path __free = xformat("/proc/self/fd/%d", object);
+
+	if (object < 0 || write(object, trial_object, sizeof(trial_object)) != sizeof(trial_object))
+		return fail("cannot make a file in memory: %s\n  --bpf needs memfd_create()",
+			    strerror(errno));
+	return spans_add_option(spans, &program_trigger, path);
 }
 
 const struct trigger_kind program_trigger = {
+	.syntax = { .naming = NAMED_BY_OPTION, .word = "bpf", .form = "OBJECT",
+		    .purpose = "your BPF program opens windows, through perfgate.bpf.h", },
 	.why_unopened =
 		"the BPF program enabled nothing for a recorded thread\n"
 		"  check its condition; from an interrupt or another process, use bpf_perf_event_sample_enable_all()",
+	.trials = { { "bpf", "--bpf", NEEDS_ONLY_THE_GATE, add_trial } },
+	.nr_trials = 1,
+	.state_size = sizeof(struct user_program),
+	.parse = program_parse,
 	.resolve = program_resolve,
 	.describe = program_describe,
 	.configure = program_configure,

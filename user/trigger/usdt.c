@@ -1,23 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* usdt:[FILE:]PROVIDER:NAME, and --app, whose calls are such probes too. */
+/* usdt:[FILE:]PROVIDER:NAME */
 #include <fnmatch.h>
 #include <string.h>
 
 #include "symbols/usdt.h"
-#include "trigger/trigger.h"
+#include "trigger/trial.h"
+#include "trigger/usdt.h"
 #include "util/diag.h"
 
-struct search {
-	/* NULL for the target's program and libraries. */
-	const char *file;
-	/* A glob for PROVIDER:NAME. */
-	const char *pattern;
-	struct probe_job job;
-	struct suggestion suggestion;
-	size_t found;
-};
-
-static int search_image(struct triggers *triggers, const struct image *image, struct search *search)
+static int search_image(struct usdt_search *search, const struct image *image,
+			const struct span *span, struct probes *probes)
 {
 	struct usdts usdts __cleanup(usdts_free) = {};
 
@@ -25,19 +17,17 @@ static int search_image(struct triggers *triggers, const struct image *image, st
 	for (size_t i = 0; i < usdts.count; i++) {
 		const struct usdt *usdt = &usdts.items[i];
 		char *name __free = xformat("%s:%s", usdt->provider, usdt->name);
-		struct uprobe probe = {
-			.image = image,
-			.address = usdt->address,
-			.semaphore_offset = usdt->semaphore_offset,
-			.job = search->job,
+		struct user_probe probe = {
+			.site = { image, usdt->address, search->actions },
 			.label = usdt->name,
+			.semaphore_offset = usdt->semaphore_offset,
 		};
 
 		if (fnmatch(search->pattern, name, 0)) {
 			suggestion_offer(&search->suggestion, name);
 			continue;
 		}
-		if (uprobes_add(&triggers->uprobes, probe))
+		if (probes_add_user(probes, span, probe))
 			return -1;
 		if (!search->found++ && usdt->semaphore_offset &&
 		    image_page_is_shared(image, usdt->semaphore_offset))
@@ -49,96 +39,65 @@ static int search_image(struct triggers *triggers, const struct image *image, st
 	return 0;
 }
 
-static int search_files(struct triggers *triggers, const struct target *target,
-			struct search *search)
+int usdt_add_probes(struct usdt_search *search, const struct span *span,
+		    const struct trigger_context *context)
 {
-	const struct images *images = &triggers->images.of_target;
+	const struct images *images = &context->images->of_target;
 
 	search->suggestion.typed = search->pattern;
-	if (image_set_load(&triggers->images, target))
+	if (image_set_load(context->images, context->target))
 		return -1;
-	if (search->file) {
-		const struct image *image = image_set_find(&triggers->images, search->file);
+	if (*search->file) {
+		const struct image *image = image_set_find(context->images, search->file);
 
-		return image ? search_image(triggers, image, search) : -1;
+		return image ? search_image(search, image, span, context->probes) : -1;
 	}
 	for (size_t i = 0; i < images->count; i++)
-		if (search_image(triggers, images->items[i], search))
+		if (search_image(search, images->items[i], span, context->probes))
 			return -1;
 	return 0;
 }
 
-static int usdt_resolve(struct triggers *triggers, const char *name, const struct use *use)
+const char *usdt_search_place(const struct usdt_search *search)
 {
-	struct search search = { .pattern = name, .job.points = use->point };
-	const char *last = strrchr(name, ':'), *after_file;
+	return *search->file ? search->file : "the recorded program or its libraries";
+}
+
+static int usdt_resolve(void *state __maybe_unused, const struct span *span,
+			const struct trigger_context *context)
+{
+	const char *name = span->name, *last = strrchr(name, ':'), *after_file;
 	char *file __free = NULL, *hint __free = NULL;
+	struct usdt_search search;
 
 	if (!last || last == name || !last[1])
 		return fail(
 			"'%s' is not a USDT probe's whole name\n  write usdt:[FILE:]PROVIDER:NAME",
 			name);
 	after_file = memrchr(name, ':', last - name);
-	if (after_file) {
-		file = xstrndup(name, after_file - name);
-		search.file = file;
-		search.pattern = after_file + 1;
-	}
-	if (search_files(triggers, use->target, &search))
+	file = xstrndup(name, after_file ? after_file - name : 0);
+	search =
+		(struct usdt_search){ .file = file, .pattern = after_file ? after_file + 1 : name };
+	if (usdt_add_probes(&search, span, context))
 		return -1;
 	if (search.found)
 		return 0;
 	hint = suggestion_hint(
 		&search.suggestion, "",
 		"'readelf -n FILE' lists a file's probes; if another file has it, write usdt:FILE:PROVIDER:NAME");
-	return fail("no USDT probe '%s' in %s\n  %s", search.pattern,
-		    file ?: "the recorded program or its libraries", hint);
+	return fail("no USDT probe '%s' in %s\n  %s", search.pattern, usdt_search_place(&search),
+		    hint);
+}
+
+static int add_trial(struct spans *spans)
+{
+	return spans_add_from(spans, "usdt:" TRIAL_FILE ":perfgate:begin")
+		       ?: spans_add_to(spans, "usdt:" TRIAL_FILE ":perfgate:end");
 }
 
 const struct trigger_kind usdt_trigger = {
-	.prefix = "usdt:",
+	.syntax = { .naming = NAMED_BY_PREFIX, .word = "usdt:", .form = "usdt:[FILE:]PROVIDER:NAME", },
+	.trials = { { "usdt", "usdt:PROVIDER:NAME", NEEDS_UPROBES, add_trial } },
+	.nr_trials = 1,
 	.resolve = usdt_resolve,
-};
-
-static int app_resolve(struct triggers *triggers, const char *file, const struct use *use)
-{
-	struct search begin = { .file = file,
-				.pattern = "perfgate:begin",
-				.job.actions = PROBE_APP_BEGIN };
-	struct search end = { .file = file,
-			      .pattern = "perfgate:end",
-			      .job.actions = PROBE_APP_END };
-
-	if (search_files(triggers, use->target, &begin) ||
-	    search_files(triggers, use->target, &end))
-		return -1;
-	/* Whatever the command starts will find the word, with no help from a probe. */
-	if ((begin.found && end.found) || (triggers->app_direct && !file))
-		return 0;
-	return fail(
-		"no call of perfgate_%s() is in %s\n"
-		"  build it with perfgate.h; if the calls are in a file that is loaded or run later, write --app=FILE",
-		begin.found ? "end" : "begin", file ?: "the recorded program or its libraries");
-}
-
-static void app_describe(const struct triggers *triggers, FILE *out)
-{
-	if (triggers->app_direct)
-		fputs("app maps the word\n", out);
-}
-
-static void app_configure(struct triggers *triggers, struct gate *gate)
-{
-	gate_settings(gate)->app = true;
-	gate_settings(gate)->app_direct = triggers->app_direct;
-}
-
-const struct trigger_kind app_trigger = {
-	.why_unopened =
-		"no recorded thread called perfgate_begin()\n"
-		"  if the calls are in a file that is loaded or run later, write --app=FILE; a process\n"
-		"  that an earlier --app --scope all started still uses that gate",
-	.resolve = app_resolve,
-	.describe = app_describe,
-	.configure = app_configure,
 };

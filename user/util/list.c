@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "util/bytes.h"
 #include "util/list.h"
 
 void *list_grow(void *items, size_t count, size_t size)
@@ -18,6 +21,20 @@ void strings_take(struct strings *list, char *text)
 void strings_add(struct strings *list, const char *text)
 {
 	strings_take(list, xstrdup(text));
+}
+
+char *strings_join(const struct strings *list, const char *between, const char *last)
+{
+	struct bytes text = {};
+
+	for (size_t i = 0; i < list->count; i++) {
+		const char *joint = i + 1 == list->count ? last : between;
+
+		bytes_add(&text, joint, i ? strlen(joint) : 0);
+		bytes_add(&text, list->items[i], strlen(list->items[i]));
+	}
+	bytes_add(&text, "", 1);
+	return text.at;
 }
 
 void strings_free(struct strings *list)

@@ -29,6 +29,8 @@ struct strings {
 void strings_add(struct strings *list, const char *text);
 /* The same, but the list takes @text instead of a copy. */
 void strings_take(struct strings *list, char *text);
+/* With @between between them, but @last before the last. To be freed. */
+char *strings_join(const struct strings *list, const char *between, const char *last);
 void strings_free(struct strings *list);
 
 struct ints {

@@ -4,12 +4,16 @@
 #define PERFGATE_UTIL_MEMORY_H
 
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(typeof(*(array))))
 #endif
+
+#define container_of(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define __maybe_unused __attribute__((unused))

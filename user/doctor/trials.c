@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The trials that need no trigger. */
 #include <errno.h>
 #include <string.h>
 
@@ -8,18 +7,9 @@
 #include "perf/perf.h"
 #include "perf/perf_args.h"
 #include "probe/uprobes.h"
+#include "trigger/trial.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
-
-struct gate *trial_gate(void)
-{
-	struct gate *gate = gate_open(&(struct gate_config){}, &(struct target){});
-
-	if (gate && !gate_load(gate))
-		return gate;
-	gate_free(gate);
-	return NULL;
-}
 
 int trial_engine(struct gate *gate, const struct engine *engine)
 {
@@ -53,7 +43,8 @@ int trial_perf(const struct gate *gate)
 		return -1;
 	if (!gate)
 		return 0;
-	perf_args_build(&args, &self, NULL, &argv);
+	strings_add(&args.passed, "--synth=no");
+	perf_args_build(&args, &self, "/dev/null", &argv);
 	perf = perf_start(&argv, -1, -1);
 	error = perf ? inspect_events(gate, perf) : -1;
 	perf_free(perf);
@@ -80,4 +71,44 @@ int trial_confined_probes(void)
 		return 0;
 	return fail("every process that maps a probed file takes the probes' traps\n"
 		    "  boot Linux 6.12 or later, or leave the target's children out with -i");
+}
+
+static int admit_self(struct gating_client *client __maybe_unused, struct gating *gating)
+{
+	return gate_set_role(gating_gate(gating), getpid(), ROLE_RECORDED);
+}
+
+static int open_window(struct gating *gating)
+{
+	struct gate *gate;
+
+	if (gating_start(gating))
+		return -1;
+	gate = gating_gate(gating);
+	gate_arm(gate, true);
+	trial_workload();
+	gate_arm(gate, false);
+	if (gate_windows(gate).closed)
+		return 0;
+	return fail(
+		"the trigger attached, but opened no window\n"
+		"  check kernel.ftrace_enabled and debug/kprobes/enabled, or use another trigger");
+}
+
+int trial_trigger(const struct trigger_trial *trial)
+{
+	struct gating_client client = { .purpose = FOR_TRYING, .admit = admit_self };
+	struct gating_options options = {};
+	struct gating *gating = NULL;
+	struct target self = {};
+	int tid = gettid(), error;
+
+	if (!trial->add_spans(&options.spans))
+		gating = gating_plan(&options, &self, &client);
+	/* Only now, so that planning does not read all our libraries. */
+	self.tids = (struct ints){ &tid, 1 };
+	error = gating ? open_window(gating) : -1;
+	gating_free(gating);
+	spans_free(&options.spans);
+	return error;
 }

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "probe/probes.h"
+#include "probe/kernel_probes.h"
+#include "probe/syscall_probes.h"
+#include "probe/tracepoint_probes.h"
+#include "probe/uprobes.h"
+
+struct probes {
+	struct uprobes user;
+	struct kernel_probes kernel;
+	struct syscall_probes syscalls;
+	struct tracepoint_probes tracepoints;
+	struct tracefs *tracefs;
+};
+
+struct probes *probes_new(void)
+{
+	struct probes *probes = xzalloc(sizeof(*probes));
+
+	probes->tracefs = tracefs_new();
+	return probes;
+}
+
+void probes_free(struct probes *probes)
+{
+	tracefs_free(probes->tracefs);
+	uprobes_free(&probes->user);
+	kernel_probes_free(&probes->kernel);
+	tracepoint_probes_free(&probes->tracepoints);
+	free(probes);
+}
+
+int probes_add_user(struct probes *probes, const struct span *span, struct user_probe probe)
+{
+	return uprobes_add(&probes->user, span, &probe);
+}
+
+int probes_add_kernel(struct probes *probes, const struct span *span, const char *name,
+		      uint64_t address)
+{
+	/* The end of a system call closes a window whose function's return was missed. */
+	probes->syscalls.every_exit |= span->use == USE_IN;
+	return kernel_probes_add(&probes->kernel, span, name, address);
+}
+
+void probes_add_syscall(struct probes *probes, const struct span *span, int nr)
+{
+	syscall_probes_add(&probes->syscalls, span, nr);
+}
+
+int probes_add_tracepoint(struct probes *probes, const struct span *span, const char *name)
+{
+	return tracepoint_probes_add(&probes->tracepoints, span, name);
+}
+
+void probes_describe(const struct probes *probes, FILE *out)
+{
+	syscall_probes_describe(&probes->syscalls, out);
+	kernel_probes_describe(&probes->kernel, out);
+	tracepoint_probes_describe(&probes->tracepoints, out);
+	uprobes_describe(&probes->user, out);
+}
+
+int probes_configure(struct probes *probes, struct gate *gate)
+{
+	syscall_probes_configure(&probes->syscalls, gate);
+	kernel_probes_configure(&probes->kernel, gate);
+	tracepoint_probes_configure(&probes->tracepoints, gate);
+	return uprobes_configure(&probes->user, gate);
+}
+
+int probes_attach(struct probes *probes, struct gate *gate, const struct target *target)
+{
+	if (syscall_probes_attach(&probes->syscalls, gate) ||
+	    kernel_probes_attach(&probes->kernel, probes->tracefs, gate) ||
+	    tracepoint_probes_attach(&probes->tracepoints, gate))
+		return -1;
+	return uprobes_attach(&probes->user, probes->tracefs, gate, target);
+}
+
+int probes_extend(struct probes *probes, struct gate *gate, const struct target *target)
+{
+	return uprobes_extend(&probes->user, probes->tracefs, gate, target);
+}
+
+uint64_t probes_missed(const struct probes *probes)
+{
+	return probes->kernel.has_kprobes ? tracefs_missed_kprobes(probes->tracefs) : 0;
+}
+
+struct hit_costs probes_hit_costs(const struct probes *probes)
+{
+	const uint64_t *ns = probes->user.cost.ns;
+
+	return (struct hit_costs){ .emulated_ns = ns[HIT_EMULATED],
+				   .stepped_ns = ns[HIT_STEPPED],
+				   .unknown = probes->user.count && !ns[HIT_EMULATED] };
+}
+
+void probes_hand_to_guardian(const struct probes *probes, const struct gate *gate)
+{
+	/* Probes in the kernel slow every process, so they must be gone when perfgate exits. */
+	if (!probes->kernel.count)
+		tracefs_hand_to_guardian(probes->tracefs, gate_held(gate));
+}

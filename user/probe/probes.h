@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The probe service. Triggers ask it for probes while a gate is planned; it then loads and
+ * attaches the BPF programs behind them. Functions that fail have told the user why.
+ */
+#ifndef PERFGATE_PROBE_PROBES_H
+#define PERFGATE_PROBE_PROBES_H
+
+#include "gate/gate.h"
+#include "probe/span.h"
+#include "elf/site.h"
+
+struct probes;
+
+struct probes *probes_new(void);
+/* After the gate has been freed, and perf has ended. */
+void probes_free(struct probes *probes);
+
+/* Asking for probes has no effect on the system. Each @span must outlive @probes. */
+
+struct user_probe {
+	struct site site;
+	/* The function or USDT probe that it is for; NULL if it serves all functions. */
+	const char *label;
+	/* A USDT semaphore's place in the file, or 0. The kernel raises it while the probe is in. */
+	uint64_t semaphore_offset;
+	/* A jump may reach this entry again within one call. */
+	bool may_repeat;
+};
+
+int probes_add_user(struct probes *probes, const struct span *span, struct user_probe probe);
+/* @address tells functions of one name apart. It is 0 if the reader may not see it. */
+int probes_add_kernel(struct probes *probes, const struct span *span, const char *name,
+		      uint64_t address);
+void probes_add_syscall(struct probes *probes, const struct span *span, int nr);
+/* @name is SYSTEM:NAME. */
+int probes_add_tracepoint(struct probes *probes, const struct span *span, const char *name);
+
+/* A line for each, as --dry-run shows them. */
+void probes_describe(const struct probes *probes, FILE *out);
+/* Before @gate is loaded. */
+int probes_configure(struct probes *probes, struct gate *gate);
+/* They stay attached for the gate's life. */
+int probes_attach(struct probes *probes, struct gate *gate, const struct target *target);
+/* Put the attached probes into further processes too. */
+int probes_extend(struct probes *probes, struct gate *gate, const struct target *target);
+
+/* Hits that the kernel skipped, beyond those of the gate's own programs. */
+uint64_t probes_missed(const struct probes *probes);
+
+/* What one hit of a probe on user code costs here. */
+struct hit_costs {
+	uint64_t emulated_ns, stepped_ns;
+	/* There are such probes, and they could not be timed. */
+	bool unknown;
+};
+
+struct hit_costs probes_hit_costs(const struct probes *probes);
+
+/*
+ * The kernel takes a tenth of a second or more to remove probes. Call this before the gate is
+ * freed, and a helper process does that waiting.
+ */
+void probes_hand_to_guardian(const struct probes *probes, const struct gate *gate);
+
+#endif

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sink of --slower-than and --windows: perf writes to the sieve, which writes the files. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "perf/sieve_args.h"
+#include "perfdata/output.h"
+#include "perfdata/windows_format.h"
+#include "record/sink.h"
+#include "sieve/sieve.h"
+#include "util/deadline.h"
+#include "util/diag.h"
+
+#define PING_NS (100 * NS_PER_MS)
+#define LINE_NS (500 * NS_PER_MS)
+#define ERASE_LINE "\r\033[K"
+
+struct sieving {
+	struct sink sink;
+	struct gating *gating;
+	struct sieve *sieve;
+	/* Readable when a signal has come. */
+	int cancel_fd;
+	/* When the sieve had last listed the open windows, as of the previous ping. */
+	uint64_t pinged_after;
+	uint64_t next_ping, next_line;
+	bool line_shown;
+};
+
+static struct sieving *sieving_of(struct sink *sink)
+{
+	return container_of(sink, struct sieving, sink);
+}
+
+static int check(const struct record_config *config)
+{
+	const char *option = config->gate.slower_than_ns ? "--slower-than" : "--windows";
+	char *windows __free = xformat("%s" WINDOWS_SUFFIX, config->perf.output);
+
+	if (!config->gate.spans.count)
+		return fail(
+			"%s needs windows to time\n  add --in SPAN, --from and --to, --app or --bpf",
+			option);
+	if (sieve_args_check(&config->perf, option) || output_check_regular(config->perf.output) ||
+	    output_check_regular(windows))
+		return -1;
+	if (config->gate.summary && output_same_file(config->gate.summary, windows))
+		return fail("--summary and %s would both write %s\n  choose another name", option,
+			    windows);
+	return config->gate.dry_run ? 0 : output_check_writable(windows, false);
+}
+
+static struct sink *sieving_create(struct record_config *config)
+{
+	struct sieving *sieving;
+
+	if (check(config))
+		return NULL;
+	sieve_args_add(&config->perf);
+	sieving = xzalloc(sizeof(*sieving));
+	sieving->sink = (struct sink){ .ops = &sieve_sink, .config = config, .trouble_fd = -1 };
+	return &sieving->sink;
+}
+
+static struct perf *sieving_start(struct sink *sink, struct gating *gating,
+				  const struct target *target, int cancel_fd)
+{
+	const struct record_config *config = sink->config;
+	char *triggers __free = spans_as_typed(&config->gate.spans);
+	const struct sieve_config sieve = {
+		.output = config->perf.output,
+		.triggers = triggers,
+		.slower_than_ns = config->gate.slower_than_ns,
+		.scope_all = config->gate.scope_all,
+		.listener = gating_name_fd(gating),
+	};
+	struct strings argv __cleanup(strings_free) = {};
+	struct sieving *sieving = sieving_of(sink);
+	int input __close = -1;
+
+	sieving->gating = gating;
+	sieving->cancel_fd = cancel_fd;
+	sieving->sieve = sieve_start(&sieve, gating_gate(gating), &input);
+	if (!sieving->sieve)
+		return NULL;
+	sink->trouble_fd = sieve_trouble_fd(sieving->sieve);
+	perf_args_build(&config->perf, target, "-", &argv);
+	return perf_start(&argv, input, cancel_fd);
+}
+
+static int sieving_begin(struct sink *sink)
+{
+	return sieve_begin(sieving_of(sink)->sieve);
+}
+
+static void sieving_cancel(struct sink *sink)
+{
+	sieve_free(sieving_of(sink)->sieve);
+	sieving_of(sink)->sieve = NULL;
+	sink->trouble_fd = -1;
+}
+
+/*
+ * perf sleeps until a buffer is half full or a command comes, and empties every buffer before it
+ * takes the next command. So each answer proves that all before the previous ping has been sent.
+ */
+static void ping(struct sieving *sieving, struct perf *perf)
+{
+	struct sieve_report *report = sieve_report(sieving->sieve);
+	uint64_t surveyed = __atomic_load_n(&report->surveyed, __ATOMIC_ACQUIRE);
+
+	if (!perf_ping(perf, sieving->cancel_fd))
+		return;
+	__atomic_store_n(&report->sent_before, sieving->pinged_after, __ATOMIC_RELEASE);
+	sieving->pinged_after = surveyed;
+}
+
+static void show_progress(struct sieving *sieving)
+{
+	const struct sieve_report *report = sieve_report(sieving->sieve);
+
+	fprintf(stderr, ERASE_LINE "perfgate: %" PRIu64 " windows, %" PRIu64 " kept, %.1f MB\r",
+		gate_windows(gating_gate(sieving->gating)).opened, report->kept_windows,
+		(double)report->bytes / 1e6);
+	sieving->line_shown = true;
+}
+
+static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is_idle)
+{
+	struct sieving *sieving = sieving_of(sink);
+	uint64_t now = monotonic_ns();
+
+	if (now >= sieving->next_ping) {
+		sieving->next_ping = now + PING_NS;
+		if (perf_is_idle)
+			ping(sieving, perf);
+	}
+	/* A job in the background would write over the shell's prompt. */
+	if (now >= sieving->next_line && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
+		show_progress(sieving);
+		sieving->next_line = now + LINE_NS;
+	}
+	perf_relay(perf, NULL);
+	return sieving->next_ping;
+}
+
+static void fill_account(struct account *account, const struct sieve_report *report)
+{
+	account->tally = (struct tally){ .samples = report->kept_samples,
+					 .throttles = report->throttles,
+					 .lost_records = report->lost_records };
+	account->median_ns = report->median_ns;
+	if (!report->kept_windows)
+		account->why_empty = "no window was slow enough to keep\n"
+				     "  'perfgate windows' shows how long they took";
+	warn_of_count(&(struct counted_doubt){
+		report->unheld_samples, "kept windows may lack samples: there was no room to hold",
+		"sample", "\n  lower the rate (-F) or free some disk, and do not stop perfgate" });
+	strings_take(&account->lines,
+		     xformat("kept %" PRIu64 " window%s in %.1f MB, and discarded %" PRIu64
+			     " sample%s of the others; see 'perfgate windows'",
+			     report->kept_windows, plural(report->kept_windows),
+			     (double)report->bytes / 1e6, report->discarded_samples,
+			     plural(report->discarded_samples)));
+	if (report->spilled_bytes)
+		strings_take(
+			&account->lines,
+			xformat("%.1f MB of samples were spilled to disk until their windows passed the threshold",
+				(double)report->spilled_bytes / 1e6));
+	account_add_details(account, json_pack("{s:{s:I, s:I}, s:{s:I, s:I}}", "windows", "kept",
+					       (json_int_t)report->kept_windows, "lost",
+					       (json_int_t)report->lost_windows, "samples",
+					       "discarded", (json_int_t)report->discarded_samples,
+					       "unheld", (json_int_t)report->unheld_samples));
+}
+
+static int sieving_finish(struct sink *sink, struct perf *perf)
+{
+	struct sieving *sieving = sieving_of(sink);
+	int error;
+
+	if (sieving->line_shown)
+		fputs(ERASE_LINE, stderr);
+	sieve_stop(sieving->sieve);
+	error = perf_stop(perf, NULL);
+	error |= sieve_finish(sieving->sieve, binding_lost(gating_binding(sieving->gating)));
+	fill_account(&sink->account, sieve_report(sieving->sieve));
+	sieving_cancel(sink);
+	return error;
+}
+
+const struct sink_ops sieve_sink = {
+	.writes_windows = true,
+	.create = sieving_create,
+	.start = sieving_start,
+	.begin = sieving_begin,
+	.cancel = sieving_cancel,
+	.serve = sieving_serve,
+	.finish = sieving_finish,
+};

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finding the running kernel's functions by name. */
+#ifndef PERFGATE_SYMBOLS_KALLSYMS_H
+#define PERFGATE_SYMBOLS_KALLSYMS_H
+
+#include <stdint.h>
+
+#include "util/list.h"
+
+struct kernel_symbol {
+	char *name;
+	/* 0 for a reader without privilege. */
+	uint64_t address;
+};
+
+struct kernel_symbols {
+	struct kernel_symbol *items;
+	size_t count;
+};
+
+/* Add those that @pattern matches. If there are none, tell the user why and return -1. */
+int kallsyms_find(const char *pattern, struct kernel_symbols *found);
+void kernel_symbols_free(struct kernel_symbols *symbols);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What perfgate doctor runs under each kind of trigger, to see a window open and close. */
+#ifndef PERFGATE_TRIGGER_TRIAL_H
+#define PERFGATE_TRIGGER_TRIAL_H
+
+#include <stdint.h>
+
+#define TRIAL_FILE "/proc/self/exe"
+/* One that little else makes. */
+#define TRIAL_SYSCALL "getsid"
+
+/* Make that system call, between perfgate_begin() and perfgate_end(). */
+void trial_workload(void);
+/* Where the function that does so is in TRIAL_FILE, which may be stripped. */
+uintptr_t trial_workload_address(void);
+
+#endif
