@@ -56,6 +56,7 @@ says() { [[ -e record.err && $(<record.err) == *"$1"* ]]; }
 
 # gate_profiler OPTION...: in the background, as $recorder.
 gate_profiler() {
+	symbols_for "$@"
 	rm -f record.err
 	env --default-signal perfgate attach --engine "$engine" --name "$gate" \
 		--summary summary.json "$@" "$profiler" 2>record.err &

@@ -47,6 +47,7 @@ commands_for_one_target() {
 schedule system commands_for_the_machine engine_is patch
 commands_for_the_machine() {
 	shown | grep -- ' -a ' >commands
+	kernel_symbols
 	bash -e commands 2>err
 	expect_text err 'windows: 10[0-9][0-9] opened.*samples: [1-9]'
 }

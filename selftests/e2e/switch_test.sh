@@ -197,7 +197,7 @@ other_users_are_kept_out() {
 	expect_marks "" -i secret.data
 }
 
-schedule kernel capabilities_are_enough
+schedule tool capabilities_are_enough
 capabilities_are_enough() {
 	chown 65534 .
 	as_user 65534 bpf perfmon
