@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/param.h>
+
+#include "unwind/rules.h"
+
+#define NR_SLOTS (2 * MAX_RULES)
+/* It takes the place of any rule that finds the set full. */
+#define UNSUPPORTED_RULE 1
+
+struct rule_set {
+	struct unwind_rule *items;
+	size_t count;
+	/* An open hash table of 1 + the index, or 0. */
+	uint32_t slots[NR_SLOTS];
+};
+
+static uint32_t slot_of(const struct unwind_rule *rule)
+{
+	uint64_t words[sizeof(*rule) / sizeof(uint64_t)], hash = 0;
+
+	memcpy(words, rule, sizeof(words));
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		hash = (hash ^ hash >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
+	return (hash >> 40) % NR_SLOTS;
+}
+
+static uint32_t number_rule(struct rule_set *set, const struct unwind_rule *rule)
+{
+	uint32_t slot = slot_of(rule);
+
+	for (; set->slots[slot]; slot = (slot + 1) % NR_SLOTS)
+		if (!memcmp(&set->items[set->slots[slot] - 1], rule, sizeof(*rule)))
+			return set->slots[slot] - 1;
+	if (set->count == MAX_RULES)
+		return UNSUPPORTED_RULE;
+	list_add(set, *rule);
+	set->slots[slot] = set->count;
+	return set->count - 1;
+}
+
+struct rule_set *rule_set_new(void)
+{
+	struct rule_set *set = xzalloc(sizeof(*set));
+	const struct unwind_rule first[] = { { .kind = RULE_NONE }, { .kind = RULE_UNSUPPORTED } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(first); i++) {
+		list_add(set, first[i]);
+		set->slots[slot_of(&first[i])] = set->count;
+	}
+	return set;
+}
+
+void rule_set_free(struct rule_set *set)
+{
+	if (set)
+		free(set->items);
+	free(set);
+}
+
+size_t rule_set_count(const struct rule_set *set)
+{
+	return set->count;
+}
+
+const struct unwind_rule *rule_set_at(const struct rule_set *set, size_t index)
+{
+	return &set->items[index];
+}
+
+static uint64_t end_of(const struct rule_range *range)
+{
+	return range->start + range->size;
+}
+
+void rule_ranges_add(struct rule_ranges *ranges, uint64_t start, uint64_t end,
+		     const struct unwind_rule *rule)
+{
+	struct rule_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+	uint32_t number;
+
+	if (end <= start || end - start > UINT32_MAX)
+		return;
+	number = number_rule(ranges->set, rule);
+	if (last && last->rule == number && end_of(last) == start &&
+	    end - last->start <= UINT32_MAX)
+		last->size += end - start;
+	else
+		list_add(ranges, (struct rule_range){ start, end - start, number });
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct rule_range *first = a, *second = b;
+
+	return (first->start > second->start) - (first->start < second->start);
+}
+
+void rule_ranges_sort(struct rule_ranges *ranges)
+{
+	size_t kept = 0, in_order = 1;
+	uint64_t covered = 0;
+
+	while (in_order < ranges->count &&
+	       ranges->items[in_order - 1].start <= ranges->items[in_order].start)
+		in_order++;
+	if (in_order < ranges->count)
+		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_starts);
+	for (size_t i = 0; i < ranges->count; i++) {
+		struct rule_range range = ranges->items[i];
+		uint64_t start = MAX(range.start, covered), end = end_of(&range);
+
+		if (start >= end)
+			continue;
+		ranges->items[kept++] = (struct rule_range){ start, end - start, range.rule };
+		covered = end;
+	}
+	ranges->count = kept;
+}
+
+static int compare_address(const void *key, const void *element)
+{
+	const struct rule_range *range = element;
+	uint64_t address = *(const uint64_t *)key;
+
+	return (address >= end_of(range)) - (address < range->start);
+}
+
+const struct rule_range *rule_ranges_find(const struct rule_ranges *ranges, uint64_t address)
+{
+	if (!ranges->count)
+		return NULL;
+	return bsearch(&address, ranges->items, ranges->count, sizeof(*ranges->items),
+		       compare_address);
+}
+
+void rule_ranges_free(struct rule_ranges *ranges)
+{
+	free(ranges->items);
+	ranges->items = NULL;
+	ranges->count = 0;
+}
