@@ -101,8 +101,8 @@ as_user() {
 
 # Running perfgate. Its output goes to the files out and err, and its status to $status.
 
-# A guest's runner hides the kernel's symbols, for speed. This shows them for the rest of the test.
-kernel_symbols() { [[ -z ${PERFGATE_GUEST-} || ! -s /proc/kallsyms ]] || umount /proc/kallsyms; }
+# The runner hides the kernel's symbols, for speed. This shows them for the rest of the test.
+kernel_symbols() { [[ ! /proc/kallsyms -ef $bin/../kallsyms ]] || umount /proc/kallsyms; }
 
 # symbols_for ARGUMENT...: those of a perfgate that may look at the kernel's symbols.
 symbols_for() { [[ ! $* =~ kernel:|^(doctor|fold|report) ]] || kernel_symbols; }
