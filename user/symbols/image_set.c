@@ -32,16 +32,16 @@ static void add_once(struct images *images, struct image *image)
 	list_add(images, image);
 }
 
-static struct image *add_required(struct image_set *set, const char *path, const char *name)
+static struct image *add_required(struct image_set *set, const char *option, const char *path)
 {
 	const char *problem;
-	struct image *image = image_open(path, name, &problem);
+	struct image *image = image_open(path, path, &problem);
 
 	if (image)
 		return adopt(set, image, "");
 	diag_note("cannot look for functions in %s: %s\n"
-		  "  name a program or library by its path, as in --in ./server:FUNC",
-		  name, problem);
+		  "  name a program or library by its path, as in %s ./server:FUNC",
+		  path, problem, option);
 	return NULL;
 }
 
@@ -188,10 +188,10 @@ static bool is_called(const struct image *image, const char *name)
 }
 
 /* Another process may load it, so its exits may lead into libraries that the target lacks. */
-static struct image *add_with_libraries(struct image_set *set, const char *path)
+static struct image *add_with_libraries(struct image_set *set, const char *option, const char *path)
 {
 	size_t known = set->all.count;
-	struct image *image = add_required(set, path, path);
+	struct image *image = add_required(set, option, path);
 
 	/* Not the loader that the file asks for: merely naming a file must not run its code. */
 	if (image && set->all.count > known && (image_interpreter(image) || !image_is_fixed(image)))
@@ -199,18 +199,29 @@ static struct image *add_with_libraries(struct image_set *set, const char *path)
 	return image;
 }
 
-struct image *image_set_find(struct image_set *set, const char *file)
+struct image *image_set_find(struct image_set *set, const char *option, const char *file)
 {
 	char *on_path __free = NULL;
 
 	if (strchr(file, '/'))
-		return add_with_libraries(set, file);
+		return add_with_libraries(set, option, file);
 	for (size_t i = 0; i < set->of_target.count; i++)
 		if (is_called(set->of_target.items[i], file))
 			return set->of_target.items[i];
 	if (access(file, F_OK))
 		on_path = process_find_program(file);
-	return add_with_libraries(set, on_path ?: file);
+	return add_with_libraries(set, option, on_path ?: file);
+}
+
+struct image *image_set_open_alone(const char *path, const char *name, const char *root,
+				   const char **problem)
+{
+	struct strings mismatched __cleanup(strings_free) = {};
+	struct image *image = image_open(path, name, problem);
+
+	if (image)
+		image_adopt_debuginfo(image, debuginfo_open(image, root, &mismatched));
+	return image;
 }
 
 void image_set_free(struct image_set *set)

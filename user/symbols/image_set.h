@@ -21,8 +21,15 @@ struct image_set {
 /* Open what the target's processes have mapped, or what its program will. Only once. */
 int image_set_load(struct image_set *set, const struct target *target);
 
-/* The file at a path, or the library of the target that @file is a name for. */
-struct image *image_set_find(struct image_set *set, const char *file);
+/* The file at a path, or the library of the target that @file is a name for, as given to @option. */
+struct image *image_set_find(struct image_set *set, const char *option, const char *file);
+
+/*
+ * Open the file at @path with its debug file, for no set. A process whose root is at @root, which
+ * is "" for ours, knows it as @name. Returns NULL, with *@problem set and nothing printed.
+ */
+struct image *image_set_open_alone(const char *path, const char *name, const char *root,
+				   const char **problem);
 
 void image_set_free(struct image_set *set);
 

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "symbols/inlining.h"
-#include "symbols/names.h"
 #include "symbols/lookup.h"
+#include "symbols/names.h"
 #include "util/diag.h"
-
-#define KEEP_OUT_OF_LINE "gate a caller, or mark it __attribute__((noinline))"
 
 /* The last colon that is in neither a "::" nor an "[abi:tag]". */
 static const char *file_separator(const char *span)
@@ -23,60 +21,87 @@ static const char *file_separator(const char *span)
 	return found;
 }
 
-static int refuse_go(const struct image *image)
+/* Zero unless @typed is a whole hexadecimal number. */
+static uint64_t parse_address(const char *typed)
 {
-	return fail(
-		"cannot gate a function of %s: Go moves its stacks, and its goroutines between threads\n"
-		"  gate a system call, use --off with 'perfgate on', or use Go's own pprof labels",
-		image_name(image));
-}
-
-static int find_address(const struct image *image, const char *typed, struct matches *matches)
-{
-	struct match match = { .image = image, .function.name = typed };
+	uint64_t address;
 	char *end;
 
 	errno = 0;
-	match.function.address = strtoull(typed, &end, 16);
-	if (errno || *end || !image_extent_at(image, match.function.address).end)
-		return fail(
-			"no function is at %s in %s\n  give its address in the file, as nm and objdump show it",
-			typed, image_name(image));
-	list_add(matches, match);
-	return 0;
+	address = strtoull(typed, &end, 16);
+	return errno || *end ? 0 : address;
 }
 
-static void find_names(const struct images *images, const struct spelling *spelling,
-		       struct matches *matches)
+void lookup_in_image(const struct lookup *lookup, const struct image *image,
+		     struct matches *matches)
 {
+	struct symbols functions = {};
+
+	if (!lookup->by_address)
+		names_find(image, &lookup->spelling, &functions);
+	else if (image_extent_at(image, parse_address(lookup->typed)).end)
+		list_add(&functions, (struct symbol){ .name = lookup->typed,
+						      .address = parse_address(lookup->typed) });
+	for (size_t i = 0; i < functions.count; i++)
+		list_add(matches, (struct match){ image, functions.items[i] });
+	free(functions.items);
+}
+
+static void find_matches(struct lookup *lookup, bool glob)
+{
+	spelling_free(&lookup->spelling);
+	spelling_init(&lookup->spelling, lookup->typed, glob);
+	for (size_t i = 0; i < lookup->images.count; i++)
+		lookup_in_image(lookup, lookup->images.items[i], &lookup->matches);
+}
+
+/* The name by which a runtime's perf map would list a function that is called @typed; or NULL. */
+static char *name_in_perf_map(const struct images *images, const char *typed)
+{
+	if (text_after(typed, "py::"))
+		return xformat("%s%s", typed, strchr(typed + strlen("py::"), ':') ? "" : ":*");
 	for (size_t i = 0; i < images->count; i++) {
-		struct symbols functions = {};
-
-		names_find(images->items[i], spelling, &functions);
-		for (size_t j = 0; j < functions.count; j++)
-			list_add(matches, (struct match){ images->items[i], functions.items[j] });
-		free(functions.items);
+		if (names_exported(images->items[i], "Py_Initialize"))
+			return xformat("py::%s:*", typed);
+		if (names_exported(images->items[i], "napi_module_register"))
+			return xformat("*%s *", typed);
 	}
+	return NULL;
 }
 
-static int report_missing(const struct image_set *set, const struct images *images,
-			  const struct spelling *spelling, const char *typed)
+static bool runs_java(const struct images *images)
 {
+	for (size_t i = 0; i < images->count; i++)
+		if (names_exported(images->items[i], "JLI_Launch") ||
+		    names_exported(images->items[i], "JNI_CreateJavaVM"))
+			return true;
+	return false;
+}
+
+/* A line of advice for a name that may belong to an interpreted language; to be freed. */
+static char *runtime_hint(const struct images *images, const char *typed)
+{
+	char *in_map __free = name_in_perf_map(images, typed);
+
+	if (in_map)
+		return xformat("\n  for a %s function, write --under 'jit:%s'",
+			       text_after(in_map, "py::") ? "Python" : "JavaScript", in_map);
+	if (runs_java(images))
+		return xstrdup(
+			"\n  only native functions can be named: JIT-compiled Java is not supported");
+	return xstrdup("");
+}
+
+int lookup_report_missing(const struct lookup *lookup, const struct image_set *set)
+{
+	const struct images *images = &lookup->images;
 	const char *first = image_name(images->items[0]);
-	struct suggestion suggestion = { .typed = typed };
+	struct suggestion suggestion = { .typed = lookup->typed };
+	char *runtime __free = runtime_hint(images, lookup->typed);
 	char *hint __free = NULL;
-	struct inlining inlining = {};
 
-	if (image_is_go(images->items[0]))
-		return refuse_go(images->items[0]);
-	for (size_t i = 0; i < images->count; i++) {
-		inlining_find(&inlining, images->items[i], spelling, 0);
-		if (inlining.copies)
-			return fail(
-				"cannot gate %s in %s: it is inlined wherever it is called, as in %s\n  " KEEP_OUT_OF_LINE,
-				typed, image_name(images->items[i]), inlining.caller);
+	for (size_t i = 0; i < images->count; i++)
 		names_suggest(images->items[i], &suggestion);
-	}
 	if (set->mismatched.count)
 		hint = xformat(
 			"the debug file %s is from another build, and was rejected; install the right one",
@@ -86,80 +111,83 @@ static int report_missing(const struct image_set *set, const struct images *imag
 			&suggestion, "",
 			"it may be inlined or stripped; if it is in a file that is loaded or run later, write FILE:FUNC");
 	if (images->count == 1)
-		return fail("no function '%s' in %s\n  %s", typed, first, hint);
-	return fail("no function '%s' in %s or its %zu librar%s\n  %s", typed, first,
-		    images->count - 1, images->count == 2 ? "y" : "ies", hint);
+		return fail("no function '%s' in %s\n  %s%s", lookup->typed, first, hint, runtime);
+	return fail("no function '%s' in %s or its %zu librar%s\n  %s%s", lookup->typed, first,
+		    images->count - 1, images->count == 2 ? "y" : "ies", hint, runtime);
 }
 
-static void warn_if_inlined(const struct matches *matches, const struct spelling *spelling,
-			    const char *typed)
+/* A line of a perf map, such as "JS:*main app.js:1" or "py::main:app.py", reads as FILE:FUNC. */
+static bool is_from_perf_map(const char *name, const char *file)
 {
-	struct inlining inlining = {};
+	static const char *const prefixes[] = { "py::", "JS:", "LazyCompile:" };
 
-	for (size_t i = 0; i < matches->count; i++)
-		if (!i || matches->items[i].image != matches->items[i - 1].image)
-			inlining_find(&inlining, matches->items[i].image, spelling,
-				      matches->items[i].function.address);
-	if (inlining.copies)
-		diag_warn(
-			"%s is also inlined in %zu place%s, as in %s, and those calls open no window\n  " KEEP_OUT_OF_LINE,
-			typed, inlining.copies, plural(inlining.copies), inlining.caller);
-	else if (inlining.incomplete)
-		diag_note("there is too much debug information to tell whether %s is also inlined",
-			  typed);
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (text_after(name, prefixes[i]))
+			return access(file, F_OK);
+	return false;
 }
 
-static int find_name(const struct image_set *set, const struct images *images, const char *typed,
-		     struct matches *matches)
+static int choose_target_files(struct lookup *lookup, const char *option,
+			       const struct image_set *set, const struct target *target)
 {
-	struct spelling spelling __cleanup(spelling_free) = {};
+	const char *name = lookup->typed;
 
-	spelling_init(&spelling, typed, false);
-	find_names(images, &spelling, matches);
-	if (!matches->count && spelling_could_be_glob(typed)) {
-		spelling_free(&spelling);
-		spelling_init(&spelling, typed, true);
-		find_names(images, &spelling, matches);
-	}
-	if (!matches->count)
-		return report_missing(set, images, &spelling, typed);
-	if (matches->count > MAX_FUNCTIONS)
-		return fail(
-			"'%s' matches %zu functions, more than %d\n  narrow the glob, or name a file",
-			typed, matches->count, MAX_FUNCTIONS);
-	for (size_t i = 0; i < matches->count; i++)
-		if (image_is_go(matches->items[i].image))
-			return refuse_go(matches->items[i].image);
-	warn_if_inlined(matches, &spelling, typed);
+	if (lookup->by_address)
+		return fail("an address needs its file\n  write %s FILE:%s", option, name);
+	if (set->program_problem)
+		return fail("cannot look for functions in %s: %s\n  write %s FILE:%s",
+			    target->program, set->program_problem, option, name);
+	if (!set->of_target.count)
+		return fail("there is no program to look for '%s' in\n  write %s FILE:%s", name,
+			    option, name);
+	for (size_t i = 0; i < set->of_target.count; i++)
+		list_add(&lookup->images, set->of_target.items[i]);
 	return 0;
 }
 
-int lookup_span(struct image_set *set, const char *span, const struct target *target,
-		struct matches *matches)
+static int choose_named_file(struct lookup *lookup, const char *option, struct image_set *set,
+			     const char *file)
 {
-	const char *separator = file_separator(span);
-	char *file __free = separator ? xstrndup(span, separator - span) : NULL;
-	struct image *image;
+	struct image *image = image_set_find(set, option, file);
 
-	if (file && (!*file || !separator[1]))
-		return fail("--in '%s' lacks a file or a function\n  write FILE:FUNC", span);
-	if (image_set_load(set, target))
-		return -1;
-	if (!file) {
-		if (text_after(span, "0x"))
-			return fail("an address needs its file\n  write --in FILE:%s", span);
-		if (set->program_problem)
-			return fail("cannot look for functions in %s: %s\n  write --in FILE:%s",
-				    target->program, set->program_problem, span);
-		if (!set->of_target.count)
-			return fail("there is no program to look for '%s' in\n  write --in FILE:%s",
-				    span, span);
-		return find_name(set, &set->of_target, span, matches);
-	}
-	image = image_set_find(set, file);
 	if (!image)
 		return -1;
-	if (!text_after(separator + 1, "0x"))
-		return find_name(set, &(struct images){ &image, 1 }, separator + 1, matches);
-	return image_is_go(image) ? refuse_go(image) : find_address(image, separator + 1, matches);
+	lookup->file = image;
+	list_add(&lookup->images, image);
+	return 0;
+}
+
+int lookup_start(struct lookup *lookup, const char *option, const char *name, struct image_set *set,
+		 const struct target *target)
+{
+	const char *separator = file_separator(name);
+	char *file __free = separator ? xstrndup(name, separator - name) : NULL;
+
+	lookup->typed = separator ? separator + 1 : name;
+	lookup->by_address = text_after(lookup->typed, "0x");
+	if (file && (!*file || !*lookup->typed))
+		return fail("%s '%s' lacks a file or a function\n  write FILE:FUNC", option, name);
+	if (file && is_from_perf_map(name, file))
+		return fail(
+			"'%s' is a name from a runtime's perf map, not FILE:FUNC\n  write --under 'jit:%s*'",
+			name, name);
+	if (image_set_load(set, target) ||
+	    (file ? choose_named_file(lookup, option, set, file)
+		  : choose_target_files(lookup, option, set, target)))
+		return -1;
+	find_matches(lookup, false);
+	if (!lookup->matches.count && lookup->by_address)
+		return fail(
+			"no function is at %s in %s\n  give its address in the file, as nm and objdump show it",
+			lookup->typed, image_name(lookup->file));
+	if (!lookup->matches.count && spelling_could_be_glob(lookup->typed))
+		find_matches(lookup, true);
+	return 0;
+}
+
+void lookup_free(struct lookup *lookup)
+{
+	spelling_free(&lookup->spelling);
+	free(lookup->images.items);
+	free(lookup->matches.items);
 }

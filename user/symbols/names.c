@@ -56,6 +56,16 @@ void names_suggest(const struct image *image, struct suggestion *suggestion)
 	}
 }
 
+bool names_exported(const struct image *image, const char *name)
+{
+	const struct link_list *exports = &image_links(image)->exports;
+
+	for (size_t i = 0; i < exports->count; i++)
+		if (!strcmp(exports->items[i].name, name))
+			return true;
+	return false;
+}
+
 const char *names_ifunc_twin(const struct image *image, const struct symbol *function)
 {
 	const struct symbols *functions = image_functions(image);

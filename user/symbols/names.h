@@ -10,6 +10,9 @@
 void names_find(const struct image *image, const struct spelling *spelling, struct symbols *found);
 void names_suggest(const struct image *image, struct suggestion *suggestion);
 
+/* Does @image offer other files a function whose symbol is exactly @name? */
+bool names_exported(const struct image *image, const char *name);
+
 /* Another IFUNC that may choose the same code as @function does, or NULL. */
 const char *names_ifunc_twin(const struct image *image, const struct symbol *function);
 

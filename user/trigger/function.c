@@ -3,12 +3,18 @@
 #include <inttypes.h>
 
 #include "symbols/exits.h"
+#include "symbols/inlining.h"
 #include "symbols/landings.h"
 #include "symbols/lookup.h"
 #include "symbols/names.h"
 #include "trigger/kind.h"
 #include "trigger/trial.h"
 #include "util/diag.h"
+
+#define MAX_FUNCTIONS 4096
+#define TRY_UNDER "use --under, which needs no probe"
+#define INLINED_WAYS_OUT \
+	"use --under, which sees inlined copies; or gate a caller, or mark it __attribute__((noinline))"
 
 struct functions {
 	/* How many of the images have been searched for longjmps, unwinders and fiber switches. */
@@ -47,9 +53,9 @@ static int add_function(struct functions *functions, const struct match *match,
 	struct user_probe probe = { .label = function->name };
 
 	if (problem)
-		return fail(
-			"cannot gate %s in %s: it %s\n  gate its caller, or a function that it calls",
-			function->name, image_name(image), problem);
+		return fail("cannot gate %s in %s: it %s\n  " TRY_UNDER
+			    "; or gate its caller, or a function that it calls",
+			    function->name, image_name(image), problem);
 	if (!needs_exits(span) && exits.may_repeat)
 		diag_warn(
 			"%s in %s starts with a loop, so one call may reach its entry many times\n"
@@ -57,7 +63,8 @@ static int add_function(struct functions *functions, const struct match *match,
 			function->name, image_name(image));
 	if (exits.doubt)
 		diag_warn(
-			"%s in %s %s\n  such a call's window ends at the jump, and the account counts them",
+			"%s in %s %s\n  such a call's window ends at the jump, and the account counts them\n"
+			"  --under needs no probe, but it too may lose such a call at the jump",
 			function->name, image_name(image), exits.doubt);
 	if (twin)
 		diag_warn("%s in %s shares its code with %s, whose calls open windows too",
@@ -81,16 +88,79 @@ static int add_landings(struct functions *functions, const struct span *span,
 	return add_sites(context->probes, span, &landings, (struct user_probe){});
 }
 
+static int refuse_go(const struct image *image)
+{
+	return fail(
+		"cannot gate a function of %s: Go moves its stacks, and its goroutines between threads\n"
+		"  " TRY_UNDER "; or gate a system call, or use --off with 'perfgate on'",
+		image_name(image));
+}
+
+static int report_missing(const struct lookup *lookup, const struct image_set *set)
+{
+	const struct images *images = &lookup->images;
+	struct inlining inlining = {};
+
+	if (image_is_go(images->items[0]))
+		return refuse_go(images->items[0]);
+	for (size_t i = 0; i < images->count; i++) {
+		inlining_find(&inlining, images->items[i], &lookup->spelling, 0);
+		if (inlining.copies)
+			return fail(
+				"cannot gate %s in %s: it is inlined wherever it is called, as in %s\n  " INLINED_WAYS_OUT,
+				lookup->typed, image_name(images->items[i]), inlining.caller);
+	}
+	return lookup_report_missing(lookup, set);
+}
+
+static void warn_if_inlined(const struct lookup *lookup)
+{
+	const struct matches *matches = &lookup->matches;
+	struct inlining inlining = {};
+
+	for (size_t i = 0; i < matches->count; i++)
+		if (!i || matches->items[i].image != matches->items[i - 1].image)
+			inlining_find(&inlining, matches->items[i].image, &lookup->spelling,
+				      matches->items[i].function.address);
+	if (inlining.copies)
+		diag_warn(
+			"%s is also inlined in %zu place%s, as in %s, and those calls open no window\n  " INLINED_WAYS_OUT,
+			lookup->typed, inlining.copies, plural(inlining.copies), inlining.caller);
+	else if (inlining.incomplete)
+		diag_note("there is too much debug information to tell whether %s is also inlined",
+			  lookup->typed);
+}
+
+static int check_matches(const struct lookup *lookup, const struct image_set *set)
+{
+	const struct matches *matches = &lookup->matches;
+
+	if (!matches->count)
+		return report_missing(lookup, set);
+	if (matches->count > MAX_FUNCTIONS)
+		return fail(
+			"'%s' matches %zu functions, more than %d\n  narrow the glob, name a file, or " TRY_UNDER,
+			lookup->typed, matches->count, MAX_FUNCTIONS);
+	for (size_t i = 0; i < matches->count; i++)
+		if (image_is_go(matches->items[i].image))
+			return refuse_go(matches->items[i].image);
+	if (!lookup->by_address)
+		warn_if_inlined(lookup);
+	return 0;
+}
+
 static int function_resolve(void *state, const struct span *span,
 			    const struct trigger_context *context)
 {
-	struct matches matches = {};
-	int error = lookup_span(context->images, span->name, context->target, &matches);
+	struct lookup lookup __cleanup(lookup_free) = {};
 
-	for (size_t i = 0; i < matches.count && !error; i++)
-		error = add_function(state, &matches.items[i], span, context);
-	free(matches.items);
-	return error || !needs_exits(span) ? error : add_landings(state, span, context);
+	if (lookup_start(&lookup, "--in", span->name, context->images, context->target) ||
+	    check_matches(&lookup, context->images))
+		return -1;
+	for (size_t i = 0; i < lookup.matches.count; i++)
+		if (add_function(state, &lookup.matches.items[i], span, context))
+			return -1;
+	return needs_exits(span) ? add_landings(state, span, context) : 0;
 }
 
 static int add_trial(struct spans *spans)
@@ -105,7 +175,8 @@ const struct trigger_kind function_trigger = {
 	.why_unopened =
 		"no recorded thread called the function\n"
 		"  it may be inlined into its callers, run in another process or another copy of\n"
-		"  the file, or have been entered before the recording began",
+		"  the file, or have been entered before the recording began; --under sees inlined\n"
+		"  copies, and calls that are already under way",
 	.trials = { { "function", "FUNC, FILE:FUNC", NEEDS_UPROBES, add_trial } },
 	.nr_trials = 1,
 	.state_size = sizeof(struct functions),

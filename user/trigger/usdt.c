@@ -48,7 +48,7 @@ int usdt_add_probes(struct usdt_search *search, const struct span *span,
 	if (image_set_load(context->images, context->target))
 		return -1;
 	if (*search->file) {
-		const struct image *image = image_set_find(context->images, search->file);
+		const struct image *image = image_set_find(context->images, "--in", search->file);
 
 		return image ? search_image(search, image, span, context->probes) : -1;
 	}

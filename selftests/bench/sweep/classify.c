@@ -72,7 +72,7 @@ int main(int argc, char **argv)
 
 	if (argc < 2 || image_set_load(&set, &target))
 		return 1;
-	image = image_set_find(&set, argv[argc > 2 ? 2 : 1]);
+	image = image_set_find(&set, "--in", argv[argc > 2 ? 2 : 1]);
 	if (!image)
 		return 1;
 	exports = &image_links(image)->exports;
