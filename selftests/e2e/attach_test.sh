@@ -37,6 +37,28 @@ threads_born_meanwhile() {
 	expect_that "samples dropped" "$(account samples dropped) >= 8"
 }
 
+# As perf can when a thread that it has listed dies. The BPF filter's only try is the held one.
+schedule engine perf_gets_a_second_try engine_is patch module
+perf_gets_a_second_try() {
+	cat >perf <<-END
+		#!/bin/sh
+		case \$* in *--control*) mkdir tried 2>/dev/null && echo out of order >&2 && exit 1 ;; esac
+		exec $(command -v perf) "\$@"
+	END
+	chmod +x perf
+	via=(env PATH="$PWD:$PATH")
+	start_target serve
+	attach -p "$target" --in outer
+	act 'a1 outer{ b2 }'
+	detach
+	[ -d tried ] || fail "the first try did not fail"
+	expect_marks b=2
+	expect_no_text record.err 'out of order|perf ended'
+	refused 'no_such_event.*perf ended before' -e no_such_event -p "$target"
+	expect "times that it is said" "$(grep -c 'perf ended before' err)" 1
+	end_target
+}
+
 in_epoll_wait() { grep -qs -e ep_poll -e epoll_wait /proc/"$1"/task/*/wchan; }
 
 schedule engine blocked_target_is_not_interrupted

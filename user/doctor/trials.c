@@ -46,7 +46,7 @@ int trial_perf(const struct gate *gate)
 	strings_add(&args.passed, "--synth=no");
 	perf_args_build(&args, &self, "/dev/null", &argv);
 	perf = perf_start(&argv, -1, -1);
-	error = perf ? inspect_events(gate, perf) : -1;
+	error = perf && !perf_check_start(perf) ? inspect_events(gate, perf) : -1;
 	perf_free(perf);
 	return error;
 }

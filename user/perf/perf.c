@@ -28,6 +28,7 @@ struct perf {
 	/* A socket that perf never reads, so descriptors sent to it stay open until perf exits. */
 	int parked_fds;
 	bool piped;
+	bool failed_to_start;
 	/* Acknowledgements still to come for commands that were cancelled. */
 	int acks_to_skip;
 	/* What perf has written to its stderr and we have not yet relayed. */
@@ -233,13 +234,22 @@ struct perf *perf_start(const struct strings *argv, int output, int cancel_fd)
 	if (!spawn(perf, argv, output)) {
 		enum answer answer = command(perf, "ping", cancel_fd);
 
-		if (answer == ANSWER_ACK)
+		perf->failed_to_start = answer == ANSWER_NONE;
+		if (answer != ANSWER_CANCELLED)
 			return perf;
-		if (answer == ANSWER_NONE)
-			report_early_end(perf);
 	}
 	perf_free(perf);
 	return NULL;
+}
+
+bool perf_failed_to_start(const struct perf *perf)
+{
+	return perf->failed_to_start;
+}
+
+int perf_check_start(struct perf *perf)
+{
+	return perf->failed_to_start ? report_early_end(perf) : 0;
 }
 
 void perf_free(struct perf *perf)

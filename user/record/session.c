@@ -196,6 +196,7 @@ static void cancel_perf(struct session *session, struct replacement *replacement
  * A thread born between perf's listing and its opening gets no event, and one
  * born between that and the binding gets no filter. So the target is held still,
  * unless the engine binds late and the target has no child and starts no thread.
+ * perf can also fail if a thread that it has listed dies, so then it gets a second try.
  */
 static int start_recording(struct session *session, struct replacement *replacement)
 {
@@ -211,7 +212,8 @@ static int start_recording(struct session *session, struct replacement *replacem
 		target_list_threads(target, &threads);
 		if (start_perf(session, replacement))
 			return EXIT_FAILED;
-		must_hold = may_grow && gained_threads(target, &threads);
+		must_hold = may_grow && (perf_failed_to_start(session->perf) ||
+					 gained_threads(target, &threads));
 	}
 	if (must_hold) {
 		cancel_perf(session, replacement);
@@ -220,7 +222,8 @@ static int start_recording(struct session *session, struct replacement *replacem
 		    start_perf(session, replacement))
 			return EXIT_FAILED;
 	}
-	if (bind_events(session) || perf_park_fds(session->perf, gate_held(binding->gate)) ||
+	if (perf_check_start(session->perf) || bind_events(session) ||
+	    perf_park_fds(session->perf, gate_held(binding->gate)) ||
 	    session->sink->ops->begin(session->sink))
 		return EXIT_FAILED;
 	if (!session->config->perf.delay_ms)
