@@ -9,27 +9,39 @@ expect_signals() { expect "signals seen by the command" "$(paste -sd' ' "$1")" "
 # perf writes the size of the data into the header last of all.
 file_is_complete() { [ "$(od -An -j 48 -N 8 -t u8 perf.data)" -gt 0 ]; }
 
+expect_time_left() { is_live || stalled "the time ran out before the marks were made"; }
+
+is_live_or_over() { is_live || ended "$recorder"; }
+
 schedule tool duration_with_a_target
 duration_with_a_target() {
 	local before
 
-	start_target 'thread{ loop{ a1 outer{ b1 } nap:1000 } } serve'
+	start_target serve
 	before=${EPOCHREALTIME/./}
 	record "${marks[@]}" -p "$target" --in outer --duration 0.3s
 	expect_that "the time taken" "${EPOCHREALTIME/./} - $before >= 300000"
 	act unprobed
+
+	start "${marks[@]}" -p "$target" --in outer --duration "${patience}s"
+	eventually is_live_or_over
+	act 'a1 outer{ b2 } a1'
+	expect_time_left
+	# Its clock started before its first answer, and it reads the clock before each answer.
+	sleep "$patience"
+	! is_live || fail "the recording outlasted its duration"
+	finish 0
+	act unprobed
 	end_target
-	samples addr
-	expect_kept
-	[[ $(tally) =~ ^b=[0-9]+$ ]] || fail "marks: $(tally)"
-	expect_that "marks in 300 ms" "$(wc -l <samples) <= 400"
+	expect_marks b=2
 }
 
 schedule tool duration_leaves_the_command_running
 duration_leaves_the_command_running() {
 	open_stage
-	start "${marks[@]}" --duration 500ms -- actor 'b2 serve exit:3'
+	start "${marks[@]}" --duration "$((500 * patience))ms" -- actor 'b2 serve exit:3'
 	hear_command
+	expect_time_left
 	eventually file_is_complete
 	act a1
 	tell end
@@ -216,7 +228,7 @@ sigkill_during_set_up() {
 		finish 137
 		eventually no_process_in_here
 		# A dying process gives up its directory before it closes its events.
-		act 'unprobed:5000 outer{ nap:0 }'
+		act "unprobed:$((40000 * patience)) outer{ nap:0 }"
 	done
 	act halt
 	end_target
