@@ -42,11 +42,6 @@ bool decode_only_computes_address(const struct instruction *insn);
 unsigned int decode_optional_prefix(const struct instruction *insn);
 /* Will the kernel put a probe on it, and leave the program's behaviour as it is? */
 bool decode_can_probe(const struct instruction *insn);
-/* Does the kernel carry it out itself under a probe, with no single step? */
-bool decode_is_emulated(const struct instruction *insn);
-bool decode_is_plain_return(const struct instruction *insn);
-/* Does it touch memory, other than by pushing and popping? */
-bool decode_reaches_data(const struct instruction *insn);
 
 /* The address that it jumps to, calls, accesses or holds as a constant; or 0. */
 uint64_t decode_address_named(const struct instruction *insn);

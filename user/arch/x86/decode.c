@@ -166,33 +166,13 @@ bool decode_can_probe(const struct instruction *insn)
 	return true;
 }
 
-bool decode_is_emulated(const struct instruction *insn)
+bool x86_is_emulated(const struct instruction *insn)
 {
 	const ZydisDecodedInstruction *decoded = &x86(insn)->decoded;
 
 	return insn->target || (decode_is_nop(insn) && decoded->length == 1) ||
 	       (decoded->mnemonic == ZYDIS_MNEMONIC_PUSH && (decoded->opcode & 0xf8) == 0x50 &&
 		(decoded->length == 1 || decoded->raw.prefixes[0].value == 0x41));
-}
-
-bool decode_is_plain_return(const struct instruction *insn)
-{
-	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_RET && x86(insn)->decoded.opcode == 0xc3 &&
-	       !(x86(insn)->decoded.attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE);
-}
-
-bool decode_reaches_data(const struct instruction *insn)
-{
-	for (int i = 0; i < x86(insn)->decoded.operand_count && !decode_is_nop(insn); i++) {
-		const ZydisDecodedOperand *operand = &x86(insn)->operands[i];
-
-		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-		    operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN &&
-		    (operand->mem.base != ZYDIS_REGISTER_RSP ||
-		     operand->visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN))
-			return true;
-	}
-	return false;
 }
 
 uint64_t decode_address_named(const struct instruction *insn)
@@ -224,8 +204,7 @@ uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_
 	struct instruction mark, next;
 
 	if (decode(image, address, end, &mark) && x86_mnemonic(&mark) == ZYDIS_MNEMONIC_ENDBR64 &&
-	    decode(image, mark.next, end, &next) && next.flow == FLOW_ON &&
-	    decode_is_emulated(&next))
+	    decode(image, mark.next, end, &next) && next.flow == FLOW_ON && x86_is_emulated(&next))
 		return mark.next;
 	return decode_probe_point(image, address, end);
 }

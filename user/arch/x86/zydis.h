@@ -27,5 +27,7 @@ static inline ZydisMnemonic x86_mnemonic(const struct instruction *insn)
 
 /* The 64-bit register that holds operand @index, or ZYDIS_REGISTER_NONE. */
 ZydisRegister x86_register(const struct instruction *insn, int index);
+/* Does the kernel carry it out itself under a probe, with no single step? */
+bool x86_is_emulated(const struct instruction *insn);
 
 #endif
