@@ -6,11 +6,13 @@ CFLAGS ?= -O2 -g -Wall
 # The path may hold spaces, so no rule can name a source.
 here := $(shell dirname "$(MAKEFILE_LIST)")
 headers := -I"$(here)/../../../../include"
+# Debian keeps asm/ in a folder for each architecture, where clang does not look for BPF.
+multiarch := $(shell $(CC) -print-multiarch)
 
 .PHONY: all
 all:
 	for source in "$(here)"/*.bpf.c; do \
 		$(CLANG) -target bpf -mcpu=v3 -O2 -g $(headers) \
-			-idirafter /usr/include/x86_64-linux-gnu -c "$$source" || exit; \
+			-idirafter /usr/include/$(multiarch) -c "$$source" || exit; \
 	done
 	$(CC) $(CFLAGS) $(headers) "$(here)/bind.c" -lbpf -o bind
