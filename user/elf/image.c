@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "elf/gopclntab.h"
 #include "elf/image.h"
 #include "elf/machine.h"
 #include "util/text.h"
@@ -34,6 +35,7 @@ struct image {
 	struct image *debuginfo;
 	struct symbols functions;
 	struct links links;
+	struct gopclntab gopclntab;
 	/* Functions and their parts. */
 	struct extents extents;
 	/* The sections that are executable, that are PLTs, and that may hold function pointers. */
@@ -133,6 +135,19 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 	}
 }
 
+/* Beside any symbols too, whose names for assembly functions end in ".abi0". */
+static void read_go_functions(struct image *image)
+{
+	gopclntab_read(&image->gopclntab, image);
+	for (size_t i = 0; i < image->gopclntab.nr_functions; i++) {
+		struct go_function function = gopclntab_function(&image->gopclntab, i);
+
+		list_add(&image->functions, (struct symbol){ .name = function.name,
+							     .address = function.extent.start });
+		list_add(&image->extents, function.extent);
+	}
+}
+
 static void read_sections(struct image *image)
 {
 	Elf_Scn *section = NULL;
@@ -143,6 +158,8 @@ static void read_sections(struct image *image)
 	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header))
 		read_section(image, section, &header,
 			     elf_strptr(image->elf, names, header.sh_name) ?: "");
+	if (image->go)
+		read_go_functions(image);
 	extents_sort(&image->plts);
 	/* Not every linker writes unwind tables for these. */
 	for (size_t i = 0; i < image->plts.count; i++)
@@ -315,6 +332,11 @@ const char *image_interpreter(const struct image *image)
 bool image_is_go(const struct image *image)
 {
 	return image->go;
+}
+
+const struct gopclntab *image_gopclntab(const struct image *image)
+{
+	return image->go ? &image->gopclntab : NULL;
 }
 
 const struct symbols *image_functions(const struct image *image)

@@ -8,6 +8,7 @@
 #include "elf/extents.h"
 #include "elf/links.h"
 
+struct gopclntab;
 struct image;
 
 struct images {
@@ -43,6 +44,8 @@ bool image_same_file(const struct image *a, const struct image *b);
 /* The dynamic loader that it asks for, or NULL. */
 const char *image_interpreter(const struct image *image);
 bool image_is_go(const struct image *image);
+/* NULL unless it is Go. */
+const struct gopclntab *image_gopclntab(const struct image *image);
 
 bool image_allows_shadow_stack(const struct image *image);
 /* Is it loaded at the addresses that it was linked for? */

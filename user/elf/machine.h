@@ -12,6 +12,8 @@ struct elf_machine {
 	const char *mismatch;
 	/* The types of relocation that can put a function's address in a slot. */
 	uint32_t reloc_absolute, reloc_glob_dat, reloc_jump_slot, reloc_irelative;
+	/* The type that only adds the load address. */
+	uint32_t reloc_relative;
 	/* DWARF's number for the stack pointer. */
 	uint32_t dwarf_sp;
 	/* How far above the stack pointer the canonical frame address is at a function's entry. */

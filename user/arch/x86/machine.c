@@ -16,6 +16,7 @@ const struct elf_machine native_machine = {
 	.reloc_absolute = R_X86_64_64,
 	.reloc_glob_dat = R_X86_64_GLOB_DAT,
 	.reloc_jump_slot = R_X86_64_JUMP_SLOT,
+	.reloc_relative = R_X86_64_RELATIVE,
 	.reloc_irelative = R_X86_64_IRELATIVE,
 	.dwarf_sp = DWARF_RSP,
 	/* The call has pushed the return address. */
