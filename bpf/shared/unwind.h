@@ -26,6 +26,16 @@ enum rule_kind {
 	RULE_END,
 	/* The unwind data says something that the other kinds cannot express. */
 	RULE_UNSUPPORTED,
+	/*
+	 * Go's runtime is on the thread's stack, and the caller is where the goroutine left off:
+	 * at g->m->curg->sched. g is at cfa_offset from the thread pointer, and curg at extra in m.
+	 */
+	RULE_GOROUTINE,
+	/*
+	 * Go has called C. A depth is at base + cfa_offset, and a goroutine g in the next word.
+	 * CFA = g->stack.hi - depth + extra, or depth + extra if g is NULL.
+	 */
+	RULE_CGO_CALL,
 };
 
 /* The registers, beside the stack pointer, that are followed from frame to frame. */
@@ -54,7 +64,9 @@ struct unwind_rule {
 	/* An enum rule_kind, a register, and an enum saved_at for each offset above. */
 	__u8 kind, base;
 	__u8 return_at, saved_at[NR_TRACKED];
-	__u8 unused[7];
+	/* The return address follows no call, so it is looked up as it is. */
+	__u8 caller_interrupted;
+	__u8 unused[6];
 };
 
 #define MAX_RULES 65536
