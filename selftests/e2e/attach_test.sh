@@ -40,10 +40,13 @@ threads_born_meanwhile() {
 # As perf can when a thread that it has listed dies. The BPF filter's only try is the held one.
 schedule engine perf_gets_a_second_try engine_is patch module
 perf_gets_a_second_try() {
+	local real
+
+	real=$(command -v perf)
 	cat >perf <<-END
 		#!/bin/sh
 		case \$* in *--control*) mkdir tried 2>/dev/null && echo out of order >&2 && exit 1 ;; esac
-		exec $(command -v perf) "\$@"
+		exec $real "\$@"
 	END
 	chmod +x perf
 	via=(env PATH="$PWD:$PATH")
