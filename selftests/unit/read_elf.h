@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "read_go.h"
 #include "symbols/debuginfo.h"
 #include "symbols/exits.h"
 #include "symbols/inlining.h"
@@ -50,6 +51,8 @@ static inline int read_elf(const void *bytes, size_t size)
 		return -1;
 	image_adopt_debuginfo(image, debuginfo_open(image, "", &mismatched));
 	image_interpreter(image);
+	if (image_is_go(image))
+		read_go(image);
 	spelling_init(&all, "*", true);
 	names_find(image, &all, &functions);
 	names_suggest(image, &(struct suggestion){ .typed = "mian" });

@@ -21,3 +21,5 @@ $(TARGETS_OUT)/go_shop_pie: $(SHOP_CGO) | $(TARGETS_OUT)
 
 $(TARGETS_OUT)/go_tiny: selftests/targets/go/tiny.S | $(TARGETS_OUT)
 	$(CC) -nostdlib -static-pie -s -Wl,-z,noseparate-code,-z,norelro,--build-id=none -o $@ $<
+
+$(O)/selftests/unit/gopclntab_test: | $(TARGETS_OUT)/go_tiny
