@@ -84,10 +84,11 @@ static bool has_name(void *context, const char *name)
 	return !strcmp(name, ((struct copies *)context)->name);
 }
 
-static void note_bytes(void *context, struct extent code, const char *name __maybe_unused)
+static void note_bytes(void *context, struct extent code, const char *caller)
 {
 	struct copies *copies = context;
 
+	CHECK_TEXT(caller, "main.outer");
 	for (uint64_t at = code.start; at < code.end; at++)
 		copies->bytes |= 1U << (at - copies->function);
 }

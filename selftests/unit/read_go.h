@@ -14,15 +14,13 @@ static inline bool wants_main(void *context __maybe_unused, const char *name)
 	return strstr(name, "main.m");
 }
 
-static inline void require_code(void *image, struct extent code, const char *name)
+static inline void require_code(void *image, struct extent code, const char *caller __maybe_unused)
 {
-	if (!wants_main(NULL, name) ||
-	    (code.end != code.start &&
-	     !image_bytes(image, code.start, code.end - code.start, NULL)))
+	if (code.end <= code.start || !image_bytes(image, code.start, code.end - code.start, NULL))
 		abort();
 }
 
-/* False if they were refused, which must come with a message. */
+/* False if any were refused. */
 static inline bool read_go(struct image *image)
 {
 	struct rule_ranges ranges __cleanup(rule_ranges_free) = { .set = rule_set_new() };
@@ -30,16 +28,16 @@ static inline bool read_go(struct image *image)
 	bool refused;
 
 	diag_divert(&messages);
-	refused = go_add_rules(image, &ranges) ||
-		  gopclntab_find_inlined(
-			  image_gopclntab(image),
-			  &(struct go_inline_search){ wants_main, require_code, image });
+	refused = go_add_rules(image, &ranges);
 	diag_divert(NULL);
 	if (messages.count != refused)
 		abort();
 	rule_ranges_sort(&ranges);
 	rule_set_free(ranges.set);
-	return !refused;
+	return !gopclntab_find_inlined(
+		       image_gopclntab(image),
+		       &(struct go_inline_search){ wants_main, require_code, image }) &&
+	       !refused;
 }
 
 #endif

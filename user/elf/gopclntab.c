@@ -5,10 +5,9 @@
 
 #include "elf/gopclntab.h"
 #include "elf/machine.h"
-#include "util/diag.h"
 
-#define MALFORMED "its Go function table is malformed"
-#define UNKNOWN_FORMAT "it has no function table in a format of Go 1.18 to 1.26"
+#define MALFORMED "has a malformed Go function table"
+#define UNKNOWN_FORMAT "has no function table in a format of Go 1.18 to 1.26"
 
 /* Words of moduledata. A slice takes three: its address, length and capacity. */
 enum {
@@ -321,17 +320,6 @@ void gopclntab_read(struct gopclntab *table, const struct image *image)
 	}
 }
 
-static int refuse(const struct gopclntab *table, const char *problem)
-{
-	return fail("cannot read %s: %s\n  build it again, with one of Go 1.18 to 1.26",
-		    image_name(table->image), problem);
-}
-
-int gopclntab_check(const struct gopclntab *table)
-{
-	return table->problem ? refuse(table, table->problem) : 0;
-}
-
 /* A run of a function's code that belongs to one node of its inline tree. */
 struct inlined_run {
 	struct extent code;
@@ -385,34 +373,42 @@ static bool search_function(const struct gopclntab *table, const struct go_funct
 			    const bool *wanted, const struct go_inline_search *search)
 {
 	struct inlined_runs runs __cleanup(inlined_runs_free) = {};
+	struct extents copies __cleanup(extents_free) = {};
 	struct go_values calls = function->inlined_calls;
 	enum step step;
 
 	while ((step = take_step(&calls)) == STEP_TAKEN)
 		list_add(&runs, (struct inlined_run){ { calls.start, calls.end }, calls.value });
 	for (size_t i = 0; i < runs.count; i++) {
-		for (int32_t node = runs.items[i].node; node >= 0;) {
+		struct extent code = runs.items[i].code;
+		bool inside = false;
+
+		for (int32_t node = runs.items[i].node; node >= 0 && !inside;) {
 			const char *name = climb(table, function, &runs, &node);
 
 			if (!name)
 				return false;
-			if (wanted[name - name_at(table, 0)]) {
-				search->found(search->context, runs.items[i].code, name);
-				break;
-			}
+			inside = wanted[name - name_at(table, 0)];
 		}
+		if (inside && copies.count && copies.items[copies.count - 1].end == code.start)
+			copies.items[copies.count - 1].end = code.end;
+		else if (inside && code.start < code.end)
+			list_add(&copies, code);
 	}
+	for (size_t i = 0; i < copies.count; i++)
+		search->found(search->context, copies.items[i], function->name);
 	return step == STEP_END;
 }
 
-int gopclntab_find_inlined(const struct gopclntab *table, const struct go_inline_search *search)
+const char *gopclntab_find_inlined(const struct gopclntab *table,
+				   const struct go_inline_search *search)
 {
 	/* By the name's offset, so that each name is compared only once. */
 	bool *wanted __free = NULL;
 	bool any = false;
 
-	if (gopclntab_check(table))
-		return -1;
+	if (table->problem)
+		return table->problem;
 	wanted = xzalloc(table->names.size);
 	for (uint64_t at = 0; at < table->names.size && at <= UINT32_MAX;
 	     at += strlen(name_at(table, at)) + 1) {
@@ -423,9 +419,7 @@ int gopclntab_find_inlined(const struct gopclntab *table, const struct go_inline
 		struct go_function function = gopclntab_function(table, i);
 
 		if (!search_function(table, &function, wanted, search))
-			return refuse(
-				table,
-				"its Go table of inlined calls is malformed, or in a newer format");
+			return "has a Go table of inlined calls that is malformed, or newer than Go 1.26";
 	}
-	return 0;
+	return NULL;
 }

@@ -11,7 +11,7 @@ struct go_slice {
 };
 
 struct gopclntab {
-	/* Why the tables cannot be read, or NULL. It has no functions then. */
+	/* NULL, or why they cannot be read, as in "FILE REASON". It has no functions then. */
 	const char *problem;
 	size_t nr_functions;
 	/* The rest is the reader's. */
@@ -54,8 +54,6 @@ struct go_function {
 
 /* Find the tables, and check every function's record. */
 void gopclntab_read(struct gopclntab *table, const struct image *image);
-/* 0, or -1 after telling the user of its problem. */
-int gopclntab_check(const struct gopclntab *table);
 /* They are in the order of their addresses. */
 struct go_function gopclntab_function(const struct gopclntab *table, size_t index);
 /* False at the end. */
@@ -63,12 +61,13 @@ bool go_values_next(struct go_values *values);
 
 struct go_inline_search {
 	bool (*wants)(void *context, const char *name);
-	/* @code is part of a copy of @name, or of something inlined into that copy. */
-	void (*found)(void *context, struct extent code, const char *name);
+	/* @code is part of a copy, or of something inlined into one, in the function @caller. */
+	void (*found)(void *context, struct extent code, const char *caller);
 	void *context;
 };
 
-/* Negative after a message. */
-int gopclntab_find_inlined(const struct gopclntab *table, const struct go_inline_search *search);
+/* Returns NULL, or why there may be more copies, as in "FILE REASON". */
+const char *gopclntab_find_inlined(const struct gopclntab *table,
+				   const struct go_inline_search *search);
 
 #endif

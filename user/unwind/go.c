@@ -9,6 +9,7 @@
 #include "arch/go.h"
 #include "elf/gopclntab.h"
 #include "unwind/go.h"
+#include "util/diag.h"
 
 enum role {
 	ROLE_ORDINARY,
@@ -235,8 +236,10 @@ int go_add_rules(const struct image *image, struct rule_ranges *ranges)
 
 	if (!table)
 		return 0;
-	if (gopclntab_check(table))
-		return -1;
+	if (table->problem)
+		return fail(
+			"cannot walk stacks through %s: it %s\n  build it again, with one of Go 1.18 to 1.26",
+			image_name(image), table->problem);
 	subject.goroutine_rule = find_goroutine_rule(image, table);
 	for (size_t i = 0; i < table->nr_functions; i++) {
 		subject.function = gopclntab_function(table, i);
