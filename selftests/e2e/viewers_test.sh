@@ -23,6 +23,28 @@ listed() { perfgate windows --json --top all "${@:2}" | jq -r "$1"; }
 weight() { awk -v only="${1-}" '$0 ~ only { n += $NF } END { printf "%.0f\n", n }' out; }
 
 drive() { python3 -B "$helpers/drive.py" "$@" 2>drive.err; }
+drive_timeline() { python3 -B "$helpers/drive_timeline.py" "$@" 2>drive.err; }
+
+record_plain() { perf record -q -B -N --no-bpf-event "$@"; }
+
+# expect_periods EVENT: the folded stacks in the file out weigh what perf says, for each thread.
+expect_periods() {
+	samples comm,period,event -G -i perf.data
+	expect_text samples " $1:"
+	expect "the weight of $1" \
+		"$(awk -F '[; ]' '{ n[$1] += $NF } END { for (t in n) printf "%s %.0f\n", t, n[t] }' out | sort)" \
+		"$(awk -v event="$1:" '$3 == event { n[$1] += $2 }
+			END { for (t in n) printf "%s %.0f\n", t, n[t] }' samples | sort)"
+}
+
+# blocked_time: from each context-switches sample to the return, in a recording of one thread.
+blocked_time() {
+	perf script --ns --show-switch-events -G -F time,event |
+		awk '{ gsub(/[.:]/, "", $1); now = substr($1, length($1) - 12) }
+		/context-switches/ { left = now }
+		/SWITCH IN/ && left { n += now - left; left = 0 }
+		END { printf "%.0f\n", n }'
+}
 
 # expect_refused_by_all REGEX
 expect_refused_by_all() {
@@ -120,11 +142,7 @@ fold_weighs_blocked_stacks_by_time() {
 	view fold --blocked -- --no-inline
 	expect_that "the nap" "$(weight ';inner;.*;do_nap;.*schedule') > 0"
 	expect "naps" "$(weight ';do_nap;')" "$(weight ';inner;.*;do_nap;')"
-	perf script --ns --show-switch-events -G -F time,event >samples
-	expect "blocked time" "$(weight)" "$(awk '{ gsub(/[.:]/, "", $1); now = substr($1, length($1) - 12) }
-		/context-switches/ { left = now }
-		/SWITCH IN/ && left { n += now - left; left = 0 }
-		END { printf "%.0f\n", n }' samples)"
+	expect "blocked time" "$(weight)" "$(blocked_time)"
 }
 
 schedule tool fold_is_the_same_whatever_perf_is_set_to
@@ -142,7 +160,10 @@ schedule tool bad_windows_files_are_told_apart
 bad_windows_files_are_told_apart() {
 	expect_refused_by_all "cannot read 'perf.data': No such file"
 	record "${faults[@]}" --in outer -- actor 'outer{ a1 }'
-	expect_refused_by_all "'perf.data.windows' is missing: .* without windows"
+	try windows
+	expect_refusal "'perf.data.windows' is missing: .* without windows"
+	echo rubbish >perf.data.windows
+	expect_refused_by_all "'perf.data.windows' is not a windows file"
 	record_three
 	mv perf.data.windows first
 	expect_refused_by_all "'perf.data.windows' is missing, though"
@@ -160,6 +181,7 @@ bad_windows_files_are_told_apart() {
 	expect_refused_by_all "does not belong to 'perf.data'.*it belongs to 'perf.data.old'"
 	mv perf.data.windows perf.data.old.windows
 	expect "windows, after that way out" "$(listed .listed -i perf.data.old)" 3
+	view fold
 }
 
 schedule tool a_cut_off_file_shows_what_it_has
@@ -262,6 +284,10 @@ names_stay_text() {
 	expect "lines of another thread" "$(grep -avc '^</script>: "???;' out)" 0
 	view report
 	drive names '</script>; "␊␛?' "</script><img src=x onerror=alert(1)><!-- ';␊␊␛[m? (b)"
+	record "${faults[@]}" --in slow -- ./named "$thread"
+	rm -f perf.data.windows
+	view report
+	drive_timeline names '</script>; "␊␛?' "</script><img src=x onerror=alert(1)><!-- ';␊␊␛[m? (b)"
 }
 
 schedule tool a_recording_may_keep_no_window
@@ -281,4 +307,130 @@ the_page_holds_ten_thousand_windows() {
 	record -B -N --in outer --windows -- actor 'repeat:10000{ outer{ nap:20 } }'
 	view report
 	drive many
+}
+
+# Recordings without windows
+
+schedule tool fold_takes_a_gated_recording_without_windows
+fold_takes_a_gated_recording_without_windows() {
+	local words
+
+	record "${faults[@]}" --in outer -- actor 'a9 outer{ a30 inner{ b50 } } thread{ outer{ c7 } } join'
+	view fold
+	expect messages "$(<err)" ""
+	expect "marks, those under inner, and the thread's" \
+		"$(weight ';mark ') $(weight ';inner;.*;mark ') $(weight ';play_thread;.*;mark ')" "87 50 7"
+	expect_periods page-faults
+	for words in 'fold --window 1' 'fold --top all' 'report --top 5'; do
+		read -ra words <<<"$words"
+		try "${words[@]}"
+		expect_refusal "${words[1]} chooses among windows, but 'perf.data' was recorded without"
+	done
+	view fold -- --comms nobody
+	expect_text err "shows no samples.*check its options"
+	try fold --blocked
+	expect_refusal "has no blocked stacks.*--switch-events"
+	try report -o perf.data
+	expect_refusal "part of a recording"
+	[ ! -e perf.data.html ] || fail "a page was written"
+}
+
+schedule tool fold_takes_what_perf_records
+fold_takes_what_perf_records() {
+	local event words script='a30 thread{ b20 } nap:1000 spin:5000 join'
+
+	while read -r event words; do
+		read -ra words <<<"$words"
+		rm -rf perf.data
+		record_plain "${words[@]}" -- actor "$script"
+		view fold -e "$event"
+		expect_no_text err "made no sense"
+		expect_periods "$event"
+	done <<-'EOF'
+		cpu-clock -e cpu-clock -c 100000 --call-graph dwarf
+		page-faults -e page-faults -g -z
+		page-faults -e page-faults -c 3 -g --threads
+		page-faults -e page-faults -c 1 --per-thread
+		page-faults -e {cpu-clock,page-faults}:S -c 100000 --per-thread
+		cs -e cs -g
+	EOF
+	record_plain "${faults[@]}" -o - -- actor "$script" >perf.data
+	view fold
+	expect_periods page-faults
+	record_plain "${faults[@]}" -e page-faults -- actor a1
+	view fold
+	expect_text err "more than one event named page-faults"
+	perf stat record -e page-faults -- true 2>stat.err
+	try fold
+	expect_refusal "has no sampled event"
+}
+
+schedule tool the_strip_chooses_a_range_of_time
+the_strip_chooses_a_range_of_time() {
+	ln -s "$bin/actor" second
+	record_plain "${faults[@]}" -e page-faults/period=3,name=thirds/ -- sh -c \
+		"./second c40; exec actor 'inner{ a300 } nap:200000 thread{ repeat:20{ b10 nap:2000 } } join'"
+	view fold
+	expect_periods page-faults
+	view fold -e thirds
+	expect_periods thirds
+	view report
+	expect_text err "wrote 'perf.data.html', with $(wc -l <samples) samples"
+	drive_timeline ordinary
+}
+
+schedule tool blocked_time_needs_no_windows
+blocked_time_needs_no_windows() {
+	record_plain "${faults[@]}" -e context-switches/period=1/ --switch-events -- \
+		actor 'a5 inner{ nap:20000 } nap:30000'
+	view fold --blocked
+	expect "blocked time" "$(weight)" "$(blocked_time)"
+	view report
+	drive_timeline blocked
+}
+
+schedule tool a_recording_may_lack_times_and_callers
+a_recording_may_lack_times_and_callers() {
+	record_plain -e page-faults -c 1 --per-thread -- actor a30
+	view fold
+	expect_text err "has no call graphs"
+	expect marks "$(weight '^actor;mark ')" 30
+	view report
+	drive_timeline untimed
+}
+
+schedule tool a_recording_may_have_no_sample
+a_recording_may_have_no_sample() {
+	record "${faults[@]}" --in outer -- actor a5
+	view fold
+	expect stacks "$(<out)" ""
+	expect_text err "no samples in 'perf.data'"
+	view report
+	drive_timeline empty
+}
+
+schedule tool the_page_tells_of_lost_samples
+the_page_tells_of_lost_samples() {
+	local perf
+
+	open_stage
+	mkfifo ctl ack
+	exec {ctl}<>ctl {ack}<>ack
+	perf record -q --no-bpf-event "${faults[@]}" --per-thread -m 1 --control fifo:ctl,ack -- \
+		actor serve &
+	perf=$!
+	hear
+	freeze "$perf"
+	act a1000
+	kill -CONT "$perf"
+	# perf empties its buffer between two commands. The next sample brings the count of the lost.
+	for _ in 1 2; do
+		echo ping >&"$ctl"
+		read -r -t $((60 * patience)) -u "$ack"
+	done
+	act a1
+	tell end
+	wait "$perf"
+	view report
+	expect_text perf.data.html 'the recording lost [0-9]{3,} records'
 }

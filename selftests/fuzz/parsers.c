@@ -7,7 +7,7 @@
 #include "perfdata/data_writer.h"
 #include "perfdata/tally.h"
 #include "selftests/unit/read_elf.h"
-#include "viewer/profile.h"
+#include "viewer/bins.h"
 
 static void read_recording(const uint8_t *bytes, size_t size)
 {
@@ -79,6 +79,29 @@ static void read_windows(const uint8_t *bytes, size_t size)
 	profile_read(&profile, script, &file, 0, file.windows.count);
 }
 
+/* What perf script might print for a recording without windows, with times and without. */
+static void read_plain(const uint8_t *bytes, size_t size)
+{
+	for (int untimed = 0; untimed < 2; untimed++) {
+		struct profile profile __cleanup(profile_free) = {
+			.untimed = untimed,
+			.has_blocked = !untimed,
+			.keep_samples = true,
+		};
+		FILE *script __fclose = fmemopen((void *)bytes, size, "r");
+		struct bins bins __cleanup(bins_free) = {};
+
+		profile_read_plain(&profile, script);
+		bins_make(&bins, &profile);
+		for (size_t i = 0; i < bins.cells.count; i++) {
+			const struct profile_cell *cell = bins.cells.items[i].bytes;
+
+			if ((size_t)cell->group >= bins.count)
+				abort();
+		}
+	}
+}
+
 /* As a duration, as perf's help, and as a typed name with a symbol on the next line. */
 static void read_text(const uint8_t *bytes, size_t size)
 {
@@ -117,6 +140,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		read_recording(bytes, size);
 	else if (size && *bytes == '{')
 		read_windows(bytes, size);
+	else if (size > 1 && *bytes == '#')
+		read_plain(bytes + 1, size - 1);
 	else
 		read_text(bytes, size);
 	return 0;

@@ -205,13 +205,14 @@ def many(page):
     assert labels(page, "#blocked .match")
 
 
-def main():
+def main(scenarios):
     with Browser() as page:
         page.open(PAGE)
-        globals()[sys.argv[1]](page)
+        scenarios[sys.argv[1]](page)
         expect("errors", page.seen("Runtime.exceptionThrown", "Log.entryAdded",
                                    "Page.javascriptDialogOpening"), [])
         expect("requests", len(page.seen("Network.requestWillBeSent")), 1)
 
 
-main()
+if __name__ == "__main__":
+    main(globals())

@@ -17,6 +17,7 @@ static struct kept_window windows[] = {
 
 #define READ(profile, ...) read_script(profile, (const char *const[]){ __VA_ARGS__, NULL })
 
+/* With keep_samples, the recording is one without windows. */
 static size_t read_script(struct profile *profile, const char *const *records)
 {
 	struct windows_file file = { .windows = { windows, ARRAY_SIZE(windows) } };
@@ -25,6 +26,8 @@ static size_t read_script(struct profile *profile, const char *const *records)
 	while (*records)
 		fputs(*records++, stream);
 	rewind(stream);
+	if (profile->keep_samples)
+		return profile_read_plain(profile, stream);
 	return profile_read(profile, stream, &file, 0, file.windows.count);
 }
 
@@ -106,11 +109,38 @@ static void stray_lines_are_counted(void)
 	CHECK(weight(&profile, 0, 1) == 5);
 }
 
+static void without_windows_only_a_wait_that_ends_counts(void)
+{
+	struct profile profile __cleanup(profile_free) = { .keep_samples = true,
+							   .has_blocked = true };
+
+	CHECK(!READ(&profile, SWITCH(1, 100, " IN"), LEAVES(1, 110), LEAVES(2, 120), LEAVES(0, 125),
+		    SWITCH(0, 130, " IN"), SWITCH(1, 150, " IN"), SWITCH(1, 170, " IN")));
+	if (!CHECK(profile.samples.count == 1))
+		return;
+	CHECK(profile.samples.items[0].event == EVENT_BLOCKED);
+	CHECK(profile.samples.items[0].time_ns == 110 && profile.samples.items[0].weight == 40);
+}
+
+static void without_times_a_name_may_end_in_numbers(void)
+{
+	struct profile profile __cleanup(profile_free) = { .keep_samples = true, .untimed = true };
+
+	CHECK(!READ(&profile, "w 1 2     7          3 a:\x20\n" FRAME("f (/a)") "\n",
+		    "           w 1 2     7          5 a:  11a9 f (/a)\n"));
+	if (!CHECK(profile.samples.count == 2 && profile.frames.count == 2))
+		return;
+	CHECK_TEXT(profile.frames.items[0].bytes, "tw 1 2");
+	CHECK(profile.samples.items[0].weight == 3 && profile.samples.items[1].weight == 5);
+}
+
 int main(void)
 {
 	RUN(a_shared_sample_counts_once);
 	RUN(blocked_time_ends_with_the_return_or_the_window);
 	RUN(names_may_hold_anything);
 	RUN(stray_lines_are_counted);
+	RUN(without_windows_only_a_wait_that_ends_counts);
+	RUN(without_times_a_name_may_end_in_numbers);
 	return tap_done();
 }

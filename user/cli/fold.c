@@ -34,7 +34,7 @@ int fold_main(const struct subcommand *subcommand, char *const *argv)
 		.double_dash = DOUBLE_DASH_ENDS_OPTIONS,
 	};
 	struct view view __cleanup(view_free) = {};
-	struct view_options options = { .default_top = LONG_MAX };
+	struct view_options options = { .default_top = LONG_MAX, .takes_plain = true };
 	int parsed;
 
 	view_options_begin(&parser, &options);

@@ -19,8 +19,8 @@ static const struct subcommand subcommands[] = {
 	{ "doctor", "[--json]", "show what works here, and how to get the rest", doctor_main },
 	{ "windows", "[-i FILE] [OPTIONS]", "show how long a recording's windows lasted",
 	  windows_main },
-	{ "fold", "[-i FILE] [OPTIONS]", "print their stacks for flame graph tools", fold_main },
-	{ "report", "[-i FILE] [OPTIONS]", "write a page to explore them in", report_main },
+	{ "fold", "[-i FILE] [OPTIONS]", "print stacks for flame graph tools", fold_main },
+	{ "report", "[-i FILE] [OPTIONS]", "write a page with flame graphs", report_main },
 };
 
 static void print_help(FILE *out)

@@ -38,7 +38,7 @@ int report_main(const struct subcommand *subcommand, char *const *argv)
 		.double_dash = DOUBLE_DASH_ENDS_OPTIONS,
 	};
 	struct view view __cleanup(view_free) = {};
-	struct view_options options = { .default_top = 100000 };
+	struct view_options options = { .default_top = 100000, .takes_plain = true };
 	const char *output = NULL;
 	int parsed;
 

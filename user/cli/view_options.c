@@ -36,7 +36,11 @@ void view_options_begin(struct parser *parser, struct view_options *options)
 		.set = view_option_set,
 	};
 
-	parser->notes = "It reads what 'perfgate record --slower-than TIME' or --windows wrote.";
+	parser->notes =
+		options->takes_plain
+			? "It reads any recording, from 'perfgate record' or from 'perf record'.\n"
+			  "Only one made with --slower-than TIME or --windows has windows to choose."
+			: "It reads what 'perfgate record --slower-than TIME' or --windows wrote.";
 	parser->take_operand = refuse_operand;
 	parser_add(parser, &input, 1, (void *)&options->input);
 }
@@ -77,9 +81,16 @@ static int choose_recording(const struct view_options *options, struct view *vie
 	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
 		path[--length] = '\0';
 	if (!strcmp(path, "-"))
+		return fail("the recording cannot come from stdin\n  name it with -i FILE");
+	view->plain = options->takes_plain && is_plain_recording(path);
+	if (!view->plain)
+		return windows_file_load(&view->file, path);
+	if (options->window || options->top)
 		return fail(
-			"a recording with windows cannot come from stdin\n  name it with -i FILE");
-	return windows_file_load(&view->file, path);
+			"--%s chooses among windows, but '%s' was recorded without them\n"
+			"  leave it out to see every sample, or record with --slower-than TIME or --windows",
+			options->window ? "window" : "top", path);
+	return 0;
 }
 
 static int choose_windows(const struct view_options *options, struct view *view)

@@ -9,6 +9,8 @@
 struct view_options {
 	/* How many windows to show without --top; LONG_MAX for all. */
 	long default_top;
+	/* Can this viewer show a recording that has no windows? */
+	bool takes_plain;
 	/* As typed, or NULL. */
 	const char *input, *window, *top;
 };
@@ -21,7 +23,7 @@ void view_options_add_top(struct parser *parser, struct view_options *options);
 /* A set() whose target is a const char *. It refuses an empty value, and a second one. */
 int view_option_set(const struct cli_option *option, const char *value);
 
-/* Load the windows that @options choose. Returns 0, or -1 after telling the user why. */
+/* Load the windows that @options choose, if any. Returns 0, or -1 after telling the user why. */
 int view_open(struct view *view, const struct view_options *options);
 void view_free(struct view *view);
 

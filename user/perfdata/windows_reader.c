@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "perfdata/perf_format.h"
 #include "perfdata/windows_format.h"
@@ -288,6 +289,14 @@ static bool has_mark(const struct recording_head *head)
 	return !memcmp(head->mark, WINDOWS_MARK, sizeof(head->mark));
 }
 
+bool is_plain_recording(const char *path)
+{
+	char *windows __free = xformat("%s" SUFFIX, path);
+	struct recording_head head;
+
+	return !read_head(path, &head) && !has_mark(&head) && access(windows, F_OK);
+}
+
 static bool has_id(const struct recording_head *head, const char *id)
 {
 	return has_mark(head) && strlen(id) == sizeof(head->id) &&
@@ -313,8 +322,12 @@ static int report_mismatch(const struct windows_file *file, const char *recordin
 	else
 		way_out =
 			xstrdup("keep each recording with its own windows file, or " RECORD_AGAIN);
-	return fail("'%s" SUFFIX "' does not belong to '%s': %s\n  %s", recording, recording, cause,
-		    way_out);
+	return fail(
+		"'%s" SUFFIX "' does not belong to '%s': %s\n  %s%s", recording, recording, cause,
+		way_out,
+		has_mark(head)
+			? ""
+			: "\n  once it is moved away, fold and report read this recording without it");
 }
 
 static int report_unreadable(const char *path, const char *problem, const char *way_out)

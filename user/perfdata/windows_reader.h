@@ -60,5 +60,7 @@ const struct duration_bucket *windows_file_percentile(const struct windows_file 
 
 /* Does @path hold a perf recording, as a file or as a directory? */
 bool is_perf_recording(const char *path);
+/* Is @path a perf recording that was made without a windows file, and has none beside it? */
+bool is_plain_recording(const char *path);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "perfdata/tally.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -74,22 +75,102 @@ static int child_finish(struct child *child, const struct view *view)
 		child->argv.items[1], view->recording);
 }
 
+/* @line is from perf evlist -v, as in "cs: type: 1, sample_type: IP|TID|TIME, inherit: 1". */
+static bool samples_have(const char *line, const char *field)
+{
+	const char *at = strstr(line, " sample_type: ");
+
+	if (!at)
+		return false;
+	at += strlen(" sample_type:");
+	do {
+		const char *rest = text_after(++at, field);
+
+		if (rest && strchr("|,", *rest))
+			return true;
+		at += strcspn(at, "|,");
+	} while (*at == '|');
+	return false;
+}
+
+static char *event_name(const char *line)
+{
+	const char *end = strstr(line, ": ");
+
+	return end ? xstrndup(line, end - line) : xstrdup(line);
+}
+
+/* Blocked time needs a sample of every switch away from a thread, and a record of its return. */
+static bool can_time_switches(const struct strings *lines)
+{
+	bool every_switch = false, returns = false;
+
+	for (size_t i = 0; i < lines->count; i++) {
+		const char *line = lines->items[i];
+		char *name __free = event_name(line);
+
+		every_switch |= is_switch_event(name) && strstr(line, "sample_freq }: 1,") &&
+				!strstr(line, ", freq: 1");
+		returns |= !!strstr(line, ", context_switch: 1");
+	}
+	return every_switch && returns;
+}
+
+/* perfgate sets up a recording with windows itself, but any other may lack anything. */
+static int take_plain_events(const struct view *view, struct profile *profile,
+			     const struct strings *lines)
+{
+	bool sampled = false;
+
+	for (size_t i = 0; i < lines->count; i++) {
+		sampled |= samples_have(lines->items[i], "IP");
+		profile->untimed |= !samples_have(lines->items[i], "TIME");
+		profile->has_call_graphs |= samples_have(lines->items[i], "CALLCHAIN");
+	}
+	if (!sampled)
+		return fail("'%s' has no sampled event; 'perf stat record' writes only counts\n"
+			    "  record with 'perfgate record -g' or 'perf record -g'",
+			    view->recording);
+	profile->has_blocked = !profile->untimed && can_time_switches(lines);
+	for (size_t i = 0; i < lines->count; i++) {
+		char *name __free = event_name(lines->items[i]);
+
+		if (profile_find_event(profile, name) >= 0)
+			diag_warn(
+				"'%s' has more than one event named %s, and they are added together\n"
+				"  record each under a name of its own, as in -e cpu-clock/name=second/",
+				view->recording, name);
+		if (!profile->has_blocked || !is_switch_event(name))
+			profile_add_sampled_event(profile, name);
+	}
+	return 0;
+}
+
 int ask_perf_for_events(const struct view *view, struct profile *profile)
 {
 	struct child child __cleanup(child_free) = {};
+	struct strings lines __cleanup(strings_free) = {};
 	char *line __free = NULL;
 	size_t size = 0;
 
 	/* Whether to trust another user's file is left to perf script, which acts on it. */
 	ADD_WORDS(&child, "perf", "evlist", "--force", "-i", view->recording);
+	if (view->plain)
+		ADD_WORDS(&child, "-v");
 	if (child_start(&child))
 		return -1;
 	while (getline(&line, &size, child.output) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		if (*line && *line != '#')
-			profile_add_event(profile, line);
+			strings_add(&lines, line);
 	}
-	return child_finish(&child, view);
+	if (child_finish(&child, view))
+		return -1;
+	if (view->plain)
+		return take_plain_events(view, profile, &lines);
+	for (size_t i = 0; i < lines.count; i++)
+		profile_add_event(profile, lines.items[i]);
+	return 0;
 }
 
 /* This setting turns perf script's call chains round, and no option overrides it. */
@@ -113,15 +194,42 @@ static char *time_range(const struct kept_window *window)
 		       window->end_ns / NS_PER_SECOND, window->end_ns % NS_PER_SECOND);
 }
 
+static void warn_of_plain_gaps(const struct view *view, const struct profile *profile)
+{
+	struct tally tally = {};
+
+	/* perf says so too, but not on the page, where a loss looks like an idle time. */
+	if (!tally_add(&tally, view->recording) && tally.lost_records)
+		diag_warn("the recording lost %" PRIu64
+			  " record%s, so busy times have too few samples\n"
+			  "  record again with a lower -F or a larger -m",
+			  tally.lost_records, plural(tally.lost_records));
+	if (!profile->nodes.count && tally.samples && *view->script_options)
+		diag_warn("perf script shows no samples of '%s'\n  check its options, after --",
+			  view->recording);
+	else if (!profile->nodes.count)
+		diag_warn(
+			"perf finds no samples in '%s'\n"
+			"  record for longer or with a higher -F; if it was gated, check that the gate opened",
+			view->recording);
+	else if (!profile->has_call_graphs)
+		diag_warn(
+			"'%s' has no call graphs, so functions are shown without their callers\n"
+			"  record with -g, or with --call-graph dwarf for code without frame pointers",
+			view->recording);
+}
+
 int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 {
 	struct child child __cleanup(child_free) = {};
 	size_t skipped;
 
-	if (!view->count)
+	if (!view->plain && !view->count)
 		return 0;
-	ADD_WORDS(&child, "perf", "script", "-i", view->recording, "--ns", "--show-switch-events",
-		  "-F", SCRIPT_FIELDS);
+	ADD_WORDS(&child, "perf", "script", "-i", view->recording, "--ns", "-F",
+		  profile->untimed ? SCRIPT_FIELDS_UNTIMED : SCRIPT_FIELDS);
+	if (profile->has_blocked)
+		ADD_WORDS(&child, "--show-switch-events");
 	/* This spares perf the unwinding of the other windows. */
 	if (view->count == 1) {
 		ADD_WORDS(&child, "--time");
@@ -130,13 +238,19 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 	add_words(&child, (const char *const *)view->script_options);
 	if (ask_for_order(profile) || child_start(&child))
 		return -1;
-	skipped = profile_read(profile, child.output, &view->file, view->first, view->count);
+	if (view->plain)
+		skipped = profile_read_plain(profile, child.output);
+	else
+		skipped =
+			profile_read(profile, child.output, &view->file, view->first, view->count);
 	if (child_finish(&child, view))
 		return -1;
 	if (skipped)
 		diag_warn("%zu line%s from perf script made no sense, so stacks may be missing\n"
 			  "  give perf script no option that changes its fields",
 			  skipped, plural(skipped));
+	if (view->plain)
+		warn_of_plain_gaps(view, profile);
 	return 0;
 }
 
@@ -166,8 +280,11 @@ static char *shell_quote(const char *word)
 
 char *perf_report_command(const char *recording, const struct kept_window *window)
 {
-	char *path __free = shell_quote(recording), *range __free = time_range(window);
+	char *path __free = shell_quote(recording);
+	char *range __free = window ? time_range(window) : NULL;
 
+	if (!window)
+		return xformat("perf report -i %s", path);
 	if (window->everyone)
 		return xformat("perf report -i %s --time %s", path, range);
 	/* By default perf merges threads of one name first, and only then applies --tid. */

@@ -10,7 +10,7 @@
 int ask_perf_for_events(const struct view *view, struct profile *profile);
 int ask_perf_for_stacks(const struct view *view, struct profile *profile);
 
-/* The shell command that opens @window in perf report, to be freed. It is UTF-8. */
+/* The shell command that opens @window, or all if NULL, in perf report. UTF-8, to be freed. */
 char *perf_report_command(const char *recording, const struct kept_window *window);
 
 #endif

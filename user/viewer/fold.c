@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate fold: the windows' stacks, in the folded format of flame graph tools. */
+/* perfgate fold: a recording's stacks, in the folded format of flame graph tools. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -30,6 +30,11 @@ static int choose_event(const struct view *view, const struct profile *profile, 
 		*event = EVENT_BLOCKED;
 		if (profile->has_blocked)
 			return 0;
+		if (view->plain)
+			return fail(
+				"'%s' has no blocked stacks, which need every context switch and its time\n"
+				"  record with -g -e context-switches/period=1/ --switch-events",
+				view->recording);
 		return fail(
 			"'%s' has no blocked stacks\n  record again, and leave its context-switches event unnamed",
 			view->recording);
@@ -112,6 +117,22 @@ static size_t print_stacks(const struct profile *profile, int event)
 	return lines.count;
 }
 
+static void explain_no_stacks(const struct view *view, const struct profile *profile, int event)
+{
+	/* ask_perf_for_stacks() has said so. */
+	if (view->plain && !profile->nodes.count)
+		return;
+	if (!view->plain && !view->count)
+		diag_note("no window was kept\n  'perfgate windows' shows how long they lasted");
+	else if (view->blocked)
+		diag_note("no blocked stack to fold\n  leave out --blocked for those on the CPU");
+	else if (view->plain && profile->events.count > 1)
+		diag_note("no sample of %s to fold\n  choose another event with --event",
+			  profile->events.items[event]);
+	else
+		diag_note("no sample to fold\n  try --blocked, or record with a higher -F");
+}
+
 int view_fold(const struct view *view)
 {
 	struct profile profile __cleanup(profile_free) = {};
@@ -120,13 +141,7 @@ int view_fold(const struct view *view)
 	if (ask_perf_for_events(view, &profile) || choose_event(view, &profile, &event) ||
 	    ask_perf_for_stacks(view, &profile))
 		return -1;
-	if (print_stacks(&profile, event))
-		return 0;
-	if (!view->count)
-		diag_note("no window was kept\n  'perfgate windows' shows how long they lasted");
-	else if (view->blocked)
-		diag_note("no blocked stack to fold\n  leave out --blocked for those on the CPU");
-	else
-		diag_note("no sample to fold\n  try --blocked, or record with a higher -F");
+	if (!print_stacks(&profile, event))
+		explain_no_stacks(view, &profile, event);
 	return 0;
 }

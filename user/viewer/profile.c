@@ -7,7 +7,7 @@
 #include "viewer/profile.h"
 #include "viewer/script.h"
 
-/* A thread that has left its CPU inside a window. */
+/* A thread that has left its CPU, inside a window if there are any. */
 struct blocked_thread {
 	int tid;
 	int32_t node;
@@ -30,7 +30,7 @@ struct weigher {
 };
 
 /* perfgate record adds this event unless the user gave it, under either of its names. */
-static bool is_blocked_event(const char *name)
+bool is_switch_event(const char *name)
 {
 	const char *rest = text_after(name, "context-switches") ?: text_after(name, "cs");
 
@@ -45,12 +45,18 @@ int profile_find_event(const struct profile *profile, const char *name)
 	return -1;
 }
 
+void profile_add_sampled_event(struct profile *profile, const char *name)
+{
+	if (!text_after(name, "dummy") && profile_find_event(profile, name) < 0)
+		strings_add(&profile->events, name);
+}
+
 void profile_add_event(struct profile *profile, const char *name)
 {
-	if (is_blocked_event(name))
+	if (is_switch_event(name))
 		profile->has_blocked = true;
-	else if (!text_after(name, "dummy") && profile_find_event(profile, name) < 0)
-		strings_add(&profile->events, name);
+	else
+		profile_add_sampled_event(profile, name);
 }
 
 static int32_t add_stack(struct profile *profile, const struct strings *frames)
@@ -139,7 +145,7 @@ static void take_record(void *context, const struct script_record *record)
 	struct profile *profile = weigher->profile;
 	int event;
 
-	if (!record->event || is_blocked_event(record->event)) {
+	if (!record->event || is_switch_event(record->event)) {
 		take_switch(weigher, record);
 		return;
 	}
@@ -174,7 +180,7 @@ size_t profile_read(struct profile *profile, FILE *script, const struct windows_
 	size_t skipped;
 
 	index_windows(&weigher.index, file, first, count);
-	skipped = script_parse(script, take_record, &weigher);
+	skipped = script_parse(script, false, take_record, &weigher);
 	for (size_t i = 0; i < weigher.blocked_threads.count; i++)
 		end_blocked_time(&weigher, &weigher.blocked_threads.items[i], UINT64_MAX);
 	intervals_free(&weigher.index);
@@ -183,8 +189,63 @@ size_t profile_read(struct profile *profile, FILE *script, const struct windows_
 	return skipped;
 }
 
+static void add_sample(struct profile *profile, struct profile_sample sample)
+{
+	struct profile_cell cell = { .event = sample.event, .node = sample.node };
+
+	if (profile->keep_samples)
+		list_add(&profile->samples, sample);
+	else
+		*keys_value(&profile->cells, &cell, sizeof(cell)) += sample.weight;
+}
+
+/* Only a wait that ends is counted: a thread that never comes back may have exited. */
+static void take_plain_switch(struct weigher *weigher, const struct script_record *record)
+{
+	struct blocked_thread *thread = blocked_thread_of(weigher, record->tid);
+
+	if (thread->pending && record->time_ns > thread->since_ns)
+		add_sample(weigher->profile,
+			   (struct profile_sample){ thread->since_ns,
+						    record->time_ns - thread->since_ns,
+						    EVENT_BLOCKED, thread->node });
+	thread->pending = record->event && record->tid > 0;
+	if (!thread->pending)
+		return;
+	thread->since_ns = record->time_ns;
+	thread->node = add_stack(weigher->profile, &record->frames);
+}
+
+static void take_plain_record(void *context, const struct script_record *record)
+{
+	struct weigher *weigher = context;
+	struct profile *profile = weigher->profile;
+	int event;
+
+	if (!record->event || (profile->has_blocked && is_switch_event(record->event))) {
+		take_plain_switch(weigher, record);
+		return;
+	}
+	profile_add_sampled_event(profile, record->event);
+	event = profile_find_event(profile, record->event);
+	if (event >= 0)
+		add_sample(profile, (struct profile_sample){ record->time_ns, record->period, event,
+							     add_stack(profile, &record->frames) });
+}
+
+size_t profile_read_plain(struct profile *profile, FILE *script)
+{
+	struct weigher weigher = { .profile = profile };
+	size_t skipped = script_parse(script, profile->untimed, take_plain_record, &weigher);
+
+	keys_free(&weigher.tids);
+	free(weigher.blocked_threads.items);
+	return skipped;
+}
+
 void profile_free(struct profile *profile)
 {
+	free(profile->samples.items);
 	strings_free(&profile->events);
 	keys_free(&profile->frames);
 	keys_free(&profile->nodes);

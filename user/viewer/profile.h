@@ -2,6 +2,7 @@
 /*
  * The stacks of a recording, weighed by window. Windows may overlap, so weight goes to the group
  * of windows that share it, and any choice of windows counts each sample once.
+ * In a recording without windows, a group is instead a bin of time: see bins.h.
  */
 #ifndef PERFGATE_VIEWER_PROFILE_H
 #define PERFGATE_VIEWER_PROFILE_H
@@ -22,12 +23,20 @@ struct profile_cell {
 	int32_t group, event, node;
 };
 
+/* For EVENT_BLOCKED, the weight is the nanoseconds that the thread then stayed off the CPU. */
+struct profile_sample {
+	uint64_t time_ns, weight;
+	int32_t event, node;
+};
+
 struct profile {
 	/* The sampled events, without the one that gives the blocked stacks. */
 	struct strings events;
 	bool has_blocked;
 	/* Set by the caller: does perf print a call chain from the outermost frame? */
 	bool callers_first;
+	/* Set by the caller, for a recording without windows. */
+	bool untimed, has_call_graphs, keep_samples;
 
 	/* Strings that start with an enum frame_kind. */
 	struct keys frames;
@@ -36,8 +45,17 @@ struct profile {
 	struct keys groups;
 	/* The value is the sum of the periods, or nanoseconds for EVENT_BLOCKED. */
 	struct keys cells;
+	struct {
+		struct profile_sample *items;
+		size_t count;
+	} samples;
 };
 
+/* Does @name count context switches? */
+bool is_switch_event(const char *name);
+/* Add a sampled event, even if it counts context switches. */
+void profile_add_sampled_event(struct profile *profile, const char *name);
+/* The same, but context switches give the blocked stacks. */
 void profile_add_event(struct profile *profile, const char *name);
 /* The index of the sampled event, or -1. */
 int profile_find_event(const struct profile *profile, const char *name);
@@ -48,6 +66,11 @@ int profile_find_event(const struct profile *profile, const char *name);
  */
 size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
 		    size_t first, size_t count);
+/*
+ * The same for a recording without windows. With keep_samples this fills in the samples, and
+ * otherwise the cells, all in group 0.
+ */
+size_t profile_read_plain(struct profile *profile, FILE *script);
 void profile_free(struct profile *profile);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfgate report: one HTML page that holds the windows and their stacks. */
+/* perfgate report: one HTML page that holds a recording's stacks, by window or by time. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,15 +10,31 @@
 #include "util/diag.h"
 #include "util/text.h"
 #include "viewer/ask_perf.h"
+#include "viewer/bins.h"
 #include "viewer/summary.h"
 
-/* The text of the page before and after its data. */
+struct report {
+	const struct view *view;
+	struct profile profile;
+	/* Only for a recording without windows. */
+	struct bins bins;
+};
+
+/* The text of each page before and after its data, ending in a zero. */
 static const unsigned char page_head[] = {
 #include "page_head.h"
 };
 
 static const unsigned char page_tail[] = {
 #include "page_tail.h"
+};
+
+static const unsigned char timeline_head[] = {
+#include "timeline_head.h"
+};
+
+static const unsigned char timeline_tail[] = {
+#include "timeline_tail.h"
 };
 
 /* With no '<' in it, nothing in the data can end the element that holds it. */
@@ -78,46 +95,80 @@ static void write_table(FILE *out, const char *name, const struct keys *keys,
 	fputc(']', out);
 }
 
-static void write_page(FILE *out, const struct view *view, const struct profile *profile)
+static void write_windows(FILE *out, const struct view *view, const struct profile *profile)
 {
-	json_t *events = json_array();
-
-	for (size_t i = 0; i < profile->events.count; i++)
-		json_array_append_new(events, text_to_json(profile->events.items[i]));
-	fwrite(page_head, 1, sizeof(page_head), out);
 	write_value(out, "{\"summary\":", summary_of_file(view));
-	write_value(out, ",\n\"events\":", events);
-	write_value(out, ",\n\"has_blocked\":", json_boolean(profile->has_blocked));
 	fputs(",\n\"windows\":[", out);
 	for (size_t i = 0; i < view->count; i++)
 		write_value(out, i ? ",\n" : "", summary_of_window(view, i));
 	fputc(']', out);
+	write_table(out, "groups", &profile->groups, group_to_json);
+}
+
+static json_t *count_to_json(const struct key *key)
+{
+	const struct bin_event *count = key->bytes;
+
+	return json_pack("[iiI]", count->bin, count->event, (json_int_t)key->value);
+}
+
+static void write_timeline(FILE *out, const struct view *view, const struct profile *profile,
+			   const struct bins *bins)
+{
+	char *command __free = perf_report_command(view->recording, NULL);
+
+	write_value(out, "{\"recording\":", text_to_json(view->recording));
+	write_value(out, ",\n\"perf_report\":", json_string(command));
+	write_value(out, ",\n\"warnings\":", summary_of_warnings());
+	write_value(out, ",\n\"timed\":", json_boolean(!profile->untimed));
+	/* As a string, because a clock's reading may not fit in a JavaScript number. */
+	fprintf(out, ",\n\"start_ns\":\"%" PRIu64 "\"", bins->start_ns);
+	fprintf(out, ",\n\"span_ns\":%" PRIu64 ",\"bin_ns\":%" PRIu64 ",\"bins\":%zu",
+		bins->span_ns, bins->width_ns, bins->count);
+	write_table(out, "counts", &bins->samples, count_to_json);
+}
+
+static void write_page(FILE *out, const struct report *report)
+{
+	const struct profile *profile = &report->profile;
+	const struct view *view = report->view;
+	json_t *events = json_array();
+
+	for (size_t i = 0; i < profile->events.count; i++)
+		json_array_append_new(events, text_to_json(profile->events.items[i]));
+	fputs((const char *)(view->plain ? timeline_head : page_head), out);
+	if (view->plain)
+		write_timeline(out, view, profile, &report->bins);
+	else
+		write_windows(out, view, profile);
+	write_value(out, ",\n\"events\":", events);
+	write_value(out, ",\n\"has_blocked\":", json_boolean(profile->has_blocked));
 	write_table(out, "frames", &profile->frames, frame_to_json);
 	write_table(out, "nodes", &profile->nodes, node_to_json);
-	write_table(out, "groups", &profile->groups, group_to_json);
-	write_table(out, "cells", &profile->cells, cell_to_json);
+	write_table(out, "cells", view->plain ? &report->bins.cells : &profile->cells,
+		    cell_to_json);
 	fputs("}\n", out);
-	fwrite(page_tail, 1, sizeof(page_tail), out);
+	fputs((const char *)(view->plain ? timeline_tail : page_tail), out);
 }
 
 /* Closes @fd, which may be -1. Returns 0, or -1 with errno set. */
-static int write_to(int fd, const struct view *view, const struct profile *profile)
+static int write_to(int fd, const struct report *report)
 {
 	FILE *out = fdopen(fd, "w");
 	bool failed;
 
 	if (!out)
 		return -1;
-	write_page(out, view, profile);
+	write_page(out, report);
 	failed = ferror(out);
 	return fclose(out) || failed ? -1 : 0;
 }
 
 /* A reader sees the old page or the new one, and a failure leaves the old one. */
-static int replace(const struct view *view, const struct profile *profile)
+static int replace(const struct report *report)
 {
-	char *resolved __free = realpath(view->output, NULL);
-	const char *path = resolved ?: view->output;
+	char *resolved __free = realpath(report->view->output, NULL);
+	const char *path = resolved ?: report->view->output;
 	char *temporary __free =
 		xformat("%.*s.perfgate-XXXXXX", (int)(basename(path) - path), path);
 	int fd = mkostemp(temporary, O_CLOEXEC), error;
@@ -128,7 +179,7 @@ static int replace(const struct view *view, const struct profile *profile)
 	if (fd < 0)
 		return -1;
 	fchmod(fd, stat(path, &st) ? 0666 & ~mask : st.st_mode & 0777);
-	if (!write_to(fd, view, profile) && !rename(temporary, path))
+	if (!write_to(fd, report) && !rename(temporary, path))
 		return 0;
 	error = errno;
 	unlink(temporary);
@@ -136,35 +187,47 @@ static int replace(const struct view *view, const struct profile *profile)
 	return -1;
 }
 
-static int save(const struct view *view, const struct profile *profile)
+static int save(const struct report *report)
 {
 	struct stat st;
 	int fd;
 
-	if (stat(view->output, &st) || S_ISREG(st.st_mode))
-		return replace(view, profile);
+	if (stat(report->view->output, &st) || S_ISREG(st.st_mode))
+		return replace(report);
 	/* Write to a device or a pipe directly: renaming a file over it would replace it. */
-	fd = open(view->output, O_WRONLY | O_CLOEXEC);
-	return fd < 0 ? -1 : write_to(fd, view, profile);
+	fd = open(report->view->output, O_WRONLY | O_CLOEXEC);
+	return fd < 0 ? -1 : write_to(fd, report);
+}
+
+static void report_free(struct report *report)
+{
+	profile_free(&report->profile);
+	bins_free(&report->bins);
 }
 
 int view_report(const struct view *view)
 {
-	struct profile profile __cleanup(profile_free) = {};
+	struct report report __cleanup(report_free) = { .view = view };
+	struct profile *profile = &report.profile;
+	size_t shown;
 
 	if (view->count < view->file.windows.count)
 		diag_warn("the page has only the slowest %zu of %zu windows\n  --top changes that",
 			  view->count, view->file.windows.count);
-	if (ask_perf_for_events(view, &profile) || ask_perf_for_stacks(view, &profile))
+	profile->keep_samples = view->plain;
+	if (ask_perf_for_events(view, profile) || ask_perf_for_stacks(view, profile))
 		return -1;
+	if (view->plain)
+		bins_make(&report.bins, profile);
 	if (!strcmp(view->output, "-")) {
-		write_page(stdout, view, &profile);
+		write_page(stdout, &report);
 		return 0;
 	}
-	if (save(view, &profile))
+	if (save(&report))
 		return fail("cannot write '%s': %s\n  name another file with -o", view->output,
 			    strerror(errno));
-	diag_note("wrote '%s', with %zu window%s; open it in a browser", view->output, view->count,
-		  plural(view->count));
+	shown = view->plain ? profile->samples.count : view->count;
+	diag_note("wrote '%s', with %zu %s%s; open it in a browser", view->output, shown,
+		  view->plain ? "sample" : "window", plural(shown));
 	return 0;
 }

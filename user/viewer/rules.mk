@@ -1,14 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
-PAGE_SCRIPTS := $(addprefix user/viewer/page/,text.js stacks.js flame.js plot.js overview.js main.js)
-PAGE_SOURCES := user/viewer/page/page.html user/viewer/page/page.css $(PAGE_SCRIPTS)
+# page.html is for a recording with windows, and timeline.html for one without.
+PAGE := user/viewer/page
+FLAME_SCRIPTS := $(addprefix $(PAGE)/,text.js stacks.js flame.js)
 
-$(O)/generated/page.html: user/viewer/page/assemble $(PAGE_SOURCES)
+$(O)/generated/page.html: $(addprefix $(PAGE)/,assemble page.html page.css) $(FLAME_SCRIPTS) \
+		$(addprefix $(PAGE)/,plot.js overview.js main.js)
 	@mkdir -p $(@D)
 	$^ >$@
 
-$(O)/generated/page_head.h: PAGE_CUT := /^@DATA@$$/,$$d
-$(O)/generated/page_tail.h: PAGE_CUT := 1,/^@DATA@$$/d
-$(O)/generated/page_%.h: $(O)/generated/page.html
-	sed '$(PAGE_CUT)' $< | od -An -v -tu1 | sed 's/[0-9]\+/&,/g' >$@
+$(O)/generated/timeline.css: $(PAGE)/page.css $(PAGE)/timeline.css
+	@mkdir -p $(@D)
+	cat $^ >$@
 
-$(O)/user/viewer/report.o: $(O)/generated/page_head.h $(O)/generated/page_tail.h
+$(O)/generated/timeline.html: $(PAGE)/assemble $(PAGE)/timeline.html $(O)/generated/timeline.css \
+		$(FLAME_SCRIPTS) $(PAGE)/strip.js $(PAGE)/timeline.js
+	$^ >$@
+
+AS_C_STRING := od -An -v -tu1 | sed -e 's/[0-9]\+/&,/g' -e '$$a 0'
+
+$(O)/generated/%_head.h: $(O)/generated/%.html user/viewer/rules.mk
+	sed '/^@DATA@$$/,$$d' $< | $(AS_C_STRING) >$@
+
+$(O)/generated/%_tail.h: $(O)/generated/%.html user/viewer/rules.mk
+	sed '1,/^@DATA@$$/d' $< | $(AS_C_STRING) >$@
+
+$(O)/user/viewer/report.o: $(addprefix $(O)/generated/,page_head.h page_tail.h timeline_head.h timeline_tail.h)

@@ -5,6 +5,8 @@
  *
  *	THREAD TID SECONDS.NANOSECONDS: PERIOD EVENT: ADDRESS SYMBOL (FILE)
  *	THREAD TID SECONDS.NANOSECONDS: PERF_RECORD_SWITCH IN
+ *
+ * A recording without timestamps gives the first form, less the time.
  */
 #include <limits.h>
 #include <string.h>
@@ -24,6 +26,7 @@ struct parser {
 	char *line;
 	size_t size;
 	bool ended;
+	bool untimed;
 };
 
 static void advance(struct parser *parser)
@@ -60,26 +63,33 @@ static const char *read_number(const char *text, const char *after, uint64_t *nu
 	return digits ? text_after(text + digits, after) : NULL;
 }
 
-static const char *read_tid_and_time(const char *text, struct script_record *record)
+static const char *read_tid_and_time(const char *text, bool untimed, struct script_record *record)
 {
 	/* A task that is being reaped has no id. */
 	const char *reaped = text_after(skip_blanks(text), "-1 "), *fraction;
 	uint64_t tid = 0, seconds, ns;
 
-	fraction = read_number(reaped ?: read_number(text, " ", &tid), ".", &seconds);
-	text = read_number(fraction, ": ", &ns);
-	if (!text || text - fraction != strlen("123456789: ") || tid > INT_MAX)
+	text = reaped ?: read_number(text, " ", &tid);
+	if (tid > INT_MAX)
 		return NULL;
 	record->tid = reaped ? -1 : (int)tid;
+	/* With no time, only the period that follows shows that this number was the id. */
+	if (untimed)
+		return read_number(text, " ", &record->period) ? text : NULL;
+	fraction = read_number(text, ".", &seconds);
+	text = read_number(fraction, ": ", &ns);
+	if (!text || text - fraction != strlen("123456789: "))
+		return NULL;
 	record->time_ns = seconds * 1000000000 + ns;
 	return text;
 }
 
 /* Returns what follows the time. Goes backwards, since a name may itself look like a time. */
-static const char *read_heading(const char *text, struct script_record *record)
+static const char *read_heading(const char *text, bool untimed, struct script_record *record)
 {
 	for (size_t end = strnlen(text, THREAD_WIDTH) + 1; end--;) {
-		const char *rest = text[end] == ' ' ? read_tid_and_time(text + end, record) : NULL;
+		const char *rest =
+			text[end] == ' ' ? read_tid_and_time(text + end, untimed, record) : NULL;
 		const char *name = skip_blanks(text);
 		int length = (int)(text + end - name);
 
@@ -182,7 +192,7 @@ static bool read_record(struct parser *parser, script_fn take, void *context)
 	do
 		take_line(parser, &text);
 	while (!parser->ended && strlen(text) < THREAD_WIDTH);
-	rest = read_heading(text, &record);
+	rest = read_heading(text, parser->untimed, &record);
 	if (!rest)
 		return false;
 	direction = text_after(rest, "PERF_RECORD_SWITCH");
@@ -193,9 +203,9 @@ static bool read_record(struct parser *parser, script_fn take, void *context)
 	return true;
 }
 
-size_t script_parse(FILE *stream, script_fn take, void *context)
+size_t script_parse(FILE *stream, bool untimed, script_fn take, void *context)
 {
-	struct parser parser = { .stream = stream };
+	struct parser parser = { .stream = stream, .untimed = untimed };
 	size_t skipped = 0;
 
 	advance(&parser);

@@ -7,7 +7,8 @@
 
 #include "util/list.h"
 
-#define SCRIPT_FIELDS "comm,tid,time,period,event,ip,sym,dso"
+#define SCRIPT_FIELDS_UNTIMED "comm,tid,period,event,ip,sym,dso"
+#define SCRIPT_FIELDS SCRIPT_FIELDS_UNTIMED ",time"
 
 /* The first byte of a frame. Its name follows. */
 enum frame_kind {
@@ -28,7 +29,7 @@ struct script_record {
 
 typedef void (*script_fn)(void *context, const struct script_record *record);
 
-/* Returns the number of lines that could not be parsed. */
-size_t script_parse(FILE *stream, script_fn take, void *context);
+/* If @untimed, every record's time is 0. Returns the number of lines that could not be parsed. */
+size_t script_parse(FILE *stream, bool untimed, script_fn take, void *context);
 
 #endif

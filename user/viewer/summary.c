@@ -47,19 +47,25 @@ static json_t *totals(const struct windows_file *file)
 			 "histogram", histogram);
 }
 
-json_t *summary_of_file(const struct view *view)
+json_t *summary_of_warnings(void)
 {
-	const struct windows_file *file = &view->file;
 	json_t *warnings = json_array();
 
 	for (size_t i = 0; i < diag_warnings()->count; i++)
 		json_array_append_new(warnings, text_to_json(diag_warnings()->items[i]));
+	return warnings;
+}
+
+json_t *summary_of_file(const struct view *view)
+{
+	const struct windows_file *file = &view->file;
+
 	return json_pack("{s:i, s:o, s:s, s:s, s:I, s:I, s:I, s:o, s:o}", "version", 1, "recording",
 			 text_to_json(view->recording), "triggers", file->triggers, "scope",
 			 file->scope, "slower_than_ns", (json_int_t)file->slower_than_ns,
 			 "start_ns", (json_int_t)file->start_ns, "listed",
 			 (json_int_t)file->windows.count, "totals", totals(file), "warnings",
-			 warnings);
+			 summary_of_warnings());
 }
 
 json_t *summary_of_window(const struct view *view, size_t index)

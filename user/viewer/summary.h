@@ -7,6 +7,8 @@
 
 #include "viewer/view.h"
 
+/* The warnings given so far. */
+json_t *summary_of_warnings(void);
 /* Everything but the windows themselves. */
 json_t *summary_of_file(const struct view *view);
 json_t *summary_of_window(const struct view *view, size_t index);

@@ -7,6 +7,8 @@
 
 struct view {
 	char *recording;
+	/* The recording has no windows: all its samples are shown, and the file is empty. */
+	bool plain;
 	struct windows_file file;
 	/* The windows to show, as indexes into the file's. */
 	size_t first, count;
