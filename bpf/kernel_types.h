@@ -46,7 +46,50 @@ struct css_set {
 	struct cgroup_subsys_state *subsys[];
 };
 
+struct super_block {
+	__u32 s_dev;
+};
+
+struct inode {
+	struct super_block *i_sb;
+	unsigned long i_ino;
+	long long i_size;
+	long long i_mtime_sec;
+	__u32 i_mtime_nsec;
+};
+
+struct timespec64 {
+	long long tv_sec;
+	long tv_nsec;
+};
+
+struct inode___before_6_7 {
+	struct timespec64 i_mtime;
+};
+
+struct inode___before_6_11 {
+	struct timespec64 __i_mtime;
+};
+
+struct vm_area_struct {
+	unsigned long vm_start, vm_end;
+	struct mm_struct *vm_mm;
+	unsigned long vm_flags, vm_pgoff;
+	struct file *vm_file;
+};
+
+struct maple_tree {
+	void *ma_root;
+};
+
+struct mm_struct {
+	struct maple_tree mm_mt;
+	unsigned long start_code, start_stack;
+	mm_context_t context;
+};
+
 struct file {
+	struct inode *f_inode;
 	const void *f_op;
 	void *private_data;
 };
@@ -81,6 +124,7 @@ struct uprobe_task {
 	unsigned long vaddr;
 	/* During a single step. */
 	struct uprobe *active_uprobe;
+	unsigned long xol_vaddr;
 };
 
 struct task_struct {
@@ -90,6 +134,7 @@ struct task_struct {
 	char comm[16];
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
+	struct mm_struct *mm;
 	struct files_struct *files;
 	unsigned long sas_ss_sp;
 	unsigned long sas_ss_size;

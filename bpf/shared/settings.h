@@ -32,6 +32,8 @@ struct settings {
 	/* The application changes sample_disable itself, and is the only trigger. */
 	__u8 app_direct;
 	__u8 user_program;
+	/* --under or --not-under is given, so every event needs the filter that walks stacks. */
+	__u8 has_predicates;
 	/* There are probes on user code. */
 	__u8 has_probes;
 	/* The kernel lets a probe's program set registers; the processor has shadow stacks. */

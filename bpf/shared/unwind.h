@@ -3,7 +3,7 @@
 #ifndef PERFGATE_BPF_SHARED_UNWIND_H
 #define PERFGATE_BPF_SHARED_UNWIND_H
 
-#include <linux/types.h>
+#include "settings.h"
 
 #define MAX_FRAMES 1024
 
@@ -24,6 +24,8 @@ enum rule_kind {
 	RULE_SIGNAL,
 	/* The outermost frame. */
 	RULE_END,
+	/* Between two functions. No call returns to the next, so a coroutine's stack begins there. */
+	RULE_PADDING,
 	/* The unwind data says something that the other kinds cannot express. */
 	RULE_UNSUPPORTED,
 	/*
@@ -127,10 +129,10 @@ enum {
 /* The filter has met code that the tool has not described yet. */
 struct unwind_request {
 	struct file_key file;
-	/* The mapping, and its process in perfgate's pid namespace. */
+	/* The mapping, and a thread that has it, by its id in perfgate's pid namespace. */
 	__u64 start, end;
 	__u32 pid;
-	/* The code is in no file, and the process's perf map is wanted. */
+	/* The perf map of the process pid is wanted, and the rest is unset. */
 	__u32 is_jit;
 };
 
@@ -144,6 +146,7 @@ enum jit_mark {
 
 #define JIT_PAGE_SIZE 4096
 #define MAX_JIT_PAGES 65536
+#define MAX_JIT_PROCESSES 4096
 
 struct jit_key {
 	/* The address divided by JIT_PAGE_SIZE. */
@@ -170,6 +173,7 @@ enum walk_outcome {
 	WALK_BAD_ADDRESS,
 	WALK_TOO_DEEP,
 	WALK_32_BIT,
+	WALK_NO_KERNEL_STACK,
 	NR_WALK_OUTCOMES,
 	FIRST_UNDECIDED = WALK_TABLE_PENDING,
 };
@@ -185,8 +189,11 @@ struct walk_settings {
 	/* MARK_FOR_UNDER and MARK_FOR_NOT_UNDER, if that option is given at all, and for user code. */
 	__u8 marks, user_marks;
 	__u8 keep_undecided;
-	/* Some name is jit:NAME. Generated code is then known to keep frame pointers. */
+	/* Some name is jit:NAME. The code that a perf map lists is known to keep frame pointers. */
 	__u8 jit;
+	__u8 has_syscalls;
+	/* By system call number. */
+	__u8 syscall_marks[MAX_SYSCALLS];
 	__u32 nr_kernel_ranges;
 	struct kernel_range kernel_ranges[MAX_KERNEL_RANGES];
 };

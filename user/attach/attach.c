@@ -38,7 +38,7 @@ static int find_subjects(struct attachment *attachment, const struct gate *scout
 			"%s has no sampling event open, so there is nothing to gate\n"
 			"  give the id of the profiler, not of its target, once it has begun to sample",
 			attachment->profiler.name);
-	if (!attachment->subjects.triggered)
+	if (!attachment->subjects.triggered && !attachment->options->predicates.count)
 		return 0;
 	if (profiler_borrow(&attachment->profiler, scout, &attachment->first))
 		return -1;

@@ -164,6 +164,42 @@ static void add_engine_option(struct parser *parser, struct gating_options *opti
 	parser_add(parser, &engine, 1, options);
 }
 
+static int set_under(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+
+	return predicates_add(&options->predicates, MARK_FOR_UNDER, value);
+}
+
+static int set_not_under(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+
+	return predicates_add(&options->predicates, MARK_FOR_NOT_UNDER, value);
+}
+
+static int set_keep_undecided(const struct cli_option *option, const char *value __maybe_unused)
+{
+	struct gating_options *options = option->target;
+
+	options->predicates.keep_undecided = true;
+	return 0;
+}
+
+static const struct cli_option predicate_options[] = {
+	{ .name = "under",
+	  .value = "FUNC",
+	  .help = "keep the samples with FUNC, kernel:FUNC or jit:NAME on their stack",
+	  .set = set_under },
+	{ .name = "not-under",
+	  .value = "FUNC",
+	  .help = "drop the samples with FUNC on their stack",
+	  .set = set_not_under },
+	{ .name = "keep-undecided",
+	  .help = "keep the samples whose stack could not be walked",
+	  .set = set_keep_undecided },
+};
+
 static const struct cli_option window_options[] = {
 	{ .name = "slower-than",
 	  .value = "TIME",
@@ -197,12 +233,13 @@ static const struct cli_option general_options[] = {
 	  .help = "write the closing account to FILE as JSON",
 	  .set = set_summary },
 	{ .name = "dry-run",
-	  .help = "list what would be probed, and do nothing",
+	  .help = "list what would be probed or looked for, and do nothing",
 	  .set = set_dry_run },
 };
 
 void gate_options_add(struct parser *parser, struct gating_options *options, bool keeps_windows)
 {
+	parser_add(parser, predicate_options, ARRAY_SIZE(predicate_options), options);
 	add_trigger_options(parser, options);
 	for (size_t i = 0; i < ARRAY_SIZE(window_options); i++) {
 		struct cli_option option = window_options[i];
@@ -216,7 +253,7 @@ void gate_options_add(struct parser *parser, struct gating_options *options, boo
 
 int gate_options_check(const struct gating_options *options)
 {
-	return spans_check(&options->spans);
+	return spans_check(&options->spans) ?: predicates_check(&options->predicates);
 }
 
 void gate_options_free(struct gating_options *options)

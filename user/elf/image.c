@@ -251,6 +251,11 @@ void image_close(struct image *image)
 	close_one(image);
 }
 
+const void *image_contents(const struct image *image)
+{
+	return image->bytes;
+}
+
 Elf *image_elf(const struct image *image)
 {
 	return image->elf;

@@ -36,6 +36,8 @@ void image_close(struct image *image);
 
 const char *image_name(const struct image *image);
 int image_fd(const struct image *image);
+/* Where the whole file is mapped. */
+const void *image_contents(const struct image *image);
 Elf *image_elf(const struct image *image);
 /* Its separate debug file, which it owns; or NULL. */
 const struct image *image_debuginfo(const struct image *image);

@@ -14,8 +14,10 @@ struct elf_machine {
 	uint32_t reloc_absolute, reloc_glob_dat, reloc_jump_slot, reloc_irelative;
 	/* The type that only adds the load address. */
 	uint32_t reloc_relative;
-	/* DWARF's number for the stack pointer. */
-	uint32_t dwarf_sp;
+	/* DWARF's numbers for the stack and frame pointers, and for the base of a realigned frame. */
+	uint32_t dwarf_sp, dwarf_fp, dwarf_base;
+	/* The registers below this number are the general ones. */
+	uint32_t nr_dwarf_registers;
 	/* How far above the stack pointer the canonical frame address is at a function's entry. */
 	uint32_t entry_cfa_offset;
 	/* The GNU property that lists a file's features, and its bit for shadow stacks. */

@@ -85,23 +85,63 @@ static int explain_refusal(const char *name, int error)
 	return fail_bpf("bind one of the profiler's events to the gate");
 }
 
+static int explain_filter_refusal(int error)
+{
+	if (error == -EEXIST)
+		return fail(
+			"--under cannot gate an event that has a BPF filter already\n"
+			"  leave out --filter, or use --in with the module or a patched kernel");
+	if (error == -EPROTO)
+		return fail(
+			"--under kernel:FUNC cannot read the stack of a precise event that records none\n"
+			"  add -g, or name the event without :p, as in -e cycles");
+	return explain_refusal(bpf_engine.name, error);
+}
+
+bool binding_needs_filter(const struct binding *binding)
+{
+	return gate_settings(binding->gate)->has_predicates;
+}
+
+bool binding_is_late(const struct binding *binding)
+{
+	return binding->engine->binds_late && !binding_needs_filter(binding);
+}
+
+/* Beside an engine that is not the filter itself. Returns 0 or -errno. */
+static int add_filter(const struct binding *binding, int event_fd)
+{
+	int unused;
+
+	if (binding->engine->is_program)
+		return 0;
+	if (binding_needs_filter(binding))
+		return bpf_engine.bind(binding->gate, event_fd, &unused);
+	/*
+	 * Behind an early gate the BPF filter costs little, and it drops the samples that fall in
+	 * our own probes. An event that refuses a filter merely keeps those.
+	 */
+	if (binding->engine->comes_first && gate_settings(binding->gate)->has_probes)
+		bpf_engine.bind(binding->gate, event_fd, &unused);
+	return 0;
+}
+
 int binding_add(struct binding *binding, int event_fd)
 {
 	int gate_fd = -1;
 	int error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
 
 	if (error)
-		return explain_refusal(binding->engine->name, error);
+		return binding->engine->is_program && binding_needs_filter(binding)
+			       ? explain_filter_refusal(error)
+			       : explain_refusal(binding->engine->name, error);
 	if (gate_fd >= 0) {
 		gate_hold(binding->gate, gate_fd);
 		list_add(&binding->gate_fds, gate_fd);
 	}
-	/*
-	 * Behind an early gate the BPF filter costs little, and it drops the samples that fall in
-	 * our own probes. An event that refuses a filter merely keeps those.
-	 */
-	if (binding->engine->comes_first && gate_settings(binding->gate)->has_probes)
-		bpf_engine.bind(binding->gate, event_fd, &gate_fd);
+	error = add_filter(binding, event_fd);
+	if (error)
+		return explain_filter_refusal(error);
 	list_add(&binding->events, event_fd);
 	return 0;
 }

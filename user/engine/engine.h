@@ -59,6 +59,10 @@ const struct engine *engine_find(const char *name);
 
 /* Use @wanted; or, if the user named none, the cheapest engine that works. */
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted);
+/* Predicates are decided in the bpf engine's filter, which then joins any other engine. */
+bool binding_needs_filter(const struct binding *binding);
+/* Does it reach the threads that inherited an event before it was bound? */
+bool binding_is_late(const struct binding *binding);
 /* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);
 /* Bind until binding_revoke() is given the descriptor that this returns, or perfgate dies. */

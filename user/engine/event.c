@@ -190,6 +190,27 @@ int event_check_running(const struct event_facts *event, const struct engine *en
 	return fail("the %s engine cannot gate %s: %s%s", engine->name, profiler, why, ways ?: "");
 }
 
+int event_check_for_walks(const struct event_facts *event, const char *names)
+{
+	if (!event->tracing)
+		return 0;
+	return fail(
+		"--under cannot gate the tracepoint or probe event in '%s': no filter sees its samples\n"
+		"  choose another event, or use --in with the module or a patched kernel",
+		names);
+}
+
+int event_check_running_for_walks(const struct event_facts *event, const char *profiler)
+{
+	const char *why = obstacle(event, &bpf_engine);
+
+	if (!why)
+		return 0;
+	return fail("--under cannot gate %s: %s\n"
+		    "  use perfgate record, or --in with the module or a patched kernel",
+		    profiler, why);
+}
+
 bool event_unwinds_early(const struct event_facts *event)
 {
 	return is_precise(event) && (event->sample_type & PERF_SAMPLE_CALLCHAIN);

@@ -28,6 +28,10 @@ int event_check(const struct event_facts *event, const struct engine *engine, co
 int event_check_running(const struct event_facts *event, const struct engine *engine,
 			const char *profiler);
 
+/* Fail if the filter that walks stacks cannot gate @event, whatever the engine. */
+int event_check_for_walks(const struct event_facts *event, const char *names);
+int event_check_running_for_walks(const struct event_facts *event, const char *profiler);
+
 /* Its driver unwinds before any gate, so dropping a sample saves little. */
 bool event_unwinds_early(const struct event_facts *event);
 void event_warn_of_unwinding(void);

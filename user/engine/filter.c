@@ -9,7 +9,11 @@
 
 static int filter_of(const struct gate *gate)
 {
-	return bpf_program__fd(gate_programs(gate)->progs.perfgate_filter);
+	const struct programs *programs = gate_programs(gate);
+
+	return bpf_program__fd(gate_settings(gate)->has_predicates
+				       ? programs->progs.perfgate_under
+				       : programs->progs.perfgate_filter);
 }
 
 /* Not libbpf's attach, which enables the event, nor a link, which would die with us. */

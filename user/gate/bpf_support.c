@@ -132,6 +132,17 @@ int iterator_run(int link, struct bytes *output)
 	return 0;
 }
 
+uint64_t map_sum_over_cpus(int map, uint32_t index)
+{
+	uint64_t *values __free = xzalloc(libbpf_num_possible_cpus() * sizeof(*values));
+	uint64_t sum = 0;
+
+	bpf_map_lookup_elem(map, &index, values);
+	for (int cpu = 0; cpu < libbpf_num_possible_cpus(); cpu++)
+		sum += values[cpu];
+	return sum;
+}
+
 uint64_t program_missed_runs(int program)
 {
 	struct bpf_prog_info info = {};

@@ -30,6 +30,9 @@ int iterator_open(const struct bpf_program *program, pid_t tid);
 /* Run it once, and add what it writes to @output. Returns 0, or -1 with errno set. */
 int iterator_run(int link, struct bytes *output);
 
+/* The sum of the 64-bit counters at @index of a per-CPU array. */
+uint64_t map_sum_over_cpus(int map, uint32_t index);
+
 /* How often the kernel has skipped a program, to keep it from interrupting itself. */
 uint64_t program_missed_runs(int program);
 

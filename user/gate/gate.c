@@ -289,12 +289,7 @@ uint64_t *gate_count_each_cpu(const struct gate *gate, enum counter counter)
 
 uint64_t gate_count(const struct gate *gate, enum counter counter)
 {
-	uint64_t *values __free = gate_count_each_cpu(gate, counter);
-	uint64_t sum = 0;
-
-	for (int cpu = 0; cpu < libbpf_num_possible_cpus(); cpu++)
-		sum += values[cpu];
-	return sum;
+	return map_sum_over_cpus(bpf_map__fd(gate->programs->maps.gate_counters), counter);
 }
 
 /* Those that the application has counted in the word. */

@@ -6,6 +6,7 @@
 #include "bpf/inspect.h"
 #include "bpf/shared/settings.h"
 #include "bpf/shared/state.h"
+#include "bpf/shared/unwind.h"
 #include "programs.skel.h"
 
 struct gate;

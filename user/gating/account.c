@@ -36,6 +36,7 @@ void account_free(struct account *account)
 {
 	strings_free(&account->lines);
 	json_decref(account->details);
+	free(account->why_empty);
 }
 
 void warn_of_count(const struct counted_doubt *doubt)

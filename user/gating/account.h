@@ -20,7 +20,7 @@ struct account {
 	/* Of the windows' durations, or 0 if they were not timed. */
 	uint64_t median_ns;
 	/* A warning, if windows opened and it knows why the output is empty all the same. */
-	const char *why_empty;
+	char *why_empty;
 	/* Further lines for the account, and further keys for the summary. */
 	struct strings lines;
 	json_t *details;

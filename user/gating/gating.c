@@ -3,7 +3,16 @@
 #include "engine/event.h"
 #include "gating/name.h"
 #include "gating/requests.h"
+#include "gating/undecided.h"
 #include "util/deadline.h"
+#include "util/diag.h"
+
+/* Places among the descriptors that gating_run() waits for. */
+enum {
+	NAME_FD,
+	WALKER_FD,
+	CLIENT_FDS,
+};
 
 struct gating {
 	const struct gating_options *options;
@@ -13,6 +22,8 @@ struct gating {
 	struct image_set images;
 	struct triggers triggers;
 	struct probes *probes;
+	/* NULL without predicates. */
+	struct walker *walker;
 	char *name;
 	int listener;
 	struct request_context requests;
@@ -22,6 +33,22 @@ struct gating {
 	bool armed;
 	uint64_t end_at;
 };
+
+static int plan_walks(struct gating *gating)
+{
+	const struct gating_options *options = gating->options;
+
+	if (!options->predicates.count)
+		return 0;
+	if (gating->client->purpose == FOR_ATTACHING && options->engine &&
+	    !options->engine->is_program)
+		return fail(
+			"attach decides --under in a BPF filter, and has no use for the %s engine\n"
+			"  leave out --engine",
+			options->engine->name);
+	gating->walker = walker_plan(&options->predicates, &gating->images, gating->target);
+	return gating->walker ? 0 : -1;
+}
 
 struct gating *gating_plan(const struct gating_options *options, const struct target *target,
 			   struct gating_client *client)
@@ -49,7 +76,7 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 	};
 	context = (struct trigger_context){ &options->spans, &gating->config, target,
 					    &gating->images, gating->probes };
-	if (!triggers_plan(&gating->triggers, &context))
+	if (!triggers_plan(&gating->triggers, &context) && !plan_walks(gating))
 		return gating;
 	gating_free(gating);
 	return NULL;
@@ -59,6 +86,8 @@ void gating_describe(const struct gating *gating, FILE *out)
 {
 	triggers_describe(&gating->triggers, out);
 	probes_describe(gating->probes, out);
+	if (gating->walker)
+		walker_describe(gating->walker, out);
 }
 
 static int claim_name(struct gating *gating)
@@ -81,7 +110,19 @@ static int load(struct gating *gating)
 	if (gating->client->lists_events)
 		event_prepare_listing(gating->gate);
 	triggers_configure(&gating->triggers, gating->gate);
-	return probes_configure(gating->probes, gating->gate) ?: gate_load(gating->gate);
+	if (gating->walker)
+		walker_configure(gating->walker, gating->gate);
+	if (probes_configure(gating->probes, gating->gate) || gate_load(gating->gate))
+		return -1;
+	return gating->walker ? walker_start(gating->walker) : 0;
+}
+
+/* NULL for the cheapest. A running profiler's event gets one binding, which must be the filter. */
+static const struct engine *wanted_engine(const struct gating *gating)
+{
+	if (gating->walker && gating->client->purpose == FOR_ATTACHING)
+		return &bpf_engine;
+	return gating->options->engine;
 }
 
 static struct target target_to_probe(const struct gating *gating)
@@ -101,7 +142,7 @@ int gating_start(struct gating *gating)
 
 	if ((has_profiler && claim_name(gating)) || load(gating))
 		return -1;
-	if (has_profiler && binding_init(&gating->binding, gating->gate, gating->options->engine))
+	if (has_profiler && binding_init(&gating->binding, gating->gate, wanted_engine(gating)))
 		return -1;
 	if (client->admit && client->admit(client, gating))
 		return -1;
@@ -147,20 +188,27 @@ int gating_run(struct gating *gating)
 	struct gating_client *client = gating->client;
 
 	for (;;) {
-		struct pollfd fds[1 + MAX_CLIENT_FDS] = { { gating->listener, POLLIN, 0 } };
+		struct pollfd fds[CLIENT_FDS + MAX_CLIENT_FDS];
 		uint64_t ours = next_deadline(gating), theirs;
 		bool over;
 		int outcome;
 
-		for (size_t i = 1; i < ARRAY_SIZE(fds); i++)
-			fds[i].fd = -1;
-		theirs = client->watch(client, fds + 1);
+		for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+			fds[i] = (struct pollfd){ -1, POLLIN, 0 };
+		fds[NAME_FD].fd = gating->listener;
+		if (gating->walker) {
+			uint64_t next_serving = walker_serve(gating->walker);
+
+			ours = MIN(ours, next_serving);
+			fds[WALKER_FD].fd = walker_request_fd(gating->walker);
+		}
+		theirs = client->watch(client, fds + CLIENT_FDS);
 		poll(fds, ARRAY_SIZE(fds), ms_until(MIN(ours, theirs)));
 		over = !ms_until(gating->end_at) || overhead_tick(&gating->overhead);
-		outcome = client->serve(client, fds + 1, over || fds[0].revents);
+		outcome = client->serve(client, fds + CLIENT_FDS, over || fds[NAME_FD].revents);
 		if (over || outcome)
 			return MIN(outcome, 0);
-		if (fds[0].revents)
+		if (fds[NAME_FD].revents)
 			gate_name_serve(gating->listener, requests_answer, &gating->requests);
 	}
 }
@@ -181,6 +229,8 @@ int gating_finish(struct gating *gating, struct account *account)
 
 	gating_stop(gating);
 	account->overhead = overhead_end(&gating->overhead, account->median_ns);
+	if (gating->walker)
+		undecided_add_to_account(account, gating->walker, &gating->options->predicates);
 	account_close(account, &gating->binding, &gating->triggers, gating->probes);
 	account_print(account);
 	return summary ? account_write_summary(account, summary) : 0;
@@ -198,6 +248,7 @@ void gating_free(struct gating *gating)
 	close_fd(&gating->listener);
 	overhead_free(&gating->overhead);
 	binding_free(&gating->binding);
+	walker_free(gating->walker);
 	gate_free(gating->gate);
 	triggers_free(&gating->triggers);
 	probes_free(gating->probes);
@@ -214,6 +265,11 @@ struct gate *gating_gate(const struct gating *gating)
 struct binding *gating_binding(struct gating *gating)
 {
 	return &gating->binding;
+}
+
+const struct walker *gating_walker(const struct gating *gating)
+{
+	return gating->walker;
 }
 
 const char *gating_name(const struct gating *gating)

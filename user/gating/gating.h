@@ -16,6 +16,7 @@
 #include "gating/options.h"
 
 struct gating;
+struct walker;
 
 enum gating_purpose {
 	/* Under a perf that perfgate starts. */
@@ -70,6 +71,8 @@ int gating_name_fd(const struct gating *gating);
 /* These are valid from the client's admit() on. */
 struct gate *gating_gate(const struct gating *gating);
 struct binding *gating_binding(struct gating *gating);
+/* NULL without predicates. */
+const struct walker *gating_walker(const struct gating *gating);
 const char *gating_name(const struct gating *gating);
 
 /* Put the probes into the processes @pids too. */

@@ -5,9 +5,11 @@
 
 #include "engine/engine.h"
 #include "trigger/spans.h"
+#include "unwind/predicates.h"
 
 struct gating_options {
 	struct spans spans;
+	struct predicates predicates;
 	bool scope_all;
 	bool off;
 	bool dry_run;

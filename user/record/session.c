@@ -141,7 +141,8 @@ static int bind_events(struct session *session)
 			return -1;
 		if (!event_samples(&event))
 			continue;
-		if (event_check(&event, binding->engine, names) ||
+		if ((binding_needs_filter(binding) && event_check_for_walks(&event, names)) ||
+		    event_check(&event, binding->engine, names) ||
 		    gate_cover(binding->gate, &event) || binding_add(binding, events.items[i]))
 			return -1;
 		take_fd(&events.items[i]);
@@ -203,8 +204,8 @@ static int start_recording(struct session *session, struct replacement *replacem
 	const struct binding *binding = gating_binding(session->gating);
 	struct target *target = &session->target;
 	bool may_grow = has_running_target(session->config) && target->follow_children;
-	bool must_hold = may_grow &&
-			 (!binding->engine->binds_late || target->pids.count > target->roots.count);
+	bool must_hold =
+		may_grow && (!binding_is_late(binding) || target->pids.count > target->roots.count);
 	struct ints threads __cleanup(ints_free) = {};
 	struct hold hold __cleanup(hold_release) = {};
 

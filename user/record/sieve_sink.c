@@ -151,8 +151,8 @@ static void fill_account(struct account *account, const struct sieve_report *rep
 					 .lost_records = report->lost_records };
 	account->median_ns = report->median_ns;
 	if (!report->kept_windows)
-		account->why_empty = "no window was slow enough to keep\n"
-				     "  'perfgate windows' shows how long they took";
+		account->why_empty = xstrdup("no window was slow enough to keep\n"
+					     "  'perfgate windows' shows how long they took");
 	warn_of_count(&(struct counted_doubt){
 		report->unheld_samples, "kept windows may lack samples: there was no room to hold",
 		"sample", "\n  lower the rate (-F) or free some disk, and do not stop perfgate" });

@@ -7,7 +7,15 @@
 #include "symbols/spelling.h"
 #include "util/diag.h"
 
-int kallsyms_find(const char *pattern, struct kernel_symbols *found)
+static bool matches(const struct spelling *spelling, const char *name, bool with_cold_parts)
+{
+	const char *suffix = with_cold_parts ? strstr(name, ".cold") : NULL;
+	char *owner __free = suffix ? xstrndup(name, suffix - name) : NULL;
+
+	return spelling_matches(spelling, owner ?: name);
+}
+
+int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbols *found)
 {
 	FILE *symbols __fclose = fopen("/proc/kallsyms", "re");
 	struct spelling spelling __cleanup(spelling_free) = {};
@@ -26,10 +34,12 @@ int kallsyms_find(const char *pattern, struct kernel_symbols *found)
 		char *name = rest + MIN(strlen(rest), strlen(" T "));
 
 		name[strcspn(name, "\t\n")] = '\0';
-		if (!*name || !strchr("tTW", rest[1]) || text_after(name, "__pfx_") ||
-		    text_after(name, "__cfi_"))
+		if (!*name || !strchr("tTW", rest[1]))
 			continue;
-		if (spelling_matches(&spelling, name))
+		list_add(&found->starts, address);
+		if (text_after(name, "__pfx_") || text_after(name, "__cfi_"))
+			continue;
+		if (matches(&spelling, name, with_cold_parts))
 			list_add(found, (struct kernel_symbol){ xstrdup(name), address });
 		else if (!found->count)
 			suggestion_offer(&suggestion, name);
@@ -42,9 +52,20 @@ int kallsyms_find(const char *pattern, struct kernel_symbols *found)
 	return fail("no function '%s' in the kernel\n  %s", pattern, hint);
 }
 
+uint64_t kernel_symbols_next(const struct kernel_symbols *found, uint64_t address)
+{
+	uint64_t next = 0;
+
+	for (size_t i = 0; i < found->starts.count; i++)
+		if (found->starts.items[i] > address && (!next || found->starts.items[i] < next))
+			next = found->starts.items[i];
+	return next;
+}
+
 void kernel_symbols_free(struct kernel_symbols *symbols)
 {
 	for (size_t i = 0; i < symbols->count; i++)
 		free(symbols->items[i].name);
 	free(symbols->items);
+	free(symbols->starts.items);
 }

@@ -16,10 +16,17 @@ struct kernel_symbol {
 struct kernel_symbols {
 	struct kernel_symbol *items;
 	size_t count;
+	/* Where every function of the kernel begins, matching or not. */
+	struct {
+		uint64_t *items;
+		size_t count;
+	} starts;
 };
 
 /* Add those that @pattern matches. If there are none, tell the user why and return -1. */
-int kallsyms_find(const char *pattern, struct kernel_symbols *found);
+int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbols *found);
+/* Where the next function after @address begins, or 0. */
+uint64_t kernel_symbols_next(const struct kernel_symbols *found, uint64_t address);
 void kernel_symbols_free(struct kernel_symbols *symbols);
 
 #endif

@@ -9,7 +9,7 @@ static int kernel_resolve(void *state __maybe_unused, const struct span *span,
 			  const struct trigger_context *context)
 {
 	struct kernel_symbols found __cleanup(kernel_symbols_free) = {};
-	int error = kallsyms_find(span->name, &found);
+	int error = kallsyms_find(span->name, false, &found);
 
 	for (size_t i = 0; i < found.count && !error; i++)
 		error = probes_add_kernel(context->probes, span, found.items[i].name,

@@ -1,41 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* syscall:NAME */
-#include <fnmatch.h>
-
-#include "arch/arch.h"
+#include "symbols/syscalls.h"
 #include "trigger/kind.h"
 #include "trigger/trial.h"
-#include "util/diag.h"
-#include "util/text.h"
 
 static int syscall_resolve(void *state __maybe_unused, const struct span *span,
 			   const struct trigger_context *context)
 {
-	struct suggestion suggestion = { .typed = text_after(span->name, "sys_") ?: span->name };
-	char *hint __free = NULL;
-	bool found = false;
-	long number;
+	struct ints numbers __cleanup(ints_free) = {};
+	int error = syscalls_find(span->name, &numbers);
 
-	if (text_to_number(span->name, MAX_SYSCALLS - 1, &number)) {
-		probes_add_syscall(context->probes, span, (int)number);
-		return 0;
-	}
-	for (int nr = 0; nr < MAX_SYSCALLS; nr++) {
-		const char *name = arch_syscall_name(nr);
-
-		if (!name)
-			continue;
-		if (!fnmatch(span->name, name, 0)) {
-			probes_add_syscall(context->probes, span, nr);
-			found = true;
-		}
-		suggestion_offer(&suggestion, name);
-	}
-	if (found)
-		return 0;
-	hint = suggestion_hint(&suggestion, "syscall:",
-			       "see syscalls(2) for the names, or give a number below 1024");
-	return fail("no system call '%s'\n  %s", span->name, hint);
+	for (size_t i = 0; i < numbers.count; i++)
+		probes_add_syscall(context->probes, span, numbers.items[i]);
+	return error;
 }
 
 static int add_trial(struct spans *spans)

@@ -25,7 +25,7 @@ static uint32_t slot_of(const struct unwind_rule *rule)
 	return (hash >> 40) % NR_SLOTS;
 }
 
-static uint32_t number_rule(struct rule_set *set, const struct unwind_rule *rule)
+uint32_t rule_set_number(struct rule_set *set, const struct unwind_rule *rule)
 {
 	uint32_t slot = slot_of(rule);
 
@@ -81,7 +81,7 @@ void rule_ranges_add(struct rule_ranges *ranges, uint64_t start, uint64_t end,
 
 	if (end <= start || end - start > UINT32_MAX)
 		return;
-	number = number_rule(ranges->set, rule);
+	number = rule_set_number(ranges->set, rule);
 	if (last && last->rule == number && end_of(last) == start &&
 	    end - last->start <= UINT32_MAX)
 		last->size += end - start;
@@ -96,16 +96,31 @@ static int compare_starts(const void *a, const void *b)
 	return (first->start > second->start) - (first->start < second->start);
 }
 
+/* Each source adds its ranges in order, and a later one adds few. So sort those, and merge. */
+static void sort_by_start(struct rule_ranges *ranges)
+{
+	struct rule_range *items = ranges->items, *late __free = NULL;
+	size_t early = 1, nr_late;
+
+	while (early < ranges->count && items[early - 1].start <= items[early].start)
+		early++;
+	if (early >= ranges->count)
+		return;
+	nr_late = ranges->count - early;
+	late = memcpy(xzalloc(nr_late * sizeof(*late)), items + early, nr_late * sizeof(*late));
+	qsort(late, nr_late, sizeof(*late), compare_starts);
+	for (size_t to = ranges->count; nr_late;)
+		items[--to] = early && items[early - 1].start > late[nr_late - 1].start
+				      ? items[--early]
+				      : late[--nr_late];
+}
+
 void rule_ranges_sort(struct rule_ranges *ranges)
 {
-	size_t kept = 0, in_order = 1;
 	uint64_t covered = 0;
+	size_t kept = 0;
 
-	while (in_order < ranges->count &&
-	       ranges->items[in_order - 1].start <= ranges->items[in_order].start)
-		in_order++;
-	if (in_order < ranges->count)
-		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_starts);
+	sort_by_start(ranges);
 	for (size_t i = 0; i < ranges->count; i++) {
 		struct rule_range range = ranges->items[i];
 		uint64_t start = MAX(range.start, covered), end = end_of(&range);

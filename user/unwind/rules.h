@@ -13,6 +13,8 @@ struct rule_set;
 
 struct rule_set *rule_set_new(void);
 void rule_set_free(struct rule_set *set);
+/* Adds it if it is new. */
+uint32_t rule_set_number(struct rule_set *set, const struct unwind_rule *rule);
 size_t rule_set_count(const struct rule_set *set);
 const struct unwind_rule *rule_set_at(const struct rule_set *set, size_t index);
 

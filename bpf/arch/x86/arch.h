@@ -23,6 +23,11 @@ struct overflow {
 	__u64 period;
 };
 
+static __always_inline __u64 overflow_ip(const struct overflow *overflow)
+{
+	return overflow->ip;
+}
+
 static __always_inline bool overflow_is_in_kernel(const struct overflow *overflow)
 {
 	return overflow->ip & (1ULL << 63);

@@ -8,6 +8,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
+	unsigned long bp, bx, cx;
 	long orig_ax;
 	unsigned long ip;
 	unsigned long flags;
@@ -21,6 +22,10 @@ struct thread_info {
 struct thread_struct {
 	unsigned long features;
 };
+
+typedef struct {
+	void *vdso;
+} mm_context_t;
 
 #pragma clang attribute pop
 

@@ -8,6 +8,8 @@
 #include "util/memory.h"
 
 #define INTEL_RAW_BRANCHES 0x00c4
+#define DWARF_RBX 3
+#define DWARF_RBP 6
 #define DWARF_RSP 7
 
 const struct elf_machine native_machine = {
@@ -19,6 +21,9 @@ const struct elf_machine native_machine = {
 	.reloc_relative = R_X86_64_RELATIVE,
 	.reloc_irelative = R_X86_64_IRELATIVE,
 	.dwarf_sp = DWARF_RSP,
+	.dwarf_fp = DWARF_RBP,
+	.dwarf_base = DWARF_RBX,
+	.nr_dwarf_registers = 16,
 	/* The call has pushed the return address. */
 	.entry_cfa_offset = sizeof(uint64_t),
 	.feature_property = GNU_PROPERTY_X86_FEATURE_1_AND,

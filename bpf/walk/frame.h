@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One frame of a user stack, and the step from it to its caller's. */
+#ifndef PERFGATE_BPF_WALK_FRAME_H
+#define PERFGATE_BPF_WALK_FRAME_H
+
+#include "arch_walk.h"
+
+enum register_state {
+	REGISTER_KNOWN,
+	/* Only its address is known. Most walks never need its value. */
+	REGISTER_IN_MEMORY,
+	REGISTER_LOST,
+};
+
+struct frame {
+	__u64 ip, sp;
+	__u64 tracked[NR_TRACKED];
+	/* Where a signal saved this frame's registers, or 0 if they are the task's own. */
+	__u64 context;
+	__u8 tracked_state[NR_TRACKED];
+	/* It was interrupted, and made no call. So all of its registers are known. */
+	bool is_interrupted;
+	/* 1 if ip follows a call or system call, which may be the last instruction of its function. */
+	__u8 is_past_call;
+};
+
+static __always_inline long read_stack(__u64 address, __u64 *value)
+{
+	return bpf_probe_read_user(value, sizeof(*value), (void *)address);
+}
+
+static __always_inline void frame_from_task(struct frame *frame, struct task_struct *task)
+{
+	const struct pt_regs *regs = user_regs(task);
+	const struct uprobe_task *probing = task->utask;
+
+	*frame = (struct frame){
+		.ip = regs_ip(regs),
+		.sp = regs_sp(regs),
+		.tracked = { [TRACKED_FP] = regs_fp(regs), [TRACKED_BASE] = regs_base(regs) },
+		.is_interrupted = true,
+		.is_past_call = regs_follow_syscall(regs),
+	};
+	/* A probed instruction is single-stepped in a copy. */
+	if (probing && probing->active_uprobe &&
+	    frame->ip - probing->xol_vaddr <= MAX_INSTRUCTION_SIZE)
+		frame->ip += probing->vaddr - probing->xol_vaddr;
+}
+
+/* The functions below return 0, or the enum walk_outcome that says why they failed. */
+
+static __always_inline int read_tracked(struct frame *frame, int which, __u64 *value)
+{
+	if (frame->tracked_state[which] == REGISTER_LOST)
+		return WALK_UNSUPPORTED_RULE;
+	if (frame->tracked_state[which] == REGISTER_IN_MEMORY &&
+	    read_stack(frame->tracked[which], &frame->tracked[which]))
+		return WALK_UNREADABLE_STACK;
+	frame->tracked_state[which] = REGISTER_KNOWN;
+	*value = frame->tracked[which];
+	return 0;
+}
+
+/* By its DWARF number. */
+__noinline int read_register(struct frame *frame, __u32 number, __u64 *value)
+{
+	if (!frame || !value)
+		return WALK_UNSUPPORTED_RULE;
+	if (number == DWARF_FP)
+		return read_tracked(frame, TRACKED_FP, value);
+	if (number == DWARF_BASE)
+		return read_tracked(frame, TRACKED_BASE, value);
+	if (!frame->is_interrupted || number >= NR_DWARF_REGISTERS)
+		return WALK_UNSUPPORTED_RULE;
+	if (read_any_register(user_regs(bpf_get_current_task_btf()), frame->context, number, value))
+		return WALK_UNREADABLE_STACK;
+	return 0;
+}
+
+static __always_inline int step_out_of_signal(struct frame *frame)
+{
+	__u64 context = frame->sp;
+
+	*frame = (struct frame){
+		.tracked = { [TRACKED_FP] = context + CONTEXT_FP,
+			     [TRACKED_BASE] = context + CONTEXT_BASE },
+		.tracked_state = { REGISTER_IN_MEMORY, REGISTER_IN_MEMORY },
+		.context = context,
+		.is_interrupted = true,
+	};
+	if (read_stack(context + CONTEXT_IP, &frame->ip) ||
+	    read_stack(context + CONTEXT_SP, &frame->sp))
+		return WALK_UNREADABLE_STACK;
+	return 0;
+}
+
+static __always_inline int find_cfa(struct frame *frame, const struct unwind_rule *rule, __u64 *cfa)
+{
+	int failure;
+
+	*cfa = frame->sp;
+	if (rule->base != DWARF_SP) {
+		failure = read_register(frame, rule->base, cfa);
+		if (failure)
+			return failure;
+	}
+	*cfa += rule->cfa_offset;
+	if (rule->kind == RULE_DEREFERENCE) {
+		if (read_stack(*cfa, cfa))
+			return WALK_UNREADABLE_STACK;
+		*cfa += rule->extra;
+	} else if (rule->kind == RULE_PLT && frame->ip % PLT_ENTRY_SIZE >= (__u64)rule->extra) {
+		*cfa += sizeof(__u64);
+	}
+	return 0;
+}
+
+static __always_inline void restore_tracked(struct frame *frame, const struct unwind_rule *rule,
+					    int which, __u64 cfa)
+{
+	__u8 where = rule->saved_at[which];
+	bool found = where == SAVED_AT_CFA;
+	__u64 base = cfa, fp = 0;
+
+	if (where == SAVED_UNCHANGED)
+		return;
+	if (where == SAVED_AT_FP && !read_register(frame, DWARF_FP, &fp)) {
+		base = fp;
+		found = true;
+	}
+	frame->tracked[which] = base + rule->saved_offset[which];
+	frame->tracked_state[which] = found ? REGISTER_IN_MEMORY : REGISTER_LOST;
+}
+
+/* For the kinds of rule that give a CFA. */
+static __always_inline int step_to_caller(struct frame *frame, const struct unwind_rule *rule)
+{
+	__u64 cfa = 0;
+	int failure = find_cfa(frame, rule, &cfa);
+
+	if (failure)
+		return failure;
+	if (rule->return_at != SAVED_AT_CFA)
+		failure = read_register(frame, rule->return_offset, &frame->ip);
+	else if (read_stack(cfa + rule->return_offset, &frame->ip))
+		failure = WALK_UNREADABLE_STACK;
+	/* The frame pointer last, as the other may be found through it. */
+	restore_tracked(frame, rule, TRACKED_BASE, cfa);
+	restore_tracked(frame, rule, TRACKED_FP, cfa);
+	frame->sp = cfa;
+	frame->is_interrupted = false;
+	frame->is_past_call = 1;
+	return failure;
+}
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "arch/stack.h"
+#include "arch/x86/zydis.h"
+#include "elf/machine.h"
+
+#define WORD 8
+#define MAX_FRAME_SIZE (1 << 24)
+
+static const ZydisRegister tracked[NR_TRACKED] = {
+	[TRACKED_FP] = ZYDIS_REGISTER_RBP,
+	[TRACKED_BASE] = ZYDIS_REGISTER_RBX,
+};
+
+struct unwind_rule stack_entry_rule(void)
+{
+	return (struct unwind_rule){
+		.kind = RULE_REGISTER,
+		.base = native_machine.dwarf_sp,
+		.cfa_offset = WORD,
+		.return_at = SAVED_AT_CFA,
+		.return_offset = -WORD,
+	};
+}
+
+/* How far it lowers the stack pointer. False if that is no constant. */
+static bool find_growth(const struct instruction *insn, int64_t *growth)
+{
+	const ZydisDecodedOperand *amount = &x86(insn)->operands[1];
+	ZydisMnemonic mnemonic = x86_mnemonic(insn);
+	bool names_sp = x86_register(insn, 0) == ZYDIS_REGISTER_RSP;
+
+	*growth = 0;
+	if (insn->flow == FLOW_CALL || !decode_moves_stack(insn))
+		return true;
+	if (x86(insn)->decoded.operand_width != 8 * WORD)
+		return false;
+	if (mnemonic == ZYDIS_MNEMONIC_PUSH || mnemonic == ZYDIS_MNEMONIC_POP) {
+		*growth = mnemonic == ZYDIS_MNEMONIC_PUSH ? WORD : -WORD;
+		return !names_sp;
+	}
+	if (!names_sp || amount->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+		return false;
+	*growth = mnemonic == ZYDIS_MNEMONIC_SUB ? amount->imm.value.s : -amount->imm.value.s;
+	return mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_ADD;
+}
+
+static bool writes(const struct instruction *insn, ZydisRegister reg)
+{
+	for (int i = 0; i < x86(insn)->decoded.operand_count; i++)
+		if (x86_register(insn, i) == reg &&
+		    (x86(insn)->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			return true;
+	return false;
+}
+
+/* @rule has its CFA of before @insn. */
+static void follow_tracked(const struct instruction *insn, struct unwind_rule *rule, size_t which)
+{
+	bool named = x86_register(insn, 0) == tracked[which];
+	uint8_t *where = &rule->saved_at[which];
+	int16_t *offset = &rule->saved_offset[which];
+
+	if (named && x86_mnemonic(insn) == ZYDIS_MNEMONIC_PUSH && *where == SAVED_UNCHANGED &&
+	    rule->cfa_offset < INT16_MAX - WORD) {
+		*where = SAVED_AT_CFA;
+		*offset = (int16_t)(-rule->cfa_offset - WORD);
+	} else if (named && x86_mnemonic(insn) == ZYDIS_MNEMONIC_POP && *where == SAVED_AT_CFA &&
+		   *offset == -rule->cfa_offset) {
+		*where = SAVED_UNCHANGED;
+		*offset = 0;
+	} else if (*where == SAVED_UNCHANGED && writes(insn, tracked[which])) {
+		*where = SAVED_NOWHERE;
+	}
+}
+
+bool stack_follow(const struct instruction *insn, struct unwind_rule *rule)
+{
+	int64_t growth;
+
+	if (!find_growth(insn, &growth) || rule->cfa_offset + growth < WORD ||
+	    rule->cfa_offset + growth > MAX_FRAME_SIZE)
+		return false;
+	for (size_t i = 0; i < NR_TRACKED; i++)
+		follow_tracked(insn, rule, i);
+	rule->cfa_offset += (int32_t)growth;
+	return true;
+}
+
+bool stack_is_system_call(const struct image *image, uint64_t address)
+{
+	struct instruction insn;
+
+	return decode(image, address, UINT64_MAX, &insn) &&
+	       x86_mnemonic(&insn) == ZYDIS_MNEMONIC_SYSCALL;
+}
+
+unsigned int stack_plt_entry_size(void)
+{
+	return 16;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Unwind rules from DWARF's call frame information. libdw gives the same, several times slower. */
+#ifndef PERFGATE_UNWIND_CFI_H
+#define PERFGATE_UNWIND_CFI_H
+
+#include "elf/frames.h"
+#include "unwind/rules.h"
+
+struct cfi_damage {
+	/* The entries whose instructions are invalid, and where the first one's code begins. */
+	size_t entries;
+	uint64_t address;
+};
+
+/*
+ * Add the rules of all that @reader yields. An entry with invalid instructions gets
+ * RULE_UNSUPPORTED from there on, and is counted. Returns -1 if the entries cannot be told apart.
+ */
+int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges,
+		  struct cfi_damage *damage);
+
+#endif

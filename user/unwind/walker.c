@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "gate/bpf_support.h"
+#include "gate/skeleton.h"
+#include "unwind/kernel_code.h"
+#include "unwind/mapped_files.h"
+#include "unwind/store.h"
+#include "unwind/walker.h"
+#include "util/deadline.h"
+#include "util/diag.h"
+#include "util/text.h"
+
+/* Each file is asked for once, so this holds far more requests than are ever waiting. */
+#define REQUEST_RING_SIZE (256 << 10)
+
+struct planned_table {
+	const struct image *image;
+	struct unwind_table table;
+};
+
+struct walker {
+	const struct predicates *predicates;
+	struct walk_settings settings;
+	struct strings description;
+	/* For each predicate that names user code. */
+	struct range_search *searches[MAX_PREDICATES];
+	struct rule_set *rules;
+	struct image *vdso;
+	/* Until they are stored. */
+	struct {
+		struct planned_table *items;
+		size_t count;
+	} planned;
+	struct table_store store;
+	struct ring_buffer *requests;
+};
+
+struct marked_code {
+	struct code_ranges uses[NR_MARK_USES];
+};
+
+static void marked_code_free(struct marked_code *marked)
+{
+	for (size_t i = 0; i < NR_MARK_USES; i++)
+		code_ranges_free(&marked->uses[i]);
+}
+
+/* In a file that was not among those first searched. */
+static void find_more_code(const struct walker *walker, const struct image *image,
+			   struct marked_code *marked)
+{
+	for (size_t i = 0; i < walker->predicates->count; i++)
+		if (walker->searches[i])
+			range_search_extend(walker->searches[i], image,
+					    &marked->uses[walker->predicates->items[i].mark - 1]);
+}
+
+static int find_user_code(struct walker *walker, size_t index, struct image_set *images,
+			  const struct target *target, struct marked_code *marked)
+{
+	const struct predicate *predicate = &walker->predicates->items[index];
+	struct code_ranges *ranges = &marked->uses[predicate->mark - 1];
+	size_t first = ranges->count;
+
+	walker->settings.user_marks |= predicate->mark;
+	walker->searches[index] =
+		range_search_start(predicate->option, predicate->name, images, target, ranges);
+	for (size_t i = first; i < ranges->count; i++) {
+		const struct code_range *range = &ranges->items[i];
+
+		strings_take(&walker->description,
+			     xformat("%s %s 0x%" PRIx64 "-0x%" PRIx64 " %s in %s",
+				     predicate->option + 2, range->what, range->start, range->end,
+				     range->label, image_name(range->image)));
+	}
+	return walker->searches[index] ? 0 : -1;
+}
+
+static int find_code(struct walker *walker, struct image_set *images, const struct target *target,
+		     struct marked_code *marked)
+{
+	for (size_t i = 0; i < walker->predicates->count; i++) {
+		const struct predicate *predicate = &walker->predicates->items[i];
+		int error;
+
+		walker->settings.marks |= predicate->mark;
+		if (predicate->kind == CODE_USER)
+			error = find_user_code(walker, i, images, target, marked);
+		else if (predicate->kind == CODE_JIT)
+			error = fail("jit: names are not supported\n  name a native function");
+		else
+			error = kernel_code_mark(predicate, &walker->settings,
+						 &walker->description);
+		if (error)
+			return -1;
+	}
+	return 0;
+}
+
+static int plan_table(struct walker *walker, const struct image *image,
+		      const struct marked_code *marked)
+{
+	struct planned_table planned = { .image = image };
+	int error = unwind_table_build(&planned.table, image, walker->rules, marked->uses);
+
+	list_add(&walker->planned, planned);
+	strings_take(&walker->description,
+		     xformat("table %zu rows for %s", planned.table.count, image_name(image)));
+	return error;
+}
+
+static int plan_tables(struct walker *walker, struct image_set *images, const struct target *target,
+		       const struct marked_code *marked)
+{
+	if (!walker->settings.user_marks)
+		return 0;
+	if (image_set_load(images, target))
+		return -1;
+	for (size_t i = 0; i < images->all.count; i++)
+		if (plan_table(walker, images->all.items[i], marked))
+			return -1;
+	walker->vdso = mapped_vdso_open();
+	return walker->vdso ? plan_table(walker, walker->vdso, marked) : 0;
+}
+
+struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
+			   const struct target *target)
+{
+	struct marked_code marked __cleanup(marked_code_free) = {};
+	struct walker *walker = xzalloc(sizeof(*walker));
+
+	walker->predicates = predicates;
+	walker->settings.keep_undecided = predicates->keep_undecided;
+	walker->rules = rule_set_new();
+	if (!find_code(walker, images, target, &marked) &&
+	    !plan_tables(walker, images, target, &marked))
+		return walker;
+	walker_free(walker);
+	return NULL;
+}
+
+void walker_describe(const struct walker *walker, FILE *out)
+{
+	for (size_t i = 0; i < walker->description.count; i++) {
+		text_mask_controls(walker->description.items[i], "");
+		fprintf(out, "%s\n", walker->description.items[i]);
+	}
+}
+
+void walker_configure(struct walker *walker, struct gate *gate)
+{
+	struct programs *programs = gate_programs(gate);
+
+	walker->store = (struct table_store){ .gate = gate, .rules = walker->rules };
+	gate_settings(gate)->has_predicates = true;
+	programs->rodata_walk->walk_settings = walker->settings;
+	bpf_program__set_autoload(programs->progs.perfgate_under, true);
+	bpf_map__set_max_entries(programs->maps.walk_requests, REQUEST_RING_SIZE);
+	table_store_configure(gate);
+}
+
+static int add_late_table(struct walker *walker, const struct file_key *key,
+			  const struct image *image)
+{
+	struct marked_code marked __cleanup(marked_code_free) = {};
+	struct unwind_table table __cleanup(unwind_table_free) = {};
+
+	find_more_code(walker, image, &marked);
+	return unwind_table_build(&table, image, walker->rules, marked.uses)
+		       ?: table_store_add(&walker->store, key, &table, image_name(image));
+}
+
+/* The recording goes on whatever happens here. Samples in a file with no table are undecided. */
+static void answer_for_file(struct walker *walker, const struct unwind_request *request)
+{
+	enum mapped_file_problem problem;
+	struct image *image = mapped_file_open(request, &problem);
+	struct file_key key;
+	int error;
+
+	if (!image && problem == MAPPED_FILE_GONE)
+		table_store_forget(&walker->store, &request->file);
+	else if (!image)
+		table_store_decline(&walker->store, &request->file,
+				    problem == MAPPED_FILE_NOT_ELF ? TABLE_NOT_ELF : TABLE_FAILED);
+	if (!image)
+		return;
+	error = table_store_identify(&walker->store, image, &key);
+	if (!error && memcmp(&key, &request->file, sizeof(key)) != 0)
+		table_store_forget(&walker->store, &request->file);
+	else if (error || add_late_table(walker, &key, image))
+		table_store_decline(&walker->store, &request->file, TABLE_FAILED);
+	image_close(image);
+}
+
+static int answer(void *context, void *data, size_t size __maybe_unused)
+{
+	answer_for_file(context, data);
+	return 0;
+}
+
+static void free_planned(struct walker *walker)
+{
+	for (size_t i = 0; i < walker->planned.count; i++)
+		unwind_table_free(&walker->planned.items[i].table);
+	free(walker->planned.items);
+	walker->planned.items = NULL;
+	walker->planned.count = 0;
+}
+
+int walker_start(struct walker *walker)
+{
+	struct programs *programs = gate_programs(walker->store.gate);
+
+	for (size_t i = 0; i < walker->planned.count; i++) {
+		const struct planned_table *planned = &walker->planned.items[i];
+		struct file_key key;
+
+		if (table_store_identify(&walker->store, planned->image, &key))
+			return -1;
+		if (planned->image == walker->vdso)
+			key = (struct file_key){};
+		if (table_store_add(&walker->store, &key, &planned->table,
+				    image_name(planned->image)))
+			return -1;
+	}
+	free_planned(walker);
+	walker->requests =
+		ring_buffer__new(bpf_map__fd(programs->maps.walk_requests), answer, walker, NULL);
+	return walker->requests ? 0 : fail_bpf("map the filter's requests");
+}
+
+int walker_request_fd(const struct walker *walker)
+{
+	return ring_buffer__epoll_fd(walker->requests);
+}
+
+uint64_t walker_serve(struct walker *walker)
+{
+	ring_buffer__consume(walker->requests);
+	return NEVER;
+}
+
+void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOMES])
+{
+	int map = bpf_map__fd(gate_programs(walker->store.gate)->maps.walk_outcomes);
+
+	for (uint32_t outcome = 0; outcome < NR_WALK_OUTCOMES; outcome++)
+		outcomes[outcome] = map_sum_over_cpus(map, outcome);
+}
+
+void walker_free(struct walker *walker)
+{
+	if (!walker)
+		return;
+	ring_buffer__free(walker->requests);
+	free_planned(walker);
+	for (size_t i = 0; i < walker->predicates->count; i++)
+		range_search_free(walker->searches[i]);
+	if (walker->vdso)
+		image_close(walker->vdso);
+	rule_set_free(walker->rules);
+	strings_free(&walker->description);
+	free(walker);
+}

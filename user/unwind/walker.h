@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tool's side of --under: it finds the named code, and gives the filter the tables that it needs. */
+#ifndef PERFGATE_UNWIND_WALKER_H
+#define PERFGATE_UNWIND_WALKER_H
+
+#include "gate/gate.h"
+#include "symbols/image_set.h"
+#include "unwind/predicates.h"
+
+struct walker;
+
+/*
+ * Find the names and build the target's tables, with no effect on the system. The arguments must
+ * outlive the result. Functions that fail have told the user why.
+ */
+struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
+			   const struct target *target);
+/* What --dry-run prints. */
+void walker_describe(const struct walker *walker, FILE *out);
+/* Before and after the gate is loaded. */
+void walker_configure(struct walker *walker, struct gate *gate);
+int walker_start(struct walker *walker);
+
+/* Readable when the filter has met code that it has no table for. */
+int walker_request_fd(const struct walker *walker);
+/* Answer those requests. Returns when to call it again at the latest. */
+uint64_t walker_serve(struct walker *walker);
+
+/* How many walks have ended in each way. */
+void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOMES]);
+void walker_free(struct walker *walker);
+
+#endif
