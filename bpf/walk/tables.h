@@ -99,7 +99,10 @@ static __always_inline __u64 step_if_reached(const struct unwind_row *row, __u64
 	barrier_var(difference);
 	difference >>= 63;
 	barrier_var(difference);
-	return difference & step;
+	difference &= step;
+	/* Or the caller's sum becomes an "or", whose bounds Linux 6.1 loses. */
+	barrier_var(difference);
+	return difference;
 }
 
 /* The last row that begins at or before @offset. */
