@@ -12,7 +12,7 @@ static const struct row {
 	{ "switch", bench_switch },   { "window", bench_window }, { "purity", bench_purity },
 	{ "syscall", bench_syscall }, { "real", bench_real },	  { "startup", bench_startup },
 	{ "scale", bench_scale },     { "soak", bench_soak },	  { "keep-up", bench_keep_up },
-	{ "redis", bench_redis },
+	{ "redis", bench_redis },     { "under", bench_under },	  { "walk", bench_walk },
 };
 
 int main(int argc, char **argv)

@@ -12,7 +12,7 @@
 #define CLIENT "redis-cli -s socket"
 #define SAMPLING "-F 997 " DWARF
 
-static struct child *start_server(void)
+struct child *start_redis(void)
 {
 	struct child *server = spawn(
 		"./redis-server --port 0 --unixsocket socket --logfile log --enable-debug-command yes");
@@ -23,6 +23,12 @@ static struct child *start_server(void)
 	}
 	finish(spawn(CLIENT " DEBUG POPULATE 100000"));
 	return server;
+}
+
+void stop_redis(struct child *server)
+{
+	finish(spawn(CLIENT " SHUTDOWN NOSAVE"));
+	finish(server);
 }
 
 /* One request at a time, as most clients send them. */
@@ -54,7 +60,7 @@ static void measure(const char *recorder, pid_t server, struct figure *mb)
 void bench_redis(void)
 {
 	struct figure plain = {}, gated = {}, share = {};
-	struct child *server = start_server();
+	struct child *server = start_redis();
 
 	write_requests();
 	for (int run = 0; run < RUNS; run++) {
@@ -65,8 +71,7 @@ void bench_redis(void)
 		expect_windows(BATCHES * GETS + SLOW_CALLS + 1);
 		expect(account("windows", "kept") >= SLOW_CALLS, "every slow command to be kept");
 	}
-	finish(spawn(CLIENT " SHUTDOWN NOSAVE"));
-	finish(server);
+	stop_redis(server);
 
 	table("redis: 50,000 GETs, 50 KEYS and 5 sleeps",
 	      "Recorder | File, MB | perf record's, MB | Ratio | Slow calls' share of perf's samples");

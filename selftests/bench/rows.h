@@ -20,5 +20,11 @@ void bench_scale(void);
 void bench_soak(void);
 void bench_keep_up(void);
 void bench_redis(void);
+void bench_under(void);
+void bench_walk(void);
+
+/* A private server, on the unix socket "socket". */
+struct child *start_redis(void);
+void stop_redis(struct child *server);
 
 #endif

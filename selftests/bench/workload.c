@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 
 #include "icount.h"
 #include "include/perfgate.h"
@@ -164,6 +165,53 @@ static void pace(void)
 	printf("%f", (double)calls * 1e9 / (double)(now() - start));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): depth is the point. */
+static __attribute__((noinline)) void fault_below(long frames, char *page)
+{
+	if (frames)
+		fault_below(frames - 1, page);
+	else
+		__atomic_store_n(page, 1, __ATOMIC_RELAXED);
+	asm volatile("");
+}
+
+/* FAULTS FRAMES: each that much deeper in the stack. */
+static void time_faults(void)
+{
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (int round = 0; round < TIMED_ROUNDS; round++) {
+		long start = now();
+
+		for (long left = args[0]; left; left--) {
+			fault_below(args[1], page);
+			madvise(page, 1, MADV_DONTNEED);
+		}
+		printf(" %f", (double)(now() - start) / (double)args[0]);
+	}
+}
+
+/* CALLS: a fixed amount of computing, a twentieth of it in seldom(). */
+static __attribute__((noinline)) void compute(long turns)
+{
+	while (turns--)
+		asm volatile("");
+}
+
+__attribute__((noinline)) void seldom(long turns)
+{
+	compute(turns);
+	asm volatile("");
+}
+
+static void compute_in_turns(void)
+{
+	for (long call = 0; call < args[0]; call++) {
+		seldom(50000);
+		compute((long)(2 * drand48() * 950000));
+	}
+}
+
 static const struct verb {
 	const char *name;
 	void (*run)(void);
@@ -182,6 +230,8 @@ static const struct verb {
 	{ "release", release },
 	{ "alternate", alternate },
 	{ "pace", pace },
+	{ "faults", time_faults },
+	{ "compute", compute_in_turns },
 	{ NULL, NULL },
 };
 

@@ -14,6 +14,7 @@ void with_push(void);
 void with_endbr64(void);
 void with_sub(void);
 void work(long ticks);
+void seldom(long turns);
 extern const unsigned long work_body[2];
 
 #endif

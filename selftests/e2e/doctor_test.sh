@@ -36,6 +36,7 @@ finds_the_engine_and_the_triggers() {
 	expect "doctor's stderr" "$(<err)" ""
 	expect_report "[.can_record, .engines.$engine.available] | all" true
 	expect_available triggers "function usdt syscall tracepoint app bpf"
+	expect_available predicates under
 	[ -n "${PERFGATE_GUEST-}" ] || return 0
 	expect_report '[.triggers[].available] | all' true
 	expect_report .basics.confined_probes.available "$([[ $(uname -r) == 6.1.* ]] && echo false || echo true)"
@@ -46,15 +47,15 @@ schedule tool keys_are_a_promise
 keys_are_a_promise() {
 	examine
 	expect_report 'keys_unsorted | join(" ")' \
-		"version perfgate kernel can_record engine basics engines triggers"
+		"version perfgate kernel can_record engine basics engines triggers predicates"
 	expect_report '"\(.version) \(.kernel)"' "1 $(uname -r)"
 	expect_report '.basics | keys | join(" ")' "confined_probes gate hardware_pmu perf"
 	expect_report '.engines | keys | join(" ")' "bpf module patch"
 	expect_report '.triggers | keys | join(" ")' \
 		"app bpf function kernel_fentry kernel_kprobe syscall tracepoint usdt"
-	expect_report '[.basics[], .engines[], .triggers[] | keys | join(" ")] | unique[]' \
+	expect_report '[.basics[], .engines[], .triggers[], .predicates[] | keys | join(" ")] | unique[]' \
 		"available reason remedy tried"
-	expect_report '[.basics[], .engines[], .triggers[] | if .available
+	expect_report '[.basics[], .engines[], .triggers[], .predicates[] | if .available
 		then (.reason, .remedy) == null else (.reason, .remedy | length) > 0 end] | all' true
 	expect "files left behind" "$(ls -A)" $'err\nreport'
 }
@@ -89,7 +90,7 @@ without_privilege() {
 	examine
 	expect_report '"\(.can_record) \(.engine) \(.basics.perf.available)"' "false null true"
 	expect_report '.basics.gate.remedy | test("sudo.*CAP_BPF")' true
-	expect_report '[.engines[], .triggers[] | .tried or .available] | any' false
+	expect_report '[.engines[], .triggers[], .predicates[] | .tried or .available] | any' false
 	try doctor
 	expect_text out 'FILE:FUNC +not tried; it needs root.*record cannot run'
 }

@@ -508,3 +508,16 @@ bad_requests() {
 	ended_early 'no engine can'
 	attach_refused 'no engine can'
 }
+
+schedule tool under_a_function
+under_a_function() {
+	sample_target
+	gate_profiler --under outer
+	act 'a1 outer{ b2 } a1'
+	ungate
+	act c3
+	expect_sampled "b=2 c=3"
+	attach_refused 'no use for the patch engine' --under outer --engine patch
+	order "open $target inherit"
+	attach_refused '--under cannot gate .*inherited' --under outer
+}

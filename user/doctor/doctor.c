@@ -89,6 +89,7 @@ static void examine_kind(struct diagnosis *diagnosis, const struct trigger_kind 
 void doctor_examine(struct diagnosis *diagnosis)
 {
 	const struct finding confined = basic("confined_probes", "probes in the target only");
+	const struct finding under = { "predicates", "under", .label = "--under FUNC" };
 	struct gating_client client = { .purpose = FOR_TRYING };
 	const struct gating_options bare = {};
 	const struct target nobody = {};
@@ -107,6 +108,8 @@ void doctor_examine(struct diagnosis *diagnosis)
 	examine_engines(diagnosis, gate, &said);
 	for (size_t i = 0; i < nr_trigger_kinds; i++)
 		examine_kind(diagnosis, trigger_kinds[i], gate, &said);
+	if (can_try(diagnosis, under, gate, "only the gate"))
+		conclude(diagnosis, under, trial_walk(), &said);
 	diagnosis->can_record = has_perf && diagnosis->engine;
 	gating_free(gating);
 	diag_divert(NULL);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "doctor/trials.h"
 #include "engine/event.h"
@@ -8,6 +10,8 @@
 #include "perf/perf_args.h"
 #include "probe/uprobes.h"
 #include "trigger/trial.h"
+#include "gate/bpf_support.h"
+#include "unwind/walker.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
@@ -110,5 +114,49 @@ int trial_trigger(const struct trigger_trial *trial)
 	error = gating ? open_window(gating) : -1;
 	gating_free(gating);
 	spans_free(&options.spans);
+	return error;
+}
+
+static int walk_own_stack(struct gating *gating)
+{
+	const struct perf_event_attr faults = { .type = PERF_TYPE_SOFTWARE,
+						.config = PERF_COUNT_SW_PAGE_FAULTS,
+						.sample_period = 1 };
+	struct binding binding __cleanup(binding_free) = {};
+	uint64_t outcomes[NR_WALK_OUTCOMES];
+	int event __close = -1, bound;
+
+	if (gating_start(gating) || binding_init(&binding, gating_gate(gating), &bpf_engine))
+		return -1;
+	event = perf_event_open_disabled(faults, 0, -1);
+	if (event < 0)
+		return fail_bpf("open a perf event");
+	if (binding_add(&binding, event))
+		return -1;
+	bound = take_fd(&event);
+	ioctl(bound, PERF_EVENT_IOC_ENABLE, 0);
+	trial_workload();
+	trial_fault();
+	ioctl(bound, PERF_EVENT_IOC_DISABLE, 0);
+	walker_count(gating_walker(gating), outcomes);
+	if (outcomes[WALK_KEPT] && outcomes[WALK_DROPPED])
+		return 0;
+	return fail("the filter loaded, but could not walk perfgate's own stack\n"
+		    "  use --in, and report the kernel's version to perfgate's maintainers");
+}
+
+int trial_walk(void)
+{
+	char *name __free = xformat(TRIAL_FILE ":0x%" PRIxPTR, trial_workload_address());
+	const struct target self = { .tids = { &(int){ gettid() }, 1 } };
+	struct gating_client client = { .purpose = FOR_TRYING };
+	struct gating_options options = {};
+	struct gating *gating = NULL;
+	int error;
+
+	if (!predicates_add(&options.predicates, MARK_FOR_UNDER, name))
+		gating = gating_plan(&options, &self, &client);
+	error = gating ? walk_own_stack(gating) : -1;
+	gating_free(gating);
 	return error;
 }

@@ -16,5 +16,7 @@ int trial_confined_probes(void);
 
 /* It passes only if a window opens and closes. */
 int trial_trigger(const struct trigger_trial *trial);
+/* It passes only if one page fault is found to be under a function, and another not. */
+int trial_walk(void);
 
 #endif

@@ -107,22 +107,26 @@ static void put_back(const struct replaced_file *file)
 		rename(file->parked, file->old);
 }
 
-int replacement_begin(struct replacement *replacement, const char *path, bool with_windows)
+int replacement_begin(struct replacement *replacement, const char *path)
 {
 	static const char *const suffixes[] = { "", WINDOWS_SUFFIX };
+	struct replaced_file *data = &replacement->files[0], *windows = &replacement->files[1];
 
 	*replacement = (struct replacement){};
 	if (!strcmp(path, "-"))
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
 		clear_up(path, suffixes[i]);
-	for (int i = 0; i < 1 + with_windows; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
 		replacement->files[replacement->count++] = name_file(path, suffixes[i]);
 		if (move_aside(&replacement->files[i])) {
 			replacement_abort(replacement);
 			return -1;
 		}
 	}
+	/* The older recording's windows go with it, even if none take their place. */
+	if (data->moved && !windows->existed)
+		windows->parked_older = !rename(windows->old, windows->parked);
 	return 0;
 }
 

@@ -19,13 +19,13 @@ struct replaced_file {
 
 /* A zeroed one has nothing to commit or abort. */
 struct replacement {
-	/* The recording, and its windows file if it is to have one. */
+	/* The recording, and its windows file. */
 	struct replaced_file files[2];
 	int count;
 };
 
 /* On failure nothing has changed, and the user has been told why. */
-int replacement_begin(struct replacement *replacement, const char *path, bool with_windows);
+int replacement_begin(struct replacement *replacement, const char *path);
 /* The recording has started: delete the older files. */
 void replacement_commit(struct replacement *replacement);
 /* Delete what has been written since the begin, and put every file back. */

@@ -178,7 +178,7 @@ static int start_perf(struct session *session, struct replacement *replacement)
 {
 	struct sink *sink = session->sink;
 
-	if (replacement_begin(replacement, session->config->perf.output, sink->ops->writes_windows))
+	if (replacement_begin(replacement, session->config->perf.output))
 		return -1;
 	session->perf =
 		sink->ops->start(sink, session->gating, &session->target, session->signals.fd);

@@ -190,7 +190,6 @@ static int sieving_finish(struct sink *sink, struct perf *perf)
 }
 
 const struct sink_ops sieve_sink = {
-	.writes_windows = true,
 	.create = sieving_create,
 	.start = sieving_start,
 	.begin = sieving_begin,

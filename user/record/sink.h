@@ -18,8 +18,6 @@ struct sink {
 };
 
 struct sink_ops {
-	/* It writes OUTPUT.windows too. */
-	bool writes_windows;
 	/* Check that @config can work, and add the perf options that the sink needs. */
 	struct sink *(*create)(struct record_config *config);
 	/* Start perf on @target, writing to the sink. It gives up when @cancel_fd is readable. */

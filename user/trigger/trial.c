@@ -1,15 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "include/perfgate.h"
 #include "trigger/trial.h"
 #include "util/memory.h"
 
+void trial_fault(void)
+{
+	char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		return;
+	*page = 1;
+	munmap(page, 1);
+}
+
 static __attribute__((noinline)) void workload(void)
 {
 	perfgate_begin();
 	getsid(0);
+	trial_fault();
 	perfgate_end();
 }
 

@@ -9,7 +9,9 @@
 /* One that little else makes. */
 #define TRIAL_SYSCALL "getsid"
 
-/* Make that system call, between perfgate_begin() and perfgate_end(). */
+/* Take a page fault. */
+void trial_fault(void);
+/* Make that system call and take such a fault, between perfgate_begin() and perfgate_end(). */
 void trial_workload(void);
 /* Where the function that does so is in TRIAL_FILE, which may be stripped. */
 uintptr_t trial_workload_address(void);

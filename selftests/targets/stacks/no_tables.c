@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Built with a frame pointer and no unwind data. */
+#include <alloca.h>
+
+void call_with_no_tables(void (*marker)(char label), char label, int bytes)
+{
+	void *room = alloca(bytes);
+
+	asm volatile("" : : "r"(room) : "memory");
+	marker(label);
+	asm volatile("" : : "r"(room) : "memory");
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+	.text
+
+/* switch_stack(from, to) */
+	.globl switch_stack
+	.type switch_stack, @function
+switch_stack:
+	.irp reg, rbp, rbx, r12, r13, r14, r15
+	push %\reg
+	.endr
+	mov %rsp, (%rdi)
+	mov %rsi, %rsp
+	.irp reg, r15, r14, r13, r12, rbx, rbp
+	pop %\reg
+	.endr
+	ret
+	.size switch_stack, . - switch_stack
+
+/* The return address of a coroutine's first function. No call precedes it. */
+	.globl start_coroutine
+	.fill 24, 1, 0x90
+start_coroutine:
+	ud2
+
+/* call_with_frame_in_memory(marker, label): keeps its stack pointer on the stack, as OpenSSL does. */
+	.globl call_with_frame_in_memory
+	.type call_with_frame_in_memory, @function
+call_with_frame_in_memory:
+	.cfi_startproc
+	mov %rsp, %rax
+	.cfi_def_cfa_register %rax
+	sub $200, %rsp
+	and $-64, %rsp
+	mov %rax, 16(%rsp)
+	/* CFA = *(rsp + 16) + 8 */
+	.cfi_escape 0x0f, 5, 0x77, 16, 0x06, 0x23, 8
+	mov %rdi, %rax
+	mov %esi, %edi
+	call *%rax
+	mov 16(%rsp), %rsp
+	.cfi_def_cfa %rsp, 8
+	ret
+	.cfi_endproc
+	.size call_with_frame_in_memory, . - call_with_frame_in_memory
+
+	.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Kinds of stack, for --under. Each marks b under a function called wanted_*, and a outside. */
+#include <alloca.h>
+#include <dlfcn.h>
+#include <err.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "../exits/ways.h"
+
+#define PAGE 4096
+#define STACK_SIZE 65536
+#define TURNS 3
+
+/* In odd_frames.S and no_tables.c. */
+void switch_stack(void **from, void *to);
+void start_coroutine(void);
+void call_with_frame_in_memory(void (*marker)(char label), char label);
+void call_with_no_tables(void (*marker)(char label), char label, int bytes);
+
+static void marker(char label)
+{
+	mark(label);
+	NO_TAIL_CALL();
+}
+
+/* Fibers: two take turns on one thread, and only one is inside. */
+
+static ucontext_t scheduler, fibers[2];
+
+static void take_turns(int self, char label)
+{
+	for (int turn = 0; turn < TURNS; turn++) {
+		mark(label);
+		swapcontext(&fibers[self], &scheduler);
+	}
+}
+
+static void wanted_fiber(void)
+{
+	take_turns(0, 'b');
+	NO_TAIL_CALL();
+}
+
+static void other_fiber(void)
+{
+	take_turns(1, 'a');
+	NO_TAIL_CALL();
+}
+
+KIND(fibers)
+{
+	static char stacks[2][STACK_SIZE];
+
+	for (int i = 0; i < 2; i++) {
+		getcontext(&fibers[i]);
+		fibers[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = STACK_SIZE };
+		fibers[i].uc_link = &scheduler;
+		makecontext(&fibers[i], i ? other_fiber : wanted_fiber, 0);
+	}
+	for (int turn = 0; turn < 2 * (TURNS + 1); turn++) {
+		swapcontext(&scheduler, &fibers[turn % 2]);
+		mark('a');
+	}
+}
+
+/* The same with a hand-written switch, whose stacks begin as Boost's do or with a null address. */
+
+static void *home, *coroutines[2];
+
+static void coroutine(int self, char label)
+{
+	for (;;) {
+		mark(label);
+		switch_stack(&coroutines[self], home);
+	}
+}
+
+static void wanted_coroutine(void)
+{
+	OPAQUE(coroutine)(0, 'b');
+	NO_TAIL_CALL();
+}
+
+static void other_coroutine(void)
+{
+	OPAQUE(coroutine)(1, 'a');
+	NO_TAIL_CALL();
+}
+
+static void run_coroutines(void (*bottom)(void))
+{
+	static void *stacks[2][STACK_SIZE / sizeof(void *)] __attribute__((aligned(16)));
+
+	memset(stacks, 0, sizeof(stacks));
+	for (int i = 0; i < 2; i++) {
+		void **top = stacks[i] + STACK_SIZE / sizeof(void *);
+
+		top[-1] = bottom;
+		top[-2] = i ? other_coroutine : wanted_coroutine;
+		/* Room for the six registers that switch_stack() saves. */
+		coroutines[i] = top - 8;
+	}
+	for (int turn = 0; turn < 2 * TURNS; turn++)
+		switch_stack(&home, coroutines[turn % 2]);
+}
+
+KIND(coroutines)
+{
+	run_coroutines(start_coroutine);
+	run_coroutines(NULL);
+}
+
+/* time() never leaves the vDSO, so its store faults there. */
+
+static void store_time(char label)
+{
+	time((time_t *)mark_page(label));
+	mark_forget(label);
+	NO_TAIL_CALL();
+}
+
+static void wanted_vdso(void)
+{
+	store_time('b');
+	NO_TAIL_CALL();
+}
+
+KIND(vdso)
+{
+	wanted_vdso();
+	store_time('a');
+}
+
+/* Frames that are found through a register other than the stack pointer, or through memory. */
+
+static void realigned(char label, int bytes)
+{
+	char aligned[64] __attribute__((aligned(64)));
+
+	asm volatile("" : : "r"(aligned), "r"(alloca(bytes)) : "memory");
+	call_with_frame_in_memory(marker, label);
+	NO_TAIL_CALL();
+}
+
+static void wanted_realigned(void)
+{
+	realigned('b', OPAQUE(100));
+	NO_TAIL_CALL();
+}
+
+KIND(realigned)
+{
+	wanted_realigned();
+	realigned('a', OPAQUE(100));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): depth is the point. */
+static void descend(int depth, char label)
+{
+	if (depth)
+		descend(OPAQUE(depth - 1), label);
+	else
+		mark(label);
+	NO_TAIL_CALL();
+}
+
+static void wanted_deep(int depth)
+{
+	descend(depth, 'b');
+	NO_TAIL_CALL();
+}
+
+/* So that growing the stack adds no faults of its own, deep down. */
+static void touch_stack(void)
+{
+	char room[STACK_SIZE];
+
+	explicit_bzero(room, sizeof(room));
+}
+
+KIND(deep)
+{
+	wanted_deep(1000);
+	descend(1000, 'a');
+}
+
+KIND(too_deep)
+{
+	touch_stack();
+	wanted_deep(1100);
+	descend(1100, 'a');
+}
+
+/* Code with a frame pointer and nothing else: generated, and in a file. */
+
+typedef void (*relay_fn)(void (*marker)(char label), char label, int bytes);
+
+static void wanted_relay(relay_fn relay)
+{
+	relay(marker, 'b', 100);
+	NO_TAIL_CALL();
+}
+
+KIND(generated)
+{
+	static const unsigned char code[] = {
+		0x55, 0x48, 0x89, 0xe5, /* push %rbp; mov %rsp, %rbp */
+		0x48, 0x89, 0xf8, 0x89, 0xf7, /* mov %rdi, %rax; mov %esi, %edi */
+		0x53, 0x53, 0xff, 0xd0, /* push %rbx; push %rbx; call *%rax */
+		0xc9, 0xc3, /* leave; ret */
+	};
+	void *relay = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			   MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
+
+	if (relay == MAP_FAILED)
+		err(1, "mmap");
+	memcpy(relay, code, sizeof(code));
+	wanted_relay(relay);
+	for (int i = 0; i < 10; i++)
+		((relay_fn)relay)(marker, 'a', 0);
+}
+
+KIND(no_tables)
+{
+	wanted_relay(call_with_no_tables);
+	call_with_no_tables(marker, 'a', 100);
+	NO_TAIL_CALL();
+}
+
+/* The kernel's tree of mappings is several levels deep, and changes during the walks. */
+
+static void *churn(void *unused)
+{
+	for (;;)
+		munmap(mmap(NULL, PAGE, PROT_READ, MAP_ANONYMOUS | MAP_PRIVATE, -1, 0), PAGE);
+	return unused;
+}
+
+static void wanted_plain(void)
+{
+	mark('b');
+	NO_TAIL_CALL();
+}
+
+KIND(many_mappings)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < 3000; i++)
+		if (mmap(NULL, PAGE, i % 2 ? PROT_READ : PROT_NONE, MAP_ANONYMOUS | MAP_PRIVATE, -1,
+			 0) == MAP_FAILED)
+			err(1, "mmap");
+	if (pthread_create(&thread, NULL, churn, NULL))
+		errx(1, "cannot start a thread");
+	for (int i = 0; i < 200; i++) {
+		wanted_plain();
+		mark('a');
+	}
+}
+
+/* One library, at three addresses in turn. */
+
+static void mark_inside(char **unused __attribute__((unused)))
+{
+	marker('b');
+}
+
+KIND(reloads)
+{
+	for (int i = 0; i < 3; i++) {
+		void *library = dlopen("libactor.so", RTLD_NOW);
+		void (*in_library)(void (*play)(char **words), char **words);
+		Dl_info info;
+
+		if (!library)
+			errx(1, "%s", dlerror());
+		in_library = dlsym(library, "in_library");
+		in_library(mark_inside, NULL);
+		dladdr(in_library, &info);
+		dlclose(library);
+		if (mmap(info.dli_fbase, PAGE, PROT_NONE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+			 0) != info.dli_fbase)
+			errx(1, "the library is still loaded");
+		mark('a');
+	}
+}
+
+/* For timer samples in the PLT and, under LD_BIND_NOT, in the loader: only this calls toascii(). */
+
+static void call_for_a_while(int (*call)(int value))
+{
+	clock_t end = clock() + CLOCKS_PER_SEC / 5;
+
+	while (clock() < end)
+		for (int i = 0; i < 1000; i++)
+			call(i);
+}
+
+int toascii(int value);
+int isblank(int value);
+
+static int wanted_call(int value)
+{
+	return OPAQUE(toascii(value));
+}
+
+static int other_call(int value)
+{
+	return OPAQUE(isblank(value));
+}
+
+KIND(library_calls)
+{
+	call_for_a_while(OPAQUE(wanted_call));
+	call_for_a_while(OPAQUE(other_call));
+}
