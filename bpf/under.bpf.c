@@ -220,10 +220,14 @@ static long visit_frame(__u32 depth __attribute__((unused)), struct walk **conte
 	facts = describe_code(walk, address);
 	if ((facts->marks | walk->presumed) && take_marks(walk, facts->marks))
 		return 1;
-	if (facts->rule.kind == RULE_END)
+	if (facts->rule.kind < RULE_GOROUTINE)
+		failure = step_to_caller(frame, &facts->rule);
+	else if (facts->rule.kind == RULE_GOROUTINE)
+		failure = step_to_goroutine(frame, facts->rule.cfa_offset, facts->rule.extra);
+	else if (facts->rule.kind == RULE_SIGNAL)
+		failure = step_out_of_signal(frame);
+	else
 		return reach_end(walk);
-	failure = facts->rule.kind == RULE_SIGNAL ? step_out_of_signal(frame)
-						  : step_to_caller(frame, &facts->rule);
 	return failure ? give_up(walk, failure) : 0;
 }
 

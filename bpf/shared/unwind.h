@@ -20,6 +20,16 @@ enum rule_kind {
 	RULE_DEREFERENCE,
 	/* CFA = base + cfa_offset, and one word more from byte number extra of a 16-byte PLT entry. */
 	RULE_PLT,
+	/*
+	 * Go has called C. A depth is at base + cfa_offset, and a goroutine g in the next word.
+	 * CFA = g->stack.hi - depth + extra, or depth + extra if g is NULL.
+	 */
+	RULE_CGO_CALL,
+	/*
+	 * Go's runtime is on the thread's stack, and the caller is where the goroutine left off:
+	 * at g->m->curg->sched. g is at cfa_offset from the thread pointer, and curg at extra in m.
+	 */
+	RULE_GOROUTINE,
 	/* The kernel's signal frame is at the stack pointer. */
 	RULE_SIGNAL,
 	/* The outermost frame. */
@@ -28,16 +38,6 @@ enum rule_kind {
 	RULE_PADDING,
 	/* The unwind data says something that the other kinds cannot express. */
 	RULE_UNSUPPORTED,
-	/*
-	 * Go's runtime is on the thread's stack, and the caller is where the goroutine left off:
-	 * at g->m->curg->sched. g is at cfa_offset from the thread pointer, and curg at extra in m.
-	 */
-	RULE_GOROUTINE,
-	/*
-	 * Go has called C. A depth is at base + cfa_offset, and a goroutine g in the next word.
-	 * CFA = g->stack.hi - depth + extra, or depth + extra if g is NULL.
-	 */
-	RULE_CGO_CALL,
 };
 
 /* The registers, beside the stack pointer, that are followed from frame to frame. */

@@ -5,6 +5,12 @@
 
 #include "arch_walk.h"
 
+/* Offsets in Go's runtime.g, which have been the same in every version that is read. */
+#define G_STACK_HI 8
+#define G_M 48
+#define G_SCHED_SP 56
+#define G_SCHED_PC 64
+
 enum register_state {
 	REGISTER_KNOWN,
 	/* Only its address is known. Most walks never need its value. */
@@ -94,6 +100,34 @@ static __always_inline int step_out_of_signal(struct frame *frame)
 	return 0;
 }
 
+/* For RULE_GOROUTINE. */
+__noinline int step_to_goroutine(struct frame *frame, __s64 g_offset, __s64 curg_offset)
+{
+	__u64 g, m;
+
+	if (!frame || read_stack(thread_pointer(bpf_get_current_task_btf()) + g_offset, &g) ||
+	    read_stack(g + G_M, &m) || read_stack(m + curg_offset, &g))
+		return WALK_UNREADABLE_STACK;
+	*frame = (struct frame){ .tracked_state = { REGISTER_LOST, REGISTER_LOST } };
+	/* Once the scheduler has taken the goroutine off this thread, an address of 0 ends the walk. */
+	if (g && (read_stack(g + G_SCHED_SP, &frame->sp) || read_stack(g + G_SCHED_PC, &frame->ip)))
+		return WALK_UNREADABLE_STACK;
+	return 0;
+}
+
+/* For RULE_CGO_CALL: replace *@place, the depth's address, by the stack pointer that it stands for. */
+__noinline int find_go_stack(__u64 *place)
+{
+	__u64 depth, g, top;
+
+	if (!place || read_stack(*place, &depth) || read_stack(*place + sizeof(depth), &g))
+		return WALK_UNREADABLE_STACK;
+	if (g && read_stack(g + G_STACK_HI, &top))
+		return WALK_UNREADABLE_STACK;
+	*place = g ? top - depth : depth;
+	return 0;
+}
+
 static __always_inline int find_cfa(struct frame *frame, const struct unwind_rule *rule, __u64 *cfa)
 {
 	int failure;
@@ -105,13 +139,15 @@ static __always_inline int find_cfa(struct frame *frame, const struct unwind_rul
 			return failure;
 	}
 	*cfa += rule->cfa_offset;
-	if (rule->kind == RULE_DEREFERENCE) {
-		if (read_stack(*cfa, cfa))
-			return WALK_UNREADABLE_STACK;
-		*cfa += rule->extra;
-	} else if (rule->kind == RULE_PLT && frame->ip % PLT_ENTRY_SIZE >= (__u64)rule->extra) {
-		*cfa += sizeof(__u64);
+	if (rule->kind == RULE_REGISTER)
+		return 0;
+	if (rule->kind == RULE_PLT) {
+		*cfa += frame->ip % PLT_ENTRY_SIZE >= (__u64)rule->extra ? sizeof(__u64) : 0;
+		return 0;
 	}
+	if (rule->kind == RULE_CGO_CALL ? find_go_stack(cfa) : read_stack(*cfa, cfa))
+		return WALK_UNREADABLE_STACK;
+	*cfa += rule->extra;
 	return 0;
 }
 
@@ -149,7 +185,7 @@ static __always_inline int step_to_caller(struct frame *frame, const struct unwi
 	restore_tracked(frame, rule, TRACKED_FP, cfa);
 	frame->sp = cfa;
 	frame->is_interrupted = false;
-	frame->is_past_call = 1;
+	frame->is_past_call = !rule->caller_interrupted;
 	return failure;
 }
 

@@ -20,7 +20,7 @@ struct thread_info {
 };
 
 struct thread_struct {
-	unsigned long features;
+	unsigned long fsbase, features;
 };
 
 typedef struct {

@@ -33,6 +33,11 @@ static __always_inline __u64 regs_base(const struct pt_regs *regs)
 	return regs->bx;
 }
 
+static __always_inline __u64 thread_pointer(const struct task_struct *task)
+{
+	return task->thread.fsbase;
+}
+
 /* The code segment follows the instruction pointer. Its field's type differs between kernels. */
 static __always_inline bool regs_are_32_bit(const struct pt_regs *regs)
 {

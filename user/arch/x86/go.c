@@ -123,7 +123,7 @@ bool go_goroutine_rule(const struct image *image, struct extent systemstack,
 {
 	struct instruction before = {}, insn;
 
-	*rule = (struct unwind_rule){ .kind = RULE_GOROUTINE, .caller_interrupted = true };
+	*rule = (struct unwind_rule){ .kind = RULE_GOROUTINE };
 	for (uint64_t at = systemstack.start;
 	     decode(image, at, systemstack.end, &insn) && insn.flow != FLOW_RETURN;
 	     at = insn.next) {
