@@ -5,7 +5,10 @@
 
 #include "elf/site.h"
 
-/* Add each function that may refer to an address in @targets, which is sorted and not empty. */
+/*
+ * Add each function that may refer to an address in @targets, which is sorted and not empty.
+ * Where no function is known, add the few bytes that may be the instruction.
+ */
 void arch_find_referrers(const struct image *image, const struct extents *targets,
 			 struct extents *candidates);
 

@@ -24,6 +24,7 @@ static inline bool extent_holds(struct extent extent, uint64_t address)
 
 /* @frames is the contents of .eh_frame, which is loaded at @address. */
 void extents_add_frames(struct extents *extents, Elf_Data *frames, uint64_t address);
+void extents_add_all(struct extents *extents, const struct extents *more);
 /* Sort them, and join those that overlap. */
 void extents_sort(struct extents *extents);
 /* In sorted extents: the one that holds @address, or an empty one. */

@@ -18,7 +18,7 @@
 
 #define MAX_VERSIONS 256
 #define VERSION_MASK 0x7fff
-#define WALK_STEP (16UL << 20)
+#define WALK_STEP (2UL << 20)
 #define WALK_OVERLAP 8
 
 struct image {
@@ -184,6 +184,12 @@ static void map_bytes(struct image *image)
 	madvise(ours, image->size, MADV_DONTFORK);
 }
 
+void image_release_pages(const struct image *image)
+{
+	madvise(elf_rawfile(image->elf, NULL), image->size, MADV_DONTNEED);
+	madvise((void *)image->bytes, image->size, MADV_DONTNEED);
+}
+
 static const char *load(struct image *image)
 {
 	GElf_Ehdr file;
@@ -209,6 +215,7 @@ static const char *load(struct image *image)
 	image->fixed = file.e_type == ET_EXEC;
 	read_sections(image);
 	image->cfi = dwarf_getcfi_elf(image->elf);
+	image_release_pages(image);
 	return NULL;
 }
 
@@ -374,6 +381,11 @@ bool image_in_plt(const struct image *image, uint64_t address)
 	return extents_find(&image->plts, address).end;
 }
 
+const struct extents *image_plts(const struct image *image)
+{
+	return &image->plts;
+}
+
 /* Give up the pages after each piece, or a large file would all stay in our memory. */
 static void walk(const struct image *image, const struct extents *regions, image_visitor visit,
 		 void *context)
@@ -400,6 +412,11 @@ void image_walk_code(const struct image *image, image_visitor visit, void *conte
 	walk(image, &image->code, visit, context);
 }
 
+void image_walk_data(const struct image *image, image_visitor visit, void *context)
+{
+	walk(image, &image->pointers, visit, context);
+}
+
 struct wanted_value {
 	uint64_t value;
 	bool found;
@@ -417,7 +434,7 @@ bool image_data_holds(const struct image *image, uint64_t address)
 {
 	struct wanted_value wanted = { .value = address };
 
-	walk(image, &image->pointers, find_value, &wanted);
+	image_walk_data(image, find_value, &wanted);
 	return wanted.found;
 }
 

@@ -60,12 +60,18 @@ const struct links *image_links(const struct image *image);
 /* The function, or part of one, that holds @address; or an empty extent. */
 struct extent image_extent_at(const struct image *image, uint64_t address);
 bool image_in_plt(const struct image *image, uint64_t address);
+const struct extents *image_plts(const struct image *image);
 /* Does its data hold a pointer to @address? */
 bool image_data_holds(const struct image *image, uint64_t address);
 
 /* Called for each piece of the code in turn. Pieces overlap by 8 bytes. */
 typedef void (*image_visitor)(void *context, const uint8_t *bytes, uint64_t address, size_t size);
 void image_walk_code(const struct image *image, image_visitor visit, void *context);
+/* The same for the data and relocations that may hold the address of a function. */
+void image_walk_data(const struct image *image, image_visitor visit, void *context);
+
+/* Stop holding in memory what has been read of it. Pointers into it stay valid. */
+void image_release_pages(const struct image *image);
 
 /* The file's @size bytes at @address, or NULL. @offset, if given, gets their place in the file. */
 const void *image_bytes(const struct image *image, uint64_t address, uint64_t size,

@@ -125,7 +125,8 @@ static void follow_pending_targets(struct search *search, struct file_search *fi
 	arch_find_referrers(file->image, &targets, &candidates);
 	extents_sort(&candidates);
 	for (size_t i = 0; i < candidates.count && search->sites->count <= MAX_PROBES; i++)
-		scan_candidate(search, file, &targets, candidates.items[i]);
+		if (image_extent_at(file->image, candidates.items[i].start).end)
+			scan_candidate(search, file, &targets, candidates.items[i]);
 }
 
 const char *callers_find(const struct images *scope, const struct sites *entries,
