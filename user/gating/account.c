@@ -82,7 +82,7 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		  "call", " of the application\n  use --scope thread" },
 		{ gate_count(gate, COUNT_FIBER_SWITCHES),
 		  "the profile includes other fibers' work: a thread changed fibers", "time",
-		  " inside a window\n  gate a function that does not yield" },
+		  " inside a window\n  use --under, which tells fibers apart; or gate a function that does not yield" },
 		{ gate_count(gate, COUNT_UNTRACKED), "windows may be missing: the kernel refused",
 		  "request", " for a thread's storage" },
 		{ gate_missed_runs(gate) + probes_missed(probes),

@@ -130,13 +130,13 @@ struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_
 	if (figures.exceeded)
 		diag_warn(
 			"the gate ended early: its probes took about %.1f%% of the time, and --max-overhead is %g\n"
-			"  gate something that happens less often, or raise the limit",
+			"  use --under, which needs no probe; gate something that happens less often; or raise the limit",
 			overhead->exceeded, overhead->limit);
 	else if (figures.percent > WARNING_PERCENT && overhead->busiest_ns > WARNING_NS)
 		diag_warn(
 			"the probes took about %.0f%% of the run\n"
-			"  gate something that happens less often, such as a caller; use --app --scope all, which\n"
-			"  needs no trap; or bound the harm with --max-overhead",
+			"  use --under, or --app --scope all, which need no trap; gate something that happens\n"
+			"  less often, such as a caller; or bound the harm with --max-overhead",
 			figures.percent);
 	/* The way out of the opening probe and the way into the closing one are inside. */
 	if (median_ns && percent_of(figures.window_ns / 2, median_ns) > WARNING_PERCENT)
