@@ -10,10 +10,11 @@
 #include "read_go.h"
 #include "symbols/debuginfo.h"
 #include "symbols/exits.h"
-#include "symbols/inlining.h"
 #include "symbols/landings.h"
 #include "symbols/names.h"
+#include "symbols/ranges.h"
 #include "symbols/usdt.h"
+#include "util/diag.h"
 
 #define FUNCTIONS_TRIED 24
 
@@ -32,6 +33,22 @@ static inline void require_in_file(const struct sites *sites)
 	for (size_t i = 0; i < sites->count; i++)
 		if (!image_bytes(sites->items[i].image, sites->items[i].address, 1, NULL))
 			abort();
+}
+
+/* As --under does, at the start and for a file that comes later. */
+static inline void find_ranges(struct image *image, const char *name)
+{
+	struct image_set set = { .all = { &image, 1 }, .of_target = { &image, 1 }, .loaded = true };
+	struct code_ranges ranges __cleanup(code_ranges_free) = {};
+	struct strings messages __cleanup(strings_free) = {};
+	struct range_search *search;
+
+	diag_divert(&messages);
+	search = range_search_start("--under", name, &set, &(struct target){}, &ranges);
+	if (search)
+		range_search_extend(search, image, &ranges);
+	range_search_free(search);
+	diag_divert(NULL);
 }
 
 /* Returns how many functions could be gated, or -1 if the file was refused. */
@@ -56,8 +73,8 @@ static inline int read_elf(const void *bytes, size_t size)
 	spelling_init(&all, "*", true);
 	names_find(image, &all, &functions);
 	names_suggest(image, &(struct suggestion){ .typed = "mian" });
-	inlining_find(&(struct inlining){}, image, &all,
-		      functions.count ? functions.items[0].address : 0);
+	find_ranges(image, "*a*");
+	find_ranges(image, "main");
 	for (size_t i = 0; i < functions.count && i < FUNCTIONS_TRIED; i++) {
 		struct exits exits __cleanup(exits_free) = {};
 

@@ -23,6 +23,13 @@ static char *build_id_of(const struct image *image)
 	return text;
 }
 
+bool debuginfo_same_build(const struct image *a, const struct image *b)
+{
+	char *first __free = build_id_of(a), *second __free = build_id_of(b);
+
+	return first && second && !strcmp(first, second);
+}
+
 static bool belongs_to(const struct image *debug, const char *build_id, GElf_Word crc)
 {
 	char *its_id __free = build_id_of(debug);

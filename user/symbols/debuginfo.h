@@ -12,4 +12,7 @@
 struct image *debuginfo_open(const struct image *image, const char *root,
 			     struct strings *mismatched);
 
+/* Do both have a build id, and the same? */
+bool debuginfo_same_build(const struct image *a, const struct image *b);
+
 #endif

@@ -178,8 +178,7 @@ int image_set_load(struct image_set *set, const struct target *target)
 	return 0;
 }
 
-/* "libc" and "libc.so.6" name libc.so.6 and libc-2.31.so, but not libcap.so or libc-client.so. */
-static bool is_called(const struct image *image, const char *name)
+bool image_is_called(const struct image *image, const char *name)
 {
 	const char *rest = text_after(basename(image_name(image)), name);
 
@@ -199,15 +198,29 @@ static struct image *add_with_libraries(struct image_set *set, const char *optio
 	return image;
 }
 
+static struct image *find_in_target(const struct image_set *set, const char *name)
+{
+	for (size_t i = 0; i < set->of_target.count; i++)
+		if (image_is_called(set->of_target.items[i], name))
+			return set->of_target.items[i];
+	return NULL;
+}
+
+bool image_set_can_find(const struct image_set *set, const char *file)
+{
+	char *on_path __free = process_find_program(file);
+
+	return strchr(file, '/') || find_in_target(set, file) || !access(file, F_OK) || on_path;
+}
+
 struct image *image_set_find(struct image_set *set, const char *option, const char *file)
 {
 	char *on_path __free = NULL;
 
 	if (strchr(file, '/'))
 		return add_with_libraries(set, option, file);
-	for (size_t i = 0; i < set->of_target.count; i++)
-		if (is_called(set->of_target.items[i], file))
-			return set->of_target.items[i];
+	if (find_in_target(set, file))
+		return find_in_target(set, file);
 	if (access(file, F_OK))
 		on_path = process_find_program(file);
 	return add_with_libraries(set, option, on_path ?: file);

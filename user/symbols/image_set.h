@@ -23,6 +23,10 @@ int image_set_load(struct image_set *set, const struct target *target);
 
 /* The file at a path, or the library of the target that @file is a name for, as given to @option. */
 struct image *image_set_find(struct image_set *set, const char *option, const char *file);
+/* False if @file is neither a path nor the name of any file that image_set_find() would open. */
+bool image_set_can_find(const struct image_set *set, const char *file);
+/* "libc" and "libc.so.6" name libc.so.6 and libc-2.31.so, but not libcap.so or libc-client.so. */
+bool image_is_called(const struct image *image, const char *name);
 
 /*
  * Open the file at @path with its debug file, for no set. A process whose root is at @root, which

@@ -1,126 +1,292 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <gelf.h>
 #include <string.h>
 
+#include "elf/gopclntab.h"
+#include "symbols/dwarf_names.h"
 #include "symbols/inlining.h"
 
-#define MAX_READ (24 << 20)
-/* libdw inflates every compressed section before it reads any. */
-#define MAX_INFLATED (128 << 20)
-#define MAX_DEPTH 128
+#define MAX_DEPTH 256
+#define NR_VERDICTS 4093
+/* libdw inflates every compressed section before it reads any, and this much faster. */
+#define INFLATION_ALLOWANCE 5
+#define TOO_MUCH "has too much debug information"
 
 struct search {
 	struct inlining *inlining;
+	const struct image *image;
 	const struct spelling *spelling;
+	const struct extents *bodies;
+	/* Where in our memory the entries lie that the bodies refer to. */
+	struct extents origins;
+	/* Of the unit that is being read. */
+	int language;
+	/* Most copies are of a few functions, whose names need to be demangled only once. */
+	struct verdict {
+		const void *origin;
+		bool wanted;
+	} verdicts[NR_VERDICTS];
 };
 
-static const char *text_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
+/* It is shown stack[depth], which lies within the entries before it. True to see its children. */
+typedef bool (*entry_visitor)(struct search *search, Dwarf_Die *stack, int depth);
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+static bool is_wanted(struct search *search, Dwarf_Die *function)
+{
+	Dwarf_Die origin = dwarf_names_origin(function);
+	struct verdict *verdict = &search->verdicts[(uintptr_t)origin.addr % NR_VERDICTS];
+
+	if (verdict->origin != origin.addr)
+		*verdict = (struct verdict){
+			origin.addr,
+			extents_find(&search->origins, (uintptr_t)origin.addr).end ||
+				dwarf_names_match(&origin, search->language, search->spelling)
+		};
+	return verdict->wanted;
 }
 
-static bool is_wanted(const struct search *search, Dwarf_Die *function)
+static int compare_with_start(const void *key, const void *element)
 {
-	const char *symbol = text_of(function, DW_AT_linkage_name);
-	const char *name = symbol ? NULL : text_of(function, DW_AT_name);
+	const struct extent *code = key, *body = element;
 
-	if (symbol)
-		return spelling_matches(search->spelling, symbol);
-	/* A C++ function that no other file can call has no linkage name to show its namespace. */
-	return name && (spelling_matches(search->spelling, name) ||
-			(strstr(search->spelling->name, "::") && !search->spelling->glob &&
-			 !strcmp(name, search->spelling->clue)));
+	return extent_holds(*code, body->start) ? 0 : code->start > body->start ? 1 : -1;
 }
 
-static void note_copy(const struct search *search, Dwarf_Die *stack, int depth)
+static bool holds_a_body(const struct search *search, Dwarf_Die *die)
 {
-	const char *caller = NULL;
+	struct extent code;
+	Dwarf_Addr base;
 
-	for (int i = 0; i < depth; i++) {
-		if (dwarf_tag(&stack[i]) != DW_TAG_subprogram)
-			continue;
-		/* A copy within the function itself is inside its window already. */
-		if (is_wanted(search, &stack[i]))
-			return;
-		caller = text_of(&stack[i], DW_AT_name);
+	for (ptrdiff_t at = 0; search->bodies->count &&
+			       (at = dwarf_ranges(die, at, &base, &code.start, &code.end)) > 0;)
+		if (code.start && bsearch(&code, search->bodies->items, search->bodies->count,
+					  sizeof(code), compare_with_start))
+			return true;
+	return false;
+}
+
+/* A linker leaves the DWARF of a function that it discards, with addresses from about zero. */
+static bool was_discarded(const struct search *search, Dwarf_Die *function)
+{
+	Dwarf_Addr base, start, end;
+
+	return dwarf_ranges(function, 0, &base, &start, &end) <= 0 ||
+	       !image_extent_at(search->image, start).end;
+}
+
+static void count_copy(struct inlining *inlining, const char *caller)
+{
+	if (!inlining->copies++)
+		snprintf(inlining->caller, sizeof(inlining->caller), "%s", caller);
+}
+
+static void note_copy(struct search *search, Dwarf_Die *stack, int depth)
+{
+	struct inlining *inlining = search->inlining;
+	Dwarf_Die *holder = NULL;
+	struct extent code;
+	const char *caller;
+	Dwarf_Addr base;
+
+	for (int i = 0; i < depth; i++)
+		if (dwarf_tag(&stack[i]) == DW_TAG_subprogram)
+			holder = &stack[i];
+	/* A copy within the function itself adds nothing. */
+	if (!holder || was_discarded(search, holder) || holds_a_body(search, holder))
+		return;
+	caller = dwarf_names_plain(holder) ?: "a caller";
+	count_copy(inlining, caller);
+	for (ptrdiff_t at = 0; inlining->visit && (at = dwarf_ranges(&stack[depth], at, &base,
+								     &code.start, &code.end)) > 0;)
+		if (code.start < code.end && image_extent_at(search->image, code.start).end)
+			inlining->visit(inlining->context, code, caller);
+}
+
+static bool visit_copy(struct search *search, Dwarf_Die *stack, int depth)
+{
+	if (dwarf_tag(&stack[depth]) != DW_TAG_inlined_subroutine ||
+	    !is_wanted(search, &stack[depth]))
+		return true;
+	note_copy(search, stack, depth);
+	return false;
+}
+
+static bool visit_body(struct search *search, Dwarf_Die *stack, int depth)
+{
+	Dwarf_Die *die = &stack[depth];
+
+	if (dwarf_tag(die) == DW_TAG_subprogram && holds_a_body(search, die)) {
+		uintptr_t origin = (uintptr_t)dwarf_names_origin(die).addr;
+
+		list_add(&search->origins, (struct extent){ origin, origin + 1 });
 	}
-	if (!search->inlining->copies++)
-		snprintf(search->inlining->caller, sizeof(search->inlining->caller), "%s",
-			 caller ?: "a caller");
+	return dwarf_tag(die) != DW_TAG_inlined_subroutine;
 }
 
+/* Rust's methods and C++'s lambdas have their code within their types. */
 static bool may_hold_code(int tag)
 {
-	return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
-	       tag == DW_TAG_lexical_block || tag == DW_TAG_namespace;
+	switch (tag) {
+	case DW_TAG_subprogram:
+	case DW_TAG_inlined_subroutine:
+	case DW_TAG_lexical_block:
+	case DW_TAG_try_block:
+	case DW_TAG_catch_block:
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return true;
+	default:
+		return false;
+	}
 }
 
-static void read_unit(const struct search *search, Dwarf_Die *unit)
+static void read_unit(struct search *search, Dwarf_Die *unit, entry_visitor visit)
 {
 	Dwarf_Die stack[MAX_DEPTH];
 	int depth = dwarf_child(unit, &stack[0]) ? -1 : 0;
+	Dwarf_Off size = 0;
 
+	search->language = dwarf_srclang(unit);
 	while (depth >= 0) {
-		int tag = dwarf_tag(&stack[depth]);
-
-		if (tag == DW_TAG_inlined_subroutine && is_wanted(search, &stack[depth])) {
-			note_copy(search, stack, depth);
-		} else if (may_hold_code(tag) && depth + 1 < MAX_DEPTH &&
-			   !dwarf_child(&stack[depth], &stack[depth + 1])) {
+		size = dwarf_cuoffset(&stack[depth]);
+		if (may_hold_code(dwarf_tag(&stack[depth])) && visit(search, stack, depth) &&
+		    depth + 1 < MAX_DEPTH && !dwarf_child(&stack[depth], &stack[depth + 1])) {
 			depth++;
 			continue;
 		}
 		while (depth >= 0 && dwarf_siblingof(&stack[depth], &stack[depth]))
 			depth--;
 	}
+	search->inlining->budget -= (int64_t)size;
 }
 
-static uint64_t inflated_size(Elf *elf)
+/* Either the units that hold a body, which are read whatever the budget, or the others. */
+static void read_units(struct search *search, Dwarf *dwarf, bool own, entry_visitor visit)
 {
+	Dwarf_Die unit, split;
+	Dwarf_CU *at = NULL;
+	uint8_t type;
+	int status;
+
+	while (!(status = dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, NULL))) {
+		if ((type != DW_UT_compile && type != DW_UT_skeleton) ||
+		    dwarf_srclang(&unit) == DW_LANG_Go || holds_a_body(search, &unit) != own)
+			continue;
+		if (!own && search->inlining->budget < 0) {
+			search->inlining->doubt = TOO_MUCH;
+			return;
+		}
+		if (type == DW_UT_compile)
+			read_unit(search, &unit, visit);
+		else if (!dwarf_cu_info(at, NULL, NULL, NULL, &split, NULL, NULL, NULL) &&
+			 split.addr)
+			read_unit(search, &split, visit);
+		else
+			search->inlining->doubt = "has debug information in missing .dwo files";
+	}
+	if (status < 0)
+		search->inlining->doubt = "has malformed debug information";
+}
+
+/* NULL, or why libdw must not be given @elf. */
+static const char *check_compression(Elf *elf, int64_t budget)
+{
+	uint64_t room = budget > 0 ? budget * INFLATION_ALLOWANCE : 0;
 	Elf_Scn *section = NULL;
-	uint64_t size = 0;
 	GElf_Chdr header;
 
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getchdr(section, &header))
-			size += header.ch_size < MAX_INFLATED ? header.ch_size : MAX_INFLATED;
-	return size;
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getchdr(section, &header))
+			continue;
+		if (header.ch_size > room)
+			return TOO_MUCH;
+		room -= header.ch_size;
+	}
+	return NULL;
+}
+
+static bool has_compressed_section(Elf *elf)
+{
+	return check_compression(elf, 0);
+}
+
+static void read_file(struct search *search, Elf *elf)
+{
+	const struct spelling *spelling = search->spelling;
+	/* A glob has many bodies, and the name of one clone does not mean the whole function. */
+	bool by_bodies = search->bodies->count && !spelling->glob && !strchr(spelling->name, '.');
+	bool by_name = dwarf_names_may_match(elf, spelling);
+	Dwarf *dwarf = by_name || by_bodies ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+
+	if (!dwarf) {
+		if (by_name)
+			search->inlining->doubt =
+				has_compressed_section(elf)
+					? "has debug information in a compressed form that libdw cannot read"
+					: "has malformed debug information";
+		return;
+	}
+	if (by_bodies)
+		read_units(search, dwarf, true, visit_body);
+	extents_sort(&search->origins);
+	read_units(search, dwarf, true, visit_copy);
+	if (by_name)
+		read_units(search, dwarf, false, visit_copy);
+	dwarf_end(dwarf);
+}
+
+static bool is_wanted_in_go(void *context, const char *name)
+{
+	const struct spelling *spelling = ((struct search *)context)->spelling;
+
+	return !strcmp(name, spelling->name) || spelling_matches(spelling, name);
+}
+
+static void note_go_copy(void *context, struct extent code, const char *caller)
+{
+	const struct search *search = context;
+	struct inlining *inlining = search->inlining;
+
+	if (extents_find(search->bodies, code.start).end)
+		return;
+	count_copy(inlining, caller);
+	if (inlining->visit)
+		inlining->visit(inlining->context, code, caller);
+}
+
+/* Go's own tables survive stripping. DWARF is then needed only for the parts in C. */
+static void read_go_tables(struct search *search)
+{
+	const struct gopclntab *table = image_gopclntab(search->image);
+	struct go_inline_search go = { is_wanted_in_go, note_go_copy, search };
+
+	if (table)
+		search->inlining->doubt =
+			gopclntab_find_inlined(table, &go) ?: search->inlining->doubt;
 }
 
 void inlining_find(struct inlining *inlining, const struct image *image,
-		   const struct spelling *spelling, uint64_t near)
+		   const struct spelling *spelling, const struct extents *bodies)
 {
-	const struct image *source = image_debuginfo(image) ?: image;
-	struct search search = { inlining, spelling };
-	Dwarf_Off next, own = (Dwarf_Off)-1;
-	Dwarf *dwarf = NULL;
-	size_t header_size;
-	Dwarf_Die unit;
+	/* Not the image's own, in which the inflated sections would stay. */
+	Elf *elf = elf_begin(image_fd(image_debuginfo(image) ?: image), ELF_C_READ_MMAP, NULL);
+	const char *problem = elf ? check_compression(elf, inlining->budget) : "cannot be read";
+	struct search *search __free = xzalloc(sizeof(*search));
 
-	if (inflated_size(image_elf(source)) >= MAX_INFLATED || inlining->read > MAX_READ)
-		inlining->incomplete = true;
+	search->inlining = inlining;
+	search->image = image;
+	search->spelling = spelling;
+	search->bodies = bodies;
+	read_go_tables(search);
+	if (problem)
+		inlining->doubt = problem;
 	else
-		dwarf = dwarf_begin(image_fd(source), DWARF_C_READ);
-	if (!dwarf)
-		return;
-	if (near && dwarf_addrdie(dwarf, near, &unit)) {
-		own = dwarf_dieoffset(&unit);
-		read_unit(&search, &unit);
-	}
-	for (Dwarf_Off at = 0; !dwarf_nextcu(dwarf, at, &next, &header_size, NULL, NULL, NULL);
-	     at = next) {
-		if (at + header_size == own)
-			continue;
-		inlining->read += next - at;
-		inlining->incomplete |= inlining->read > MAX_READ;
-		if (inlining->read > MAX_READ)
-			break;
-		if (dwarf_offdie(dwarf, at + header_size, &unit))
-			read_unit(&search, &unit);
-	}
-	dwarf_end(dwarf);
+		read_file(search, elf);
+	extents_free(&search->origins);
+	elf_end(elf);
 }

@@ -7,16 +7,24 @@
 #include "symbols/spelling.h"
 
 struct inlining {
+	/* Bytes of DWARF that may yet be read. libdw reads about 100 MB a second. */
+	int64_t budget;
+	/* If not NULL, it is given each stretch of each copy. */
+	void (*visit)(void *context, struct extent code, const char *caller);
+	void *context;
+
 	size_t copies;
 	/* One of the functions that hold a copy. */
 	char caller[128];
-	/* Bytes of DWARF read so far. The search gives up when they would take seconds. */
-	uint64_t read;
-	bool incomplete;
+	/* NULL, or why there may be more copies, as in "FILE REASON". */
+	const char *doubt;
 };
 
-/* Add the copies in @image. @near, if not 0, is an address whose unit is read first. */
+/*
+ * Add the copies in @image. @bodies, which is sorted, holds the functions that the name means
+ * there. Their copies count too, whatever DWARF calls them.
+ */
 void inlining_find(struct inlining *inlining, const struct image *image,
-		   const struct spelling *spelling, uint64_t near);
+		   const struct spelling *spelling, const struct extents *bodies);
 
 #endif

@@ -7,14 +7,6 @@
 #include "symbols/spelling.h"
 #include "util/diag.h"
 
-static bool matches(const struct spelling *spelling, const char *name, bool with_cold_parts)
-{
-	const char *suffix = with_cold_parts ? strstr(name, ".cold") : NULL;
-	char *owner __free = suffix ? xstrndup(name, suffix - name) : NULL;
-
-	return spelling_matches(spelling, owner ?: name);
-}
-
 int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbols *found)
 {
 	FILE *symbols __fclose = fopen("/proc/kallsyms", "re");
@@ -39,7 +31,8 @@ int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbo
 		list_add(&found->starts, address);
 		if (text_after(name, "__pfx_") || text_after(name, "__cfi_"))
 			continue;
-		if (matches(&spelling, name, with_cold_parts))
+		if (spelling_matches(&spelling, name) ||
+		    (with_cold_parts && spelling_matches_part(&spelling, name)))
 			list_add(found, (struct kernel_symbol){ xstrdup(name), address });
 		else if (!found->count)
 			suggestion_offer(&suggestion, name);

@@ -3,9 +3,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "symbols/debuginfo.h"
 #include "symbols/lookup.h"
 #include "symbols/names.h"
 #include "util/diag.h"
+
+void matches_extents(const struct matches *matches, const struct image *image,
+		     struct extents *extents)
+{
+	for (size_t i = 0; i < matches->count; i++)
+		if (matches->items[i].image == image && !matches->items[i].function.ifunc)
+			list_add(extents,
+				 image_extent_at(image, matches->items[i].function.address));
+	extents_sort(extents);
+}
 
 /* The last colon that is in neither a "::" nor an "[abi:tag]". */
 static const char *file_separator(const char *span)
@@ -32,8 +43,8 @@ static uint64_t parse_address(const char *typed)
 	return errno || *end ? 0 : address;
 }
 
-void lookup_in_image(const struct lookup *lookup, const struct image *image,
-		     struct matches *matches)
+static void lookup_in_image(const struct lookup *lookup, const struct image *image,
+			    struct matches *matches)
 {
 	struct symbols functions = {};
 
@@ -45,14 +56,43 @@ void lookup_in_image(const struct lookup *lookup, const struct image *image,
 	for (size_t i = 0; i < functions.count; i++)
 		list_add(matches, (struct match){ image, functions.items[i] });
 	free(functions.items);
+	image_release_pages(image);
 }
 
-static void find_matches(struct lookup *lookup, bool glob)
+void lookup_again(struct lookup *lookup, bool glob)
 {
+	lookup->matches.count = 0;
 	spelling_free(&lookup->spelling);
 	spelling_init(&lookup->spelling, lookup->typed, glob);
 	for (size_t i = 0; i < lookup->images.count; i++)
 		lookup_in_image(lookup, lookup->images.items[i], &lookup->matches);
+}
+
+bool lookup_covers(const struct lookup *lookup, const struct image *image)
+{
+	char *path __free = NULL;
+
+	if (!lookup->file_name || (lookup->file && image_same_file(lookup->file, image)))
+		return true;
+	/* An address means nothing in another build. */
+	if (lookup->by_address)
+		return debuginfo_same_build(lookup->file, image);
+	if (!strchr(lookup->file_name, '/'))
+		return image_is_called(image, lookup->file_name);
+	path = realpath(lookup->file_name, NULL);
+	return path && !strcmp(path, image_name(image));
+}
+
+void lookup_in_late_image(struct lookup *lookup, const struct image *image, struct matches *matches)
+{
+	/* With no file at the start, nothing has shown yet whether the name is a glob. */
+	if (!lookup->images.count)
+		lookup_again(lookup, false);
+	lookup_in_image(lookup, image, matches);
+	if (!lookup->images.count && !matches->count && spelling_could_be_glob(lookup->typed)) {
+		lookup_again(lookup, true);
+		lookup_in_image(lookup, image, matches);
+	}
 }
 
 /* The name by which a runtime's perf map would list a function that is called @typed; or NULL. */
@@ -148,8 +188,13 @@ static int choose_target_files(struct lookup *lookup, const char *option,
 static int choose_named_file(struct lookup *lookup, const char *option, struct image_set *set,
 			     const char *file)
 {
-	struct image *image = image_set_find(set, option, file);
+	struct image *image;
 
+	lookup->file_name = xstrdup(file);
+	if (lookup->file_may_come_later && !lookup->by_address && !image_set_can_find(set, file) &&
+	    (text_after(file, "lib") || strstr(file, ".so")))
+		return 0;
+	image = image_set_find(set, option, file);
 	if (!image)
 		return -1;
 	lookup->file = image;
@@ -175,19 +220,20 @@ int lookup_start(struct lookup *lookup, const char *option, const char *name, st
 	    (file ? choose_named_file(lookup, option, set, file)
 		  : choose_target_files(lookup, option, set, target)))
 		return -1;
-	find_matches(lookup, false);
+	lookup_again(lookup, false);
 	if (!lookup->matches.count && lookup->by_address)
 		return fail(
 			"no function is at %s in %s\n  give its address in the file, as nm and objdump show it",
 			lookup->typed, image_name(lookup->file));
 	if (!lookup->matches.count && spelling_could_be_glob(lookup->typed))
-		find_matches(lookup, true);
+		lookup_again(lookup, true);
 	return 0;
 }
 
 void lookup_free(struct lookup *lookup)
 {
 	spelling_free(&lookup->spelling);
+	free(lookup->file_name);
 	free(lookup->images.items);
 	free(lookup->matches.items);
 }

@@ -16,10 +16,17 @@ struct matches {
 	size_t count;
 };
 
+/* Add the code of those that are in @image, sorted. */
+void matches_extents(const struct matches *matches, const struct image *image,
+		     struct extents *extents);
+
 struct lookup {
 	/* The name without its FILE. It points into the text that lookup_start() was given. */
 	const char *typed;
-	/* The file that was named, or NULL for a bare FUNC. */
+	/* Set by the caller: FILE may be the bare name of a library that cannot be found yet. */
+	bool file_may_come_later;
+	/* FILE as it was typed, and the file if there is one yet. NULL for a bare FUNC. */
+	char *file_name;
 	const struct image *file;
 	/* Where it was looked for: that file, or those of the target. */
 	struct images images;
@@ -36,9 +43,15 @@ struct lookup {
  */
 int lookup_start(struct lookup *lookup, const char *option, const char *name, struct image_set *set,
 		 const struct target *target);
-/* Add the functions that the name means in any one file. */
-void lookup_in_image(const struct lookup *lookup, const struct image *image,
-		     struct matches *matches);
+/* Find the matches anew, with the name taken as a glob or not. */
+void lookup_again(struct lookup *lookup, bool glob);
+
+/* For a file that was mapped after the start: is the name to be looked for in it? */
+bool lookup_covers(const struct lookup *lookup, const struct image *image);
+/* Add the functions that the name means in such a file. */
+void lookup_in_late_image(struct lookup *lookup, const struct image *image,
+			  struct matches *matches);
+
 /* Tell the user that there is no such function, and what they may have meant. Returns -1. */
 int lookup_report_missing(const struct lookup *lookup, const struct image_set *set);
 void lookup_free(struct lookup *lookup);

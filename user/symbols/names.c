@@ -15,6 +15,16 @@ static bool has_version(const struct symbol *function, const char *version)
 	return !version || (own && !strcmp(own, version));
 }
 
+static bool is_meant(const struct image *image, const struct spelling *spelling,
+		     const struct symbol *function)
+{
+	/* In Go, main.cold is a function like any other. */
+	if (image_is_go(image) && !strcmp(function->name, spelling->name))
+		return true;
+	return spelling_matches(spelling, function->name) &&
+	       has_version(function, spelling->version);
+}
+
 static int compare_addresses(const void *a, const void *b)
 {
 	const struct symbol *first = a, *second = b;
@@ -30,8 +40,7 @@ void names_find(const struct image *image, const struct spelling *spelling, stru
 		const struct symbols *functions = image_functions(image);
 
 		for (size_t i = 0; i < functions->count; i++)
-			if (spelling_matches(spelling, functions->items[i].name) &&
-			    has_version(&functions->items[i], spelling->version))
+			if (is_meant(image, spelling, &functions->items[i]))
 				list_add(&matches, functions->items[i]);
 	}
 	if (!matches.count)
@@ -44,6 +53,42 @@ void names_find(const struct image *image, const struct spelling *spelling, stru
 		found->items[found->count - 1].ifunc |= matches.items[i].ifunc;
 	}
 	free(matches.items);
+}
+
+void names_find_parts(const struct image *image, const struct spelling *spelling,
+		      struct symbols *found)
+{
+	const struct symbols *functions = image_functions(image_debuginfo(image) ?: image);
+	struct extents others __cleanup(extents_free) = {};
+	struct symbols parts = {};
+
+	if (image_is_go(image) || spelling->version)
+		return;
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct symbol *symbol = &functions->items[i];
+
+		if (spelling_matches_part(spelling, symbol->name))
+			list_add(&parts, *symbol);
+		else if (spelling_is_part(symbol->name))
+			list_add(&others, (struct extent){ symbol->address, symbol->address + 1 });
+	}
+	extents_sort(&others);
+	for (size_t i = 0; i < parts.count; i++)
+		if (!extents_find(&others, parts.items[i].address).end)
+			list_add(found, parts.items[i]);
+	free(parts.items);
+}
+
+const char *names_at(const struct image *image, uint64_t address)
+{
+	for (; image; image = image_debuginfo(image)) {
+		const struct symbols *functions = image_functions(image);
+
+		for (size_t i = 0; i < functions->count; i++)
+			if (functions->items[i].address == address)
+				return functions->items[i].name;
+	}
+	return NULL;
 }
 
 void names_suggest(const struct image *image, struct suggestion *suggestion)

@@ -8,6 +8,11 @@
 
 /* Add the functions of @image or its debug file that match @spelling, each address once. */
 void names_find(const struct image *image, const struct spelling *spelling, struct symbols *found);
+/* Add the parts that were split from those, but none that the linker has merged with other code. */
+void names_find_parts(const struct image *image, const struct spelling *spelling,
+		      struct symbols *found);
+/* A symbol of the function that starts at @address, or NULL. */
+const char *names_at(const struct image *image, uint64_t address);
 void names_suggest(const struct image *image, struct suggestion *suggestion);
 
 /* Does @image offer other files a function whose symbol is exactly @name? */

@@ -1,51 +1,188 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "symbols/ifunc.h"
+#include <string.h>
+
+#include "symbols/inlining.h"
 #include "symbols/lookup.h"
-#include "symbols/part.h"
+#include "symbols/names.h"
 #include "symbols/ranges.h"
+#include "symbols/tail_calls.h"
+#include "util/diag.h"
+
+/* For each file. Inlined copies may be all that there is to find, so they are worth some seconds. */
+#define DWARF_BUDGET (1 << 30)
 
 struct range_search {
 	char *name;
 	struct lookup lookup;
+	struct tail_calls tails;
 };
 
-static void add_range(struct code_ranges *ranges, const struct image *image, struct extent extent,
-		      const char *what, const char *label)
+/* One file's inlined copies, as they are found. */
+struct copies {
+	const struct image *image;
+	const char *name;
+	struct code_ranges *ranges;
+	struct extents code;
+};
+
+void code_ranges_add(struct code_ranges *ranges, const struct image *image, struct extent extent,
+		     enum mark_shift mark, const char *what, const char *label)
 {
-	if (extent.end)
-		list_add(ranges, (struct code_range){ image, extent.start, extent.end, MARK_INSIDE,
-						      what, xstrdup(label) });
+	list_add(ranges, (struct code_range){ image, extent.start, extent.end, mark, what,
+					      xstrdup(label) });
 }
 
-static void add_function(struct code_ranges *ranges, const struct image *image, uint64_t address,
-			 const char *label)
+static void add_copy(void *context, struct extent code, const char *caller)
 {
-	struct extent extent = image_extent_at(image, address);
-	struct part part __cleanup(part_free) = {};
+	struct copies *copies = context;
+	char *label __free = xformat("%s in %s", copies->name, caller);
 
-	add_range(ranges, image, extent, "function", label);
-	part_scan(&part, image, extent);
-	for (size_t i = 0; i < part.count; i++)
-		if (part.items[i].kind == WAY_DIRECT &&
-		    image_frame_at(image, part.items[i].from) == FRAME_IN_USE)
-			add_range(ranges, image, image_extent_at(image, part.items[i].to), "cold",
-				  label);
+	code_ranges_add(copies->ranges, copies->image, code, MARK_INSIDE, "inlined", label);
+	list_add(&copies->code, code);
 }
 
-static void add_matches(struct code_ranges *ranges, const struct matches *matches)
+static void add_copies(const struct range_search *search, struct jump_graph *graph,
+		       const struct image *image, const struct matches *matches,
+		       struct code_ranges *ranges)
+{
+	const struct lookup *lookup = &search->lookup;
+	struct copies copies = { .image = image, .name = lookup->typed, .ranges = ranges };
+	struct inlining inlining = { .budget = DWARF_BUDGET,
+				     .visit = add_copy,
+				     .context = &copies };
+	struct extents bodies __cleanup(extents_free) = {};
+
+	matches_extents(matches, image, &bodies);
+	inlining_find(&inlining, image, &lookup->spelling, &bodies);
+	if (inlining.doubt)
+		diag_warn(
+			"%s may miss inlined copies of %s: %s %s\n"
+			"  name a function that is not inlined, or write FILE:FUNC to search one file",
+			search->tails.option, lookup->typed, image_name(image), inlining.doubt);
+	extents_sort(&copies.code);
+	jump_graph_add_copies(graph, image, &copies.code, lookup->typed);
+	extents_free(&copies.code);
+}
+
+static void add_function(const struct range_search *search, struct jump_graph *graph,
+			 const struct match *match)
+{
+	const struct symbol *function = &match->function;
+	bool glob = search->lookup.spelling.glob;
+	const char *twin = glob ? NULL : names_ifunc_twin(match->image, function);
+
+	/* A glob may take in the few instructions of the C runtime that are like that. */
+	if (!jump_graph_add(graph, match->image, function->address,
+			    function->ifunc ? NODE_IFUNC : NODE_FUNCTION, function->name) &&
+	    !glob)
+		diag_warn("%s cannot see %s in %s: it has neither a size nor unwind information\n"
+			  "  name its caller, or a function that it calls",
+			  search->tails.option, function->name, image_name(match->image));
+	if (twin)
+		diag_warn("%s in %s shares its code with %s, which %s takes for it", function->name,
+			  image_name(match->image), twin, search->tails.option);
+}
+
+/* Even without a jump to it, such as one that holds only the handlers of exceptions. */
+static void add_parts(const struct lookup *lookup, struct jump_graph *graph,
+		      const struct image *image)
+{
+	struct symbols parts = {};
+
+	names_find_parts(image, &lookup->spelling, &parts);
+	for (size_t i = 0; i < parts.count; i++)
+		jump_graph_add(graph, image, parts.items[i].address, NODE_PART,
+			       parts.items[i].name);
+	free(parts.items);
+}
+
+static void add_named_code(const struct range_search *search, struct jump_graph *graph,
+			   const struct matches *matches, struct code_ranges *ranges)
 {
 	for (size_t i = 0; i < matches->count; i++) {
-		const struct match *match = &matches->items[i];
-		struct sites entries __cleanup(sites_free) = {};
-
-		if (match->function.ifunc)
-			ifunc_candidates(match->image, match->function.address, &entries);
-		else
-			sites_add(&entries, match->image, match->function.address, 0);
-		for (size_t j = 0; j < entries.count; j++)
-			add_function(ranges, match->image, entries.items[j].address,
-				     match->function.name);
+		add_function(search, graph, &matches->items[i]);
+		if (!i || matches->items[i].image != matches->items[i - 1].image)
+			add_parts(&search->lookup, graph, matches->items[i].image);
 	}
+	for (size_t i = 0; i < graph->nodes.count; i++) {
+		const struct node *node = graph->nodes.items[i];
+
+		if (node->kind != NODE_IFUNC)
+			code_ranges_add(ranges, node->image, node->extent, MARK_INSIDE,
+					node->kind == NODE_PART ? "cold" : "function", node->name);
+	}
+}
+
+/* @matches are those in @searched, which are among the files of @scope. */
+static void add_ranges(struct range_search *search, const struct images *scope,
+		       const struct images *searched, const struct matches *matches,
+		       struct code_ranges *ranges)
+{
+	struct jump_graph graph __cleanup(jump_graph_free) = { .scope = scope };
+
+	add_named_code(search, &graph, matches, ranges);
+	for (size_t i = 0; i < searched->count; i++)
+		add_copies(search, &graph, searched->items[i], matches, ranges);
+	if (!graph.nodes.count)
+		return;
+	jump_graph_complete(&graph);
+	tail_calls_mark(&search->tails, &graph, scope == searched, ranges);
+}
+
+static int check_address(const struct lookup *lookup)
+{
+	uint64_t address = lookup->matches.items[0].function.address;
+
+	if (image_extent_at(lookup->file, address).start == address ||
+	    names_at(lookup->file, address))
+		return 0;
+	return fail("%s in %s is not the start of a function\n"
+		    "  give its address in the file, as nm and objdump show it",
+		    lookup->typed, image_name(lookup->file));
+}
+
+/* A name such as "operator*" means itself if there is such a function, though only inlined. */
+static void prefer_inlined_to_glob(struct lookup *lookup)
+{
+	struct spelling literal __cleanup(spelling_free) = {};
+	struct inlining inlining = { .budget = DWARF_BUDGET };
+
+	if (!lookup->spelling.glob ||
+	    (!strpbrk(lookup->typed, "(<") && !strstr(lookup->typed, "operator")))
+		return;
+	spelling_init(&literal, lookup->typed, false);
+	for (size_t i = 0; i < lookup->images.count && !inlining.copies; i++)
+		inlining_find(&inlining, lookup->images.items[i], &literal, &(struct extents){});
+	if (inlining.copies)
+		lookup_again(lookup, false);
+}
+
+static int start(struct range_search *search, struct image_set *set, const struct target *target,
+		 struct code_ranges *ranges)
+{
+	struct lookup *lookup = &search->lookup;
+	const char *option = search->tails.option;
+	size_t before = ranges->count;
+
+	if (lookup_start(lookup, option, search->name, set, target) ||
+	    (lookup->by_address && check_address(lookup)))
+		return -1;
+	if (!lookup->images.count) {
+		diag_warn(
+			"no file called %s is loaded yet\n"
+			"  %s will look for %s in any that is; give its path to have the name checked now",
+			lookup->file_name, option, lookup->typed);
+		return 0;
+	}
+	prefer_inlined_to_glob(lookup);
+	add_ranges(search, &set->all, &lookup->images, &lookup->matches, ranges);
+	if (ranges->count > before)
+		return 0;
+	if (!lookup->matches.count)
+		return lookup_report_missing(lookup, set);
+	return fail("cannot tell where the code of %s in %s lies\n"
+		    "  name its caller, or a function that it calls",
+		    lookup->typed, image_name(lookup->matches.items[0].image));
 }
 
 struct range_search *range_search_start(const char *option, const char *name, struct image_set *set,
@@ -54,30 +191,40 @@ struct range_search *range_search_start(const char *option, const char *name, st
 	struct range_search *search = xzalloc(sizeof(*search));
 
 	search->name = xstrdup(name);
-	if (lookup_start(&search->lookup, option, search->name, set, target) ||
-	    (!search->lookup.matches.count && lookup_report_missing(&search->lookup, set))) {
-		range_search_free(search);
-		return NULL;
-	}
-	add_matches(ranges, &search->lookup.matches);
-	return search;
+	search->tails.option = option;
+	search->lookup.file_may_come_later = true;
+	if (!start(search, set, target, ranges))
+		return search;
+	range_search_free(search);
+	return NULL;
 }
 
 void range_search_extend(struct range_search *search, const struct image *image,
 			 struct code_ranges *ranges)
 {
+	struct images alone = { (struct image **)&image, 1 };
+	struct lookup *lookup = &search->lookup;
 	struct matches matches = {};
+	size_t before;
 
-	if (!search->lookup.file)
-		lookup_in_image(&search->lookup, image, &matches);
-	add_matches(ranges, &matches);
+	tail_calls_extend(&search->tails, image, ranges);
+	if (!lookup_covers(lookup, image))
+		return;
+	before = ranges->count;
+	lookup_in_late_image(lookup, image, &matches);
+	add_ranges(search, &alone, &alone, &matches, ranges);
 	free(matches.items);
+	if (lookup->file_name && ranges->count == before)
+		diag_warn("no function '%s' in %s, which was loaded during the recording\n"
+			  "  it may be misspelt or stripped",
+			  lookup->typed, image_name(image));
 }
 
 void range_search_free(struct range_search *search)
 {
 	if (!search)
 		return;
+	tail_calls_free(&search->tails);
 	lookup_free(&search->lookup);
 	free(search->name);
 	free(search);

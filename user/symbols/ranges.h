@@ -21,6 +21,8 @@ struct code_ranges {
 	size_t count;
 };
 
+void code_ranges_add(struct code_ranges *ranges, const struct image *image, struct extent extent,
+		     enum mark_shift mark, const char *what, const char *label);
 void code_ranges_free(struct code_ranges *ranges);
 
 /* One name, as --in takes them: FUNC, FILE:FUNC or FILE:0xADDRESS. */
@@ -28,8 +30,8 @@ struct range_search;
 
 /*
  * Add the ranges in the files of @set, to which it adds those of @target and any that @name
- * names. Warns of calls that the ranges will miss. @option is for messages. Returns NULL after
- * telling the user why there is no such function.
+ * names. Warns of calls that the ranges will miss. @option is for messages, and is not copied.
+ * Returns NULL after telling the user why there is no such function.
  */
 struct range_search *range_search_start(const char *option, const char *name, struct image_set *set,
 					const struct target *target, struct code_ranges *ranges);

@@ -81,7 +81,8 @@ static char *clue_in(const char *name, bool glob)
 	size_t end, start;
 
 	simplify(simple);
-	end = strcspn(simple, "(");
+	/* A Go method has its receiver in parentheses, and a Go function no parameters. */
+	end = strcspn(simple, strstr(simple, ".(") ? "" : "(");
 	if (strstr(simple, OPERATOR) || text_after(simple, "std::") ||
 	    (glob && strpbrk(simple, "[\\")))
 		return xstrdup("");
@@ -98,6 +99,9 @@ void spelling_init(struct spelling *spelling, const char *typed, bool glob)
 
 	typed = text_after(typed, "::") ?: typed;
 	spelling->name = xstrndup(typed, strcspn(typed, "@"));
+	/* As Go's tracebacks write every instance of a generic function. */
+	if (strstr(spelling->name, "[...]"))
+		cut(strstr(spelling->name, "[...]"), strlen("[...]"));
 	spelling->version = at ? at + strspn(at, "@") : NULL;
 	spelling->clue = clue_in(spelling->name, glob);
 	spelling->glob = glob;
@@ -118,9 +122,9 @@ bool spelling_could_be_glob(const char *typed)
 /* @symbol without its version, or the suffix of a compiler's clone. To be freed. */
 static char *source_name(const char *symbol)
 {
-	static const char *const clones[] = { ".constprop.",  ".isra.", ".part.",
-					      ".lto_priv.",   ".llvm.", ".__uniq.",
-					      ".specialized." };
+	static const char *const clones[] = { ".constprop.",   ".isra.", ".part.",
+					      ".lto_priv.",    ".llvm.", ".__uniq.",
+					      ".specialized.", ".abi0" };
 	size_t length = strcspn(symbol, "@");
 
 	for (size_t i = 0; strchr(symbol, '.') && i < ARRAY_SIZE(clones); i++) {
@@ -132,12 +136,25 @@ static char *source_name(const char *symbol)
 	return xstrndup(symbol, length);
 }
 
-/* Reached by a jump from its function, never called. */
-static bool is_cold_part(const char *symbol)
+/* Where the suffix of a part that was split from its function starts, or NULL. */
+static const char *part_suffix(const char *symbol)
 {
-	const char *suffix = strstr(symbol, ".cold");
+	static const char *const suffixes[] = { ".cold", ".__part", ".eh" };
 
-	return suffix && (!suffix[strlen(".cold")] || suffix[strlen(".cold")] == '.');
+	for (const char *dot = strchr(symbol, '.'); dot; dot = strchr(dot + 1, '.')) {
+		for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+			const char *rest = text_after(dot, suffixes[i]);
+
+			if (rest && (!*rest || (*rest == '.' && isdigit((unsigned char)rest[1]))))
+				return dot;
+		}
+	}
+	return NULL;
+}
+
+bool spelling_is_part(const char *symbol)
+{
+	return part_suffix(symbol);
 }
 
 static char *demangle(const char *symbol, bool with_parameters)
@@ -157,16 +174,38 @@ static bool same(const struct spelling *spelling, const char *name)
 			      : !strcmp(spelling->name, compact);
 }
 
+bool spelling_matches_demangled(const struct spelling *spelling, const char *name)
+{
+	char *simple __free = xstrdup(name);
+
+	simplify(simple);
+	return same(spelling, name) || same(spelling, simple);
+}
+
 static bool same_demangled(const struct spelling *spelling, const char *symbol,
 			   bool with_parameters)
 {
 	char *name __free = demangle(symbol, with_parameters);
 
-	if (!name)
-		return false;
+	return name && spelling_matches_demangled(spelling, name);
+}
+
+/* Go's pkg.(*Type[int]).Method[...] without its type arguments, and then as pkg.Type.Method. */
+static bool same_in_go(const struct spelling *spelling, const char *symbol)
+{
+	char *name __free = xstrdup(symbol);
+	char *open = strchr(name, '['), *close = strrchr(name, ']');
+
+	if (open && close > open)
+		cut(open, close + 1 - open);
 	if (same(spelling, name))
 		return true;
-	simplify(name);
+	open = strstr(name, ".(*");
+	close = open ? strchr(open, ')') : NULL;
+	if (!close)
+		return false;
+	cut(close, 1);
+	cut(open + 1, strlen("(*"));
 	return same(spelling, name);
 }
 
@@ -174,12 +213,33 @@ bool spelling_matches(const struct spelling *spelling, const char *symbol)
 {
 	char *source __free = NULL;
 
-	if (!strstr(symbol, spelling->clue) || is_cold_part(symbol))
+	if (!strstr(symbol, spelling->clue) || part_suffix(symbol))
 		return false;
 	source = source_name(symbol);
 	return same(spelling, symbol) || same(spelling, source) ||
 	       same_demangled(spelling, source, false) ||
+	       (strpbrk(source, "[(") && same_in_go(spelling, source)) ||
 	       (strchr(spelling->name, '(') && same_demangled(spelling, source, true));
+}
+
+bool spelling_matches_part(const struct spelling *spelling, const char *symbol)
+{
+	const char *suffix = part_suffix(symbol);
+	char *function __free = suffix ? xstrndup(symbol, suffix - symbol) : NULL;
+
+	return function && spelling_matches(spelling, function);
+}
+
+char *spelling_readable(const char *symbol)
+{
+	const char *suffix = part_suffix(symbol);
+	char *whole __free = xstrndup(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
+	char *source __free = source_name(whole);
+	char *name = demangle(source, false);
+
+	if (name)
+		simplify(name);
+	return name ?: xstrdup(source);
 }
 
 void spelling_suggest(struct suggestion *suggestion, const char *symbol)
@@ -188,7 +248,7 @@ void spelling_suggest(struct suggestion *suggestion, const char *symbol)
 	char *name __free = demangle(source, false);
 	size_t length, typed_length = strlen(suggestion->typed);
 
-	if (is_cold_part(symbol))
+	if (part_suffix(symbol))
 		return;
 	if (!name) {
 		suggestion_offer(suggestion, source);

@@ -25,7 +25,16 @@ bool spelling_could_be_glob(const char *typed);
 
 /* @symbol may be mangled, a compiler's clone, or end in @VERSION. Versions are not compared. */
 bool spelling_matches(const struct spelling *spelling, const char *symbol);
+/* For a name as the source has it, with its namespaces. */
+bool spelling_matches_demangled(const struct spelling *spelling, const char *name);
 
+/* Is @symbol a part that the compiler split from a function, such as f.cold? */
+bool spelling_is_part(const char *symbol);
+/* The same, for a function that matches. */
+bool spelling_matches_part(const struct spelling *spelling, const char *symbol);
+
+/* @symbol as people would write it; to be freed. */
+char *spelling_readable(const char *symbol);
 /* Offer @symbol as people would write it. */
 void spelling_suggest(struct suggestion *suggestion, const char *symbol);
 

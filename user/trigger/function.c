@@ -12,6 +12,8 @@
 #include "util/diag.h"
 
 #define MAX_FUNCTIONS 4096
+/* Inlined copies only give a warning here, which is not worth seconds. */
+#define DWARF_BUDGET (24 << 20)
 #define TRY_UNDER "use --under, which needs no probe"
 #define INLINED_WAYS_OUT \
 	"use --under, which sees inlined copies; or gate a caller, or mark it __attribute__((noinline))"
@@ -99,12 +101,12 @@ static int refuse_go(const struct image *image)
 static int report_missing(const struct lookup *lookup, const struct image_set *set)
 {
 	const struct images *images = &lookup->images;
-	struct inlining inlining = {};
+	struct inlining inlining = { .budget = DWARF_BUDGET };
 
 	if (image_is_go(images->items[0]))
 		return refuse_go(images->items[0]);
 	for (size_t i = 0; i < images->count; i++) {
-		inlining_find(&inlining, images->items[i], &lookup->spelling, 0);
+		inlining_find(&inlining, images->items[i], &lookup->spelling, &(struct extents){});
 		if (inlining.copies)
 			return fail(
 				"cannot gate %s in %s: it is inlined wherever it is called, as in %s\n  " INLINED_WAYS_OUT,
@@ -116,19 +118,23 @@ static int report_missing(const struct lookup *lookup, const struct image_set *s
 static void warn_if_inlined(const struct lookup *lookup)
 {
 	const struct matches *matches = &lookup->matches;
-	struct inlining inlining = {};
+	struct inlining inlining = { .budget = DWARF_BUDGET };
 
-	for (size_t i = 0; i < matches->count; i++)
-		if (!i || matches->items[i].image != matches->items[i - 1].image)
-			inlining_find(&inlining, matches->items[i].image, &lookup->spelling,
-				      matches->items[i].function.address);
+	for (size_t i = 0; i < lookup->images.count; i++) {
+		struct extents bodies __cleanup(extents_free) = {};
+
+		matches_extents(matches, lookup->images.items[i], &bodies);
+		if (bodies.count)
+			inlining_find(&inlining, lookup->images.items[i], &lookup->spelling,
+				      &bodies);
+	}
 	if (inlining.copies)
 		diag_warn(
 			"%s is also inlined in %zu place%s, as in %s, and those calls open no window\n  " INLINED_WAYS_OUT,
 			lookup->typed, inlining.copies, plural(inlining.copies), inlining.caller);
-	else if (inlining.incomplete)
-		diag_note("there is too much debug information to tell whether %s is also inlined",
-			  lookup->typed);
+	else if (inlining.doubt)
+		diag_note("cannot tell whether %s is also inlined: its file %s", lookup->typed,
+			  inlining.doubt);
 }
 
 static int check_matches(const struct lookup *lookup, const struct image_set *set)
