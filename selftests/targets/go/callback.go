@@ -13,8 +13,8 @@ func backInGo(label C.char) {
 	}
 	mark(byte(label))
 	// Move the goroutine's stack, and let another goroutine write over the old one.
-	descend(5000, func() {})
-	inGoroutines(4, func() { descend(5000, func() {}) })
+	dig(4)
+	inGoroutines(4, func() { dig(4) })
 	mark(byte(label))
 	markInC(byte(label))
 }

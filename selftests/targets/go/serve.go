@@ -7,14 +7,13 @@ import (
 	"runtime"
 	"sort"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 	"unsafe"
 )
 
 const (
-	requests       = 150
+	requests       = 300
 	clockMonotonic = 1
 )
 
@@ -90,16 +89,10 @@ func request() (v visit) {
 }
 
 func serve() {
-	var lock sync.Mutex
 	var visits []visit
 
 	for i := 0; i < requests; i++ {
-		inGoroutines(2, func() {
-			v := request()
-			lock.Lock()
-			visits = append(visits, v)
-			lock.Unlock()
-		})
+		inGoroutines(1, func() { visits = append(visits, request()) })
 	}
 	for _, v := range visits {
 		println("visit", v.thread, v.calling, v.entered, v.leaving, v.returned)

@@ -72,6 +72,17 @@ func descend(depth int, bottom func()) {
 	}
 }
 
+// Uses 32 KB of stack at each level.
+//
+//go:noinline
+func dig(depth int) byte {
+	var frame [1 << 15]byte
+	if depth > 0 {
+		frame[depth] = dig(depth - 1)
+	}
+	return frame[depth/2]
+}
+
 // Three marks, and one with 'c' from a goroutine that it starts.
 func calls(label byte) {
 	done := make(chan bool)
@@ -142,7 +153,7 @@ func threads(label byte) {
 func growth(label byte) {
 	var top byte
 	if label == 'a' {
-		descend(1<<18, func() {})
+		dig(100)
 		println(uintptr(unsafe.Pointer(&top))&^(pageSize-1) - 1<<20)
 	}
 }
