@@ -86,6 +86,13 @@ struct mm_struct {
 	struct maple_tree mm_mt;
 	unsigned long start_code, start_stack;
 	mm_context_t context;
+	struct seqcount {
+		unsigned int sequence;
+	} mm_lock_seq;
+};
+
+struct mm_struct___before_6_14 {
+	int mm_lock_seq;
 };
 
 struct file {

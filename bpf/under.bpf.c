@@ -5,7 +5,7 @@
 #include "walk/tables.h"
 
 #define NR_REMEMBERED 512
-#define NR_RECENT_MAPPINGS 4
+#define NR_RECENT_MAPPINGS 8
 #define MAX_KERNEL_FRAMES 127
 /* How far the first function's stack pointer may be from where the kernel put it. */
 #define STACK_START_SLACK 64
@@ -26,9 +26,12 @@ struct code_region {
 /* The kernel runs one filter at a time on a CPU. */
 struct walk {
 	struct frame frame;
-	/* Where the frame's code is, and where that of earlier frames in this walk was. */
+	/* Where the frame's code is, and where that of earlier frames was. */
 	struct code_region region, recent[NR_RECENT_MAPPINGS];
 	__u32 nr_regions;
+	/* The state of the mappings in which those were found. An id of 0 matches none. */
+	__u32 mappings_version;
+	__u64 address_space;
 	__u32 pid;
 	/* MARK_FOR_* bits: those seen so far, and those that hold unless the caller denies them. */
 	__u8 found, presumed;
@@ -96,6 +99,8 @@ __noinline int enter_region(struct walk *walk, __u64 address)
 	table = (__u32)find_table(&mapping);
 	if (table >= FIRST_NODE && (mapping.offset + mapping.end - mapping.start) >> 32)
 		table = TABLE_FAILED;
+	if (table == TABLE_REQUESTED)
+		walk->address_space = 0;
 	walk->region = (struct code_region){
 		.start = mapping.start,
 		.size = mapping.end - mapping.start,
@@ -231,6 +236,20 @@ static long visit_frame(__u32 depth __attribute__((unused)), struct walk **conte
 	return failure ? give_up(walk, failure) : 0;
 }
 
+/* Finding two mappings costs more than walking a dozen frames, so they last from walk to walk. */
+static __always_inline void forget_stale_regions(struct walk *walk, const struct mm_struct *mm)
+{
+	__u32 version = 0;
+
+	if (read_mappings_version(mm, &version) && version == walk->mappings_version &&
+	    address_space_id(mm) == walk->address_space)
+		return;
+	walk->mappings_version = version;
+	walk->address_space = address_space_id(mm);
+	walk->region.size = 0;
+	walk->nr_regions = 0;
+}
+
 static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struct *task)
 {
 	/* A kernel thread has no user stack, and a task loses its own during an exit or an exec. */
@@ -241,8 +260,7 @@ static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struc
 	if (regs_are_32_bit(user_regs(task)))
 		return WALK_32_BIT;
 	frame_from_task(&walk->frame, task);
-	walk->region.size = 0;
-	walk->nr_regions = 0;
+	forget_stale_regions(walk, task->mm);
 	walk->pid = 0;
 	walk->presumed = 0;
 	walk->outcome = WALK_TOO_DEEP;

@@ -97,6 +97,20 @@ __noinline int read_mapping(__u64 entry, __u64 address, struct code_mapping *map
 	return 0;
 }
 
+/* Sets *@version to a number that changes with every change of a mapping. False before Linux 6.4. */
+static __always_inline bool read_mappings_version(const struct mm_struct *mm, __u32 *version)
+{
+	const struct mm_struct___before_6_14 *earlier = (const void *)mm;
+
+	if (bpf_core_field_exists(mm->mm_lock_seq.sequence))
+		*version = mm->mm_lock_seq.sequence;
+	else if (bpf_core_field_exists(earlier->mm_lock_seq))
+		*version = earlier->mm_lock_seq;
+	else
+		return false;
+	return true;
+}
+
 /* In the current task. Returns 0, or -1 if nothing is mapped at @address. */
 static __always_inline int find_mapping(__u64 address, struct code_mapping *mapping)
 {

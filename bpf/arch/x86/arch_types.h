@@ -24,6 +24,7 @@ struct thread_struct {
 };
 
 typedef struct {
+	__u64 ctx_id;
 	void *vdso;
 } mm_context_t;
 

@@ -52,6 +52,12 @@ static __always_inline bool regs_follow_syscall(const struct pt_regs *regs)
 	return regs_syscall_nr(regs) != -1 && regs->cx == regs->ip;
 }
 
+/* No other address space has ever had this number. */
+static __always_inline __u64 address_space_id(const struct mm_struct *mm)
+{
+	return mm->context.ctx_id;
+}
+
 /* Read a register other than the stack pointer, from a signal's @context or, if 0, from @regs. */
 static __always_inline long read_any_register(const struct pt_regs *regs, __u64 context,
 					      __u32 number, __u64 *value)
