@@ -2,6 +2,7 @@
 /* The filter of --under and --not-under: it walks a sample's stack, looking for marked code. */
 #include "filter.h"
 #include "walk/frame.h"
+#include "walk/queries.h"
 #include "walk/tables.h"
 
 #define NR_REMEMBERED 512
@@ -13,8 +14,6 @@
 #define WALK_GOES_ON NR_WALK_OUTCOMES
 
 const volatile struct walk_settings walk_settings SEC(".rodata.walk");
-/* The answer of perfgate_identify. */
-struct file_key identified_file;
 
 struct code_region {
 	__u64 start, size;
@@ -345,18 +344,5 @@ int perfgate_under(struct overflow *overflow)
 	if (gate_admits(overflow, task) && predicates_agree(overflow, task))
 		return 1;
 	count(COUNT_FILTER_DROPPED);
-	return 0;
-}
-
-/* The tool runs this on an address in its own mapping of a file, to learn the file's key. */
-SEC("?raw_tp")
-int perfgate_identify(__u64 *args)
-{
-	struct code_mapping mapping = {};
-
-	gate_state.pid_level = bpf_get_current_task_btf()->thread_pid->level;
-	if (find_mapping(args[0], &mapping))
-		return 1;
-	identified_file = mapping.file;
 	return 0;
 }

@@ -179,6 +179,7 @@ enum walk_outcome {
 };
 
 #define MAX_KERNEL_RANGES 128
+#define KERNEL_PIECE_SIZE 1024
 
 struct kernel_range {
 	__u64 start;

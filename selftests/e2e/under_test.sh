@@ -230,10 +230,11 @@ container_on_overlayfs() {
 	expect_decided "b=2 c=3"
 }
 
-schedule tool library_loaded_again_and_again
+schedule kernel library_loaded_again_and_again
 library_loaded_again_and_again() {
+	cp "$bin/libactor.so" copy.so
 	record "${marks[@]}" --under "$bin/libactor.so:in_library" -- stacks reloads
-	expect_decided b=3
+	expect_marks b=3
 }
 
 # The kernel
@@ -245,6 +246,15 @@ kernel_function_and_system_call() {
 	expect_decided b=2
 	record "${marks[@]}" --not-under syscall:uname --under outer -- actor 'a1 outer{ b2 uname:a1 }'
 	expect_decided b=2
+}
+
+# The wrapper only loads the arguments, and jumps to ksys_write().
+schedule kernel tail_call_in_the_kernel_is_warned_of in_guest
+tail_call_in_the_kernel_is_warned_of() {
+	record "${marks[@]}" --under 'kernel:__x64_sys_write' -- true
+	expect_text summary.json '__x64_sys_write can end in a tail call[^"]*use --in kernel:'
+	record "${marks[@]}" --under 'kernel:__x64_sys_write' --under kernel:ksys_write -- true
+	expect_no_text summary.json 'tail call'
 }
 
 schedule system every_process

@@ -23,6 +23,9 @@ const char *arch_compat_syscall_function(const struct btf *btf);
  */
 void arch_hide_interruption(pid_t tid);
 
+/* Does the kernel jump to the function @name in place of a return instruction? */
+bool arch_is_return_thunk(const char *name);
+
 /* Can a thread on this machine have a shadow stack? */
 bool arch_has_shadow_stacks(void);
 

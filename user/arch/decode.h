@@ -32,6 +32,8 @@ struct instruction {
 
 /* False unless a whole instruction lies between @address and @end. */
 bool decode(const struct image *image, uint64_t address, uint64_t end, struct instruction *insn);
+/* The same for code that is in no file. */
+bool decode_bytes(const void *bytes, size_t size, uint64_t address, struct instruction *insn);
 
 bool decode_moves_stack(const struct instruction *insn);
 bool decode_is_nop(const struct instruction *insn);

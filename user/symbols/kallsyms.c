@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "arch/arch.h"
 #include "symbols/kallsyms.h"
 #include "symbols/spelling.h"
 #include "util/diag.h"
@@ -28,7 +29,8 @@ int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbo
 		name[strcspn(name, "\t\n")] = '\0';
 		if (!*name || !strchr("tTW", rest[1]))
 			continue;
-		list_add(&found->starts, address);
+		list_add(&found->starts,
+			 (struct kernel_start){ address, arch_is_return_thunk(name) });
 		if (text_after(name, "__pfx_") || text_after(name, "__cfi_"))
 			continue;
 		if (spelling_matches(&spelling, name) ||
@@ -49,10 +51,22 @@ uint64_t kernel_symbols_next(const struct kernel_symbols *found, uint64_t addres
 {
 	uint64_t next = 0;
 
-	for (size_t i = 0; i < found->starts.count; i++)
-		if (found->starts.items[i] > address && (!next || found->starts.items[i] < next))
-			next = found->starts.items[i];
+	for (size_t i = 0; i < found->starts.count; i++) {
+		uint64_t start = found->starts.items[i].address;
+
+		if (start > address && (!next || start < next))
+			next = start;
+	}
 	return next;
+}
+
+bool kernel_symbols_is_return_thunk(const struct kernel_symbols *found, uint64_t address)
+{
+	for (size_t i = 0; i < found->starts.count; i++)
+		if (found->starts.items[i].address == address &&
+		    found->starts.items[i].is_return_thunk)
+			return true;
+	return false;
 }
 
 void kernel_symbols_free(struct kernel_symbols *symbols)

@@ -13,12 +13,17 @@ struct kernel_symbol {
 	uint64_t address;
 };
 
+struct kernel_start {
+	uint64_t address;
+	bool is_return_thunk;
+};
+
 struct kernel_symbols {
 	struct kernel_symbol *items;
 	size_t count;
 	/* Where every function of the kernel begins, matching or not. */
 	struct {
-		uint64_t *items;
+		struct kernel_start *items;
 		size_t count;
 	} starts;
 };
@@ -27,6 +32,7 @@ struct kernel_symbols {
 int kallsyms_find(const char *pattern, bool with_cold_parts, struct kernel_symbols *found);
 /* Where the next function after @address begins, or 0. */
 uint64_t kernel_symbols_next(const struct kernel_symbols *found, uint64_t address);
+bool kernel_symbols_is_return_thunk(const struct kernel_symbols *found, uint64_t address);
 void kernel_symbols_free(struct kernel_symbols *symbols);
 
 #endif

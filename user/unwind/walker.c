@@ -27,6 +27,8 @@ struct walker {
 	struct strings description;
 	/* For each predicate that names user code. */
 	struct range_search *searches[MAX_PREDICATES];
+	/* For each that names kernel functions. */
+	struct kernel_symbols kernel_functions[MAX_PREDICATES];
 	struct rule_set *rules;
 	struct image *vdso;
 	/* Until they are stored. */
@@ -93,6 +95,7 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 			error = fail("jit: names are not supported\n  name a native function");
 		else
 			error = kernel_code_mark(predicate, &walker->settings,
+						 &walker->kernel_functions[i],
 						 &walker->description);
 		if (error)
 			return -1;
@@ -158,6 +161,8 @@ void walker_configure(struct walker *walker, struct gate *gate)
 	gate_settings(gate)->has_predicates = true;
 	programs->rodata_walk->walk_settings = walker->settings;
 	bpf_program__set_autoload(programs->progs.perfgate_under, true);
+	bpf_program__set_autoload(programs->progs.perfgate_read_code,
+				  walker->settings.nr_kernel_ranges);
 	bpf_map__set_max_entries(programs->maps.walk_requests, REQUEST_RING_SIZE);
 	table_store_configure(gate);
 }
@@ -228,6 +233,9 @@ int walker_start(struct walker *walker)
 			return -1;
 	}
 	free_planned(walker);
+	for (size_t i = 0; i < walker->predicates->count; i++)
+		kernel_code_warn_of_tail_calls(walker->store.gate, &walker->predicates->items[i],
+					       &walker->settings, &walker->kernel_functions[i]);
 	walker->requests =
 		ring_buffer__new(bpf_map__fd(programs->maps.walk_requests), answer, walker, NULL);
 	return walker->requests ? 0 : fail_bpf("map the filter's requests");
@@ -258,8 +266,10 @@ void walker_free(struct walker *walker)
 		return;
 	ring_buffer__free(walker->requests);
 	free_planned(walker);
-	for (size_t i = 0; i < walker->predicates->count; i++)
+	for (size_t i = 0; i < walker->predicates->count; i++) {
 		range_search_free(walker->searches[i]);
+		kernel_symbols_free(&walker->kernel_functions[i]);
+	}
 	if (walker->vdso)
 		image_close(walker->vdso);
 	rule_set_free(walker->rules);

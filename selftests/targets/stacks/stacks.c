@@ -265,31 +265,37 @@ KIND(many_mappings)
 	}
 }
 
-/* One library, at three addresses in turn. */
-
-static void mark_inside(char **unused __attribute__((unused)))
+static void mark_inside(char **label)
 {
-	marker('b');
+	marker(**label);
 }
 
+/* Returns where the library was. */
+static void *call_library(const char *path, char *label)
+{
+	void *library = dlopen(path, RTLD_NOW);
+	void (*in_library)(void (*play)(char **words), char **words);
+	Dl_info info;
+
+	if (!library)
+		errx(1, "%s", dlerror());
+	in_library = dlsym(library, "in_library");
+	in_library(mark_inside, &label);
+	dladdr(in_library, &info);
+	dlclose(library);
+	return info.dli_fbase;
+}
+
+/* One library at three addresses in turn, and after it each time ./copy.so at the same. */
 KIND(reloads)
 {
 	for (int i = 0; i < 3; i++) {
-		void *library = dlopen("libactor.so", RTLD_NOW);
-		void (*in_library)(void (*play)(char **words), char **words);
-		Dl_info info;
+		void *place = call_library("libactor.so", "b");
 
-		if (!library)
-			errx(1, "%s", dlerror());
-		in_library = dlsym(library, "in_library");
-		in_library(mark_inside, NULL);
-		dladdr(in_library, &info);
-		dlclose(library);
-		if (mmap(info.dli_fbase, PAGE, PROT_NONE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
-			 0) != info.dli_fbase)
-			errx(1, "the library is still loaded");
-		mark('a');
+		if (call_library("./copy.so", "a") != place ||
+		    mmap(place, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
+			 -1, 0) != place)
+			errx(1, "the libraries did not take turns at one address");
 	}
 }
 

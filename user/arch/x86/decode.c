@@ -58,22 +58,16 @@ static void resolve_operand(struct instruction *insn, const ZydisDecodedOperand 
 		insn->target = address;
 }
 
-bool decode(const struct image *image, uint64_t address, uint64_t end, struct instruction *insn)
+bool decode_bytes(const void *bytes, size_t size, uint64_t address, struct instruction *insn)
 {
-	uint64_t size = MIN(end - address, ZYDIS_MAX_INSTRUCTION_LENGTH);
 	struct x86_details *details = (void *)insn->details;
-	const void *bytes = NULL;
 	ZydisDecoder decoder;
 
-	if (address >= end)
-		return false;
-	while (size && !(bytes = image_bytes(image, address, size, NULL)))
-		size--;
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 	if (!size || ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &details->decoded,
 							details->operands)))
 		return false;
-	insn->image = image;
+	insn->image = NULL;
 	insn->address = address;
 	insn->length = details->decoded.length;
 	insn->next = address + insn->length;
@@ -82,6 +76,19 @@ bool decode(const struct image *image, uint64_t address, uint64_t end, struct in
 	insn->memory = 0;
 	for (int i = 0; i < x86(insn)->decoded.operand_count_visible; i++)
 		resolve_operand(insn, &x86(insn)->operands[i]);
+	return true;
+}
+
+bool decode(const struct image *image, uint64_t address, uint64_t end, struct instruction *insn)
+{
+	uint64_t size = address < end ? MIN(end - address, ZYDIS_MAX_INSTRUCTION_LENGTH) : 0;
+	const void *bytes = NULL;
+
+	while (size && !(bytes = image_bytes(image, address, size, NULL)))
+		size--;
+	if (!decode_bytes(bytes, size, address, insn))
+		return false;
+	insn->image = image;
 	return true;
 }
 

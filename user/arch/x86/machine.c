@@ -54,6 +54,11 @@ bool arch_may_batch_branches(uint32_t type, uint64_t config)
 	       (uint16_t)config == INTEL_RAW_BRANCHES;
 }
 
+bool arch_is_return_thunk(const char *name)
+{
+	return strstr(name, "_return_thunk");
+}
+
 const char *arch_system_loader(void)
 {
 	return "/lib64/ld-linux-x86-64.so.2";
