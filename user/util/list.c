@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
 #include <string.h>
 
 #include "util/bytes.h"
 #include "util/list.h"
+
+#define DIGIT_BITS 10
+#define NR_DIGITS (1 << DIGIT_BITS)
 
 void *list_grow(void *items, size_t count, size_t size)
 {
@@ -10,6 +14,46 @@ void *list_grow(void *items, size_t count, size_t size)
 	if (count & (count - 1))
 		return items;
 	return xresize(items, (2 * count + 2) * size);
+}
+
+/* One pass of a radix sort, on items of @words words. */
+static void sort_by_digit(uint64_t *to, const uint64_t *from, size_t count, size_t words, int shift)
+{
+	size_t places[NR_DIGITS + 1] = {};
+
+	for (size_t i = 0; i < count; i++)
+		places[(from[i * words] >> shift) % NR_DIGITS + 1] += words;
+	for (size_t i = 1; i < NR_DIGITS; i++)
+		places[i] += places[i - 1];
+	for (size_t i = 0; i < count; i++, from += words) {
+		size_t *place = &places[(*from >> shift) % NR_DIGITS];
+
+		memcpy(to + *place, from, words * sizeof(*to));
+		*place += words;
+	}
+}
+
+void sort_by_key(void *items, size_t count, size_t size)
+{
+	uint64_t *spare __free = NULL, *from = items, varying = 0;
+	size_t words = size / sizeof(*from);
+	bool sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		varying |= from[i * words] ^ from[0];
+		sorted &= from[i * words] >= from[(i - 1) * words];
+	}
+	if (sorted)
+		return;
+	spare = xresize(NULL, count * size);
+	for (int shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+		uint64_t *to = from == spare ? items : spare;
+
+		sort_by_digit(to, from, count, words, shift);
+		from = to;
+	}
+	if (from == spare)
+		memcpy(items, spare, count * size);
 }
 
 void strings_take(struct strings *list, char *text)

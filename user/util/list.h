@@ -20,6 +20,10 @@ void *list_grow(void *items, size_t count, size_t size);
 		grown->count++;                                                               \
 	})
 
+/* Sort items that begin with a uint64_t by it, keeping equal ones in order. Faster than qsort(). */
+void sort_by_key(void *items, size_t count, size_t size);
+#define list_sort_by_key(list) sort_by_key((list)->items, (list)->count, sizeof(*(list)->items))
+
 /* Owns its strings. items ends with NULL, so it can be an argv. */
 struct strings {
 	char **items;
