@@ -10,92 +10,188 @@
 
 /* For each file. What lies beyond is left to frame pointers, and start-up stays quick. */
 #define MAX_INSTRUCTIONS 100000
+#define NR_PROOF_PASSES 8
+/* The region of all code that is reached from a function's entry with no call on the way. */
+#define CERTAIN 0
 
-struct branch {
-	uint64_t address;
+/* An instruction, and the rule that holds before it. */
+struct step {
+	uint64_t address, next;
 	struct unwind_rule rule;
+	size_t region;
+};
+
+/*
+ * The code that is reached from behind one call. If that never returns, the code belongs to some
+ * other frame. So its rules count only once they prove to fit a return, or code that is known.
+ */
+struct region {
+	struct step first;
+	/* The region of the call, and one whose rules this one's run into. */
+	size_t parent, joined;
+	bool fits, clashes;
 };
 
 struct exploration {
 	const struct image *image;
-	const struct rule_ranges *known;
-	struct rule_ranges found;
-	/* Addresses, in a tree of tsearch(). */
-	void *seen;
-	size_t nr_seen;
+	struct rule_ranges *ranges;
+	/* Each struct step so far, in a tree of tsearch(). */
+	void *steps;
+	size_t nr_steps;
 	struct {
-		struct branch *items;
+		struct step *items;
 		size_t count;
 	} pending;
+	struct {
+		struct region *items;
+		size_t count;
+	} regions;
 };
 
-static int compare_keys(const void *a, const void *b)
+static int compare_steps(const void *a, const void *b)
 {
-	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+	const struct step *first = a, *second = b;
+
+	return (first->address > second->address) - (first->address < second->address);
 }
 
-static void keep_key(void *key __maybe_unused)
+static bool same_cfa(const struct unwind_rule *a, const struct unwind_rule *b)
 {
+	return a->base == b->base && a->cfa_offset == b->cfa_offset;
 }
 
-static bool is_new(const struct exploration *exploration, uint64_t address)
+/* Does @step have a rule already? Then note whether the two agree. */
+static bool meets_known_code(struct exploration *exploration, const struct step *step)
 {
-	return address && !rule_ranges_find(exploration->known, address) &&
-	       !tfind((void *)address, &exploration->seen, compare_keys);
+	const struct rule_range *range = rule_ranges_find(exploration->ranges, step->address);
+	struct step **found = range ? NULL : tfind(step, &exploration->steps, compare_steps);
+	struct region *regions = exploration->regions.items, *ours = &regions[step->region];
+	size_t other = found ? (*found)->region : CERTAIN;
+
+	if (!range && !found)
+		return false;
+	if (!same_cfa(&step->rule,
+		      found ? &(*found)->rule : rule_set_at(exploration->ranges->set, range->rule))) {
+		ours->clashes = true;
+		regions[other].clashes = true;
+	} else if (other == CERTAIN) {
+		ours->fits = true;
+	} else if (other != step->region) {
+		ours->joined = other;
+	}
+	return true;
 }
 
-static void add_branch(struct exploration *exploration, uint64_t address, struct unwind_rule rule)
+static void add_entry(struct exploration *exploration, uint64_t address)
 {
-	if (is_new(exploration, address))
-		list_add(&exploration->pending, (struct branch){ address, rule });
+	if (address)
+		list_add(&exploration->pending,
+			 (struct step){ .address = address, .rule = stack_entry_rule() });
 }
 
-/* A call may never return, and what follows it is then another function, or a part of this one. */
-static bool may_go_on_after_call(const struct exploration *exploration,
-				 const struct instruction *insn)
+static bool is_followed_by_code(const struct image *image, const struct instruction *insn)
 {
-	struct extent extent = image_extent_at(exploration->image, insn->address);
 	struct instruction next;
 
-	if (extent.end)
-		return insn->next < extent.end;
-	return !image_extent_at(exploration->image, insn->next).end &&
-	       decode(exploration->image, insn->next, UINT64_MAX, &next) && !decode_is_nop(&next);
+	return decode(image, insn->next, UINT64_MAX, &next) && !decode_is_nop(&next);
 }
 
-static bool goes_on(const struct exploration *exploration, const struct instruction *insn)
+static void follow_call(struct exploration *exploration, const struct instruction *insn,
+			struct step after)
 {
-	if (insn->flow == FLOW_CALL)
-		return may_go_on_after_call(exploration, insn);
-	/* Until it is bound, a PLT entry's slot leads to the instruction after the jump. */
-	if (insn->flow == FLOW_JUMP)
-		return !insn->target && image_in_plt(exploration->image, insn->address) &&
-		       insn->next % stack_plt_entry_size();
-	return insn->flow == FLOW_ON || insn->flow == FLOW_BRANCH;
+	const struct image *image = exploration->image;
+	struct extent extent = image_extent_at(image, insn->address);
+	size_t parent = after.region;
+
+	/* That only pushes an address. */
+	if (insn->target == insn->next)
+		return;
+	add_entry(exploration, insn->target);
+	if (extent.end ? insn->next >= extent.end
+		       : image_extent_at(image, insn->next).end || !is_followed_by_code(image, insn))
+		return;
+	after.region = exploration->regions.count;
+	list_add(&exploration->regions,
+		 (struct region){ .first = after, .parent = parent, .joined = after.region });
 }
 
-static void follow(struct exploration *exploration, struct branch at)
+/* Add what may run after @step, whose instruction is @insn, to the pending steps. */
+static void follow(struct exploration *exploration, struct step step, const struct instruction *insn)
 {
-	struct instruction insn;
+	struct region *region = &exploration->regions.items[step.region];
+	const struct unwind_rule empty = stack_entry_rule();
+	bool goes_on = insn->flow == FLOW_ON || insn->flow == FLOW_BRANCH;
 
-	while (exploration->nr_seen < MAX_INSTRUCTIONS && is_new(exploration, at.address) &&
-	       decode(exploration->image, at.address, UINT64_MAX, &insn)) {
-		tsearch((void *)at.address, &exploration->seen, compare_keys);
-		exploration->nr_seen++;
-		rule_ranges_add(&exploration->found, at.address, insn.next, &at.rule);
-		add_branch(exploration, insn.target,
-			   insn.flow == FLOW_CALL ? stack_entry_rule() : at.rule);
-		if (!goes_on(exploration, &insn) || !stack_follow(&insn, &at.rule))
-			return;
-		at.address = insn.next;
+	if (insn->flow == FLOW_RETURN || (insn->flow == FLOW_JUMP && !insn->target)) {
+		region->fits |= same_cfa(&step.rule, &empty);
+		region->clashes |= insn->flow == FLOW_RETURN && !same_cfa(&step.rule, &empty);
+		/* Until it is bound, a PLT entry's slot leads to the instruction after the jump. */
+		goes_on = insn->flow == FLOW_JUMP &&
+			  image_in_plt(exploration->image, insn->address) &&
+			  insn->next % stack_plt_entry_size() &&
+			  is_followed_by_code(exploration->image, insn);
+	} else if (!stack_follow(insn, &step.rule)) {
+		region->clashes = true;
+		return;
+	}
+	step.address = insn->next;
+	if (goes_on)
+		list_add(&exploration->pending, step);
+	if (insn->flow == FLOW_CALL) {
+		follow_call(exploration, insn, step);
+	} else if (insn->target) {
+		step.address = insn->target;
+		list_add(&exploration->pending, step);
 	}
 }
 
-static void explore(struct exploration *exploration, uint64_t address, struct unwind_rule rule)
+static void take_pending_steps(struct exploration *exploration)
 {
-	add_branch(exploration, address, rule);
-	while (exploration->pending.count)
-		follow(exploration, exploration->pending.items[--exploration->pending.count]);
+	while (exploration->pending.count) {
+		struct step step = exploration->pending.items[--exploration->pending.count];
+		struct instruction insn;
+
+		if (meets_known_code(exploration, &step) ||
+		    exploration->nr_steps == MAX_INSTRUCTIONS ||
+		    !decode(exploration->image, step.address, UINT64_MAX, &insn))
+			continue;
+		step.next = insn.next;
+		tsearch(memcpy(xzalloc(sizeof(step)), &step, sizeof(step)), &exploration->steps,
+			compare_steps);
+		exploration->nr_steps++;
+		follow(exploration, step, &insn);
+	}
+}
+
+static void explore(struct exploration *exploration, uint64_t entry)
+{
+	add_entry(exploration, entry);
+	take_pending_steps(exploration);
+}
+
+static bool is_proven(const struct exploration *exploration, size_t index)
+{
+	const struct region *region = &exploration->regions.items[index];
+
+	return index == CERTAIN || (region->fits && !region->clashes);
+}
+
+/* A proof holds too for the code that leads to it, which is in an earlier or a later region. */
+static void explore_behind_calls(struct exploration *exploration)
+{
+	struct region *regions;
+
+	for (size_t i = CERTAIN + 1; i < exploration->regions.count; i++) {
+		list_add(&exploration->pending, exploration->regions.items[i].first);
+		take_pending_steps(exploration);
+	}
+	regions = exploration->regions.items;
+	for (int pass = 0; pass < NR_PROOF_PASSES; pass++) {
+		for (size_t i = exploration->regions.count - 1; i > CERTAIN; i--) {
+			regions[i].fits |= is_proven(exploration, regions[i].joined);
+			regions[regions[i].parent].fits |= is_proven(exploration, i);
+		}
+	}
 }
 
 /* Functions that only the loader calls. Some linkers put their addresses only in relocations. */
@@ -112,7 +208,7 @@ static void explore_array(struct exploration *exploration, const GElf_Shdr *arra
 	for (size_t at = 0; bytes && at + sizeof(address) <= array->sh_size;
 	     at += sizeof(address)) {
 		memcpy(&address, bytes + at, sizeof(address));
-		explore(exploration, address, stack_entry_rule());
+		explore(exploration, address);
 	}
 	while (!address && (section = elf_nextscn(elf, section)) &&
 	       gelf_getshdr(section, &header)) {
@@ -121,7 +217,7 @@ static void explore_array(struct exploration *exploration, const GElf_Shdr *arra
 		for (int i = 0; data && gelf_getrela(data, i, &relocation); i++)
 			if (relocation.r_offset - array->sh_addr < array->sh_size &&
 			    !GELF_R_SYM(relocation.r_info))
-				explore(exploration, relocation.r_addend, stack_entry_rule());
+				explore(exploration, relocation.r_addend);
 	}
 }
 
@@ -133,12 +229,15 @@ static void explore_section(struct exploration *exploration, const GElf_Shdr *he
 	if (header->sh_type == SHT_INIT_ARRAY || header->sh_type == SHT_FINI_ARRAY)
 		explore_array(exploration, header);
 	if (!strcmp(name, ".init") || !strcmp(name, ".fini"))
-		explore(exploration, header->sh_addr, stack_entry_rule());
+		explore(exploration, header->sh_addr);
 	if (!image_in_plt(exploration->image, header->sh_addr) ||
 	    !image_bytes(exploration->image, header->sh_addr, header->sh_size, NULL))
 		return;
-	for (uint64_t at = strcmp(name, ".plt") ? 0 : step; at < header->sh_size; at += step)
-		explore(exploration, header->sh_addr + at, stack_entry_rule());
+	/* Entries that are never bound lazily may have half the size. */
+	for (uint64_t at = 0; at < header->sh_size; at += step / 2)
+		if ((at && at % step == 0) ||
+		    decode_stub_slot(exploration->image, header->sh_addr + at))
+			explore(exploration, header->sh_addr + at);
 }
 
 static void explore_sections(struct exploration *exploration)
@@ -158,48 +257,66 @@ static void explore_sections(struct exploration *exploration)
 static void explore_functions(struct exploration *exploration)
 {
 	const struct symbols *functions = image_functions(exploration->image);
+	struct {
+		uint64_t address;
+		const char *name;
+	} *sorted __free = xzalloc((functions->count + 1) * sizeof(*sorted));
 	GElf_Ehdr file = {};
 
+	/* In order, the searches of a large file's ranges stay in the cache. */
+	for (size_t i = 0; i < functions->count; i++)
+		sorted[i] = (typeof(*sorted)){ functions->items[i].address, functions->items[i].name };
+	sort_by_key(sorted, functions->count, sizeof(*sorted));
 	gelf_getehdr(image_elf(exploration->image), &file);
 	/* Nothing calls the entry point, or a cold part. */
 	for (size_t i = 0; i < functions->count; i++)
-		if (functions->items[i].address != file.e_entry &&
-		    is_new(exploration, functions->items[i].address) &&
-		    !strstr(functions->items[i].name, ".cold"))
-			explore(exploration, functions->items[i].address, stack_entry_rule());
+		if (sorted[i].address != file.e_entry &&
+		    !rule_ranges_find(exploration->ranges, sorted[i].address) &&
+		    !strstr(sorted[i].name, ".cold"))
+			explore(exploration, sorted[i].address);
 }
 
 /* clone() has no unwind data from its system call on, as none could fit both parent and child. */
 static void explore_system_calls(struct exploration *exploration)
 {
-	const struct rule_ranges *known = exploration->known;
+	const struct rule_ranges *known = exploration->ranges;
 
 	for (size_t i = 0; i + 1 < known->count; i++) {
 		const struct rule_range *range = &known->items[i];
-		const struct unwind_rule *rule = rule_set_at(known->set, range->rule);
-		uint64_t end = range->start + range->size;
+		struct step step = { .address = range->start + range->size };
 
-		if (known->items[i + 1].start > end &&
-		    rule_set_at(known->set, known->items[i + 1].rule)->kind == RULE_END &&
-		    rule->kind == RULE_REGISTER && rule->base == native_machine.dwarf_sp &&
-		    stack_is_system_call(exploration->image, end))
-			explore(exploration, end, *rule);
+		if (range[1].start == step.address ||
+		    rule_set_at(known->set, range[1].rule)->kind != RULE_END)
+			continue;
+		step.rule = *rule_set_at(known->set, range->rule);
+		if (step.rule.kind == RULE_REGISTER && step.rule.base == native_machine.dwarf_sp &&
+		    stack_is_system_call(exploration->image, step.address))
+			list_add(&exploration->pending, step);
 	}
+	take_pending_steps(exploration);
+}
+
+static void add_if_proven(const void *node, VISIT visit, void *context)
+{
+	const struct step *step = *(struct step *const *)node;
+	struct exploration *exploration = context;
+
+	if ((visit == postorder || visit == leaf) && is_proven(exploration, step->region))
+		rule_ranges_add(exploration->ranges, step->address, step->next, &step->rule);
 }
 
 void gaps_add_rules(const struct image *image, struct rule_ranges *ranges)
 {
-	struct exploration exploration = { .image = image,
-					   .known = ranges,
-					   .found.set = ranges->set };
+	struct exploration exploration = { .image = image, .ranges = ranges };
 
+	list_add(&exploration.regions, (struct region){});
 	explore_system_calls(&exploration);
 	explore_sections(&exploration);
 	explore_functions(&exploration);
-	for (size_t i = 0; i < exploration.found.count; i++)
-		list_add(ranges, exploration.found.items[i]);
+	explore_behind_calls(&exploration);
+	twalk_r(exploration.steps, add_if_proven, &exploration);
 	rule_ranges_sort(ranges);
-	rule_ranges_free(&exploration.found);
-	tdestroy(exploration.seen, keep_key);
+	tdestroy(exploration.steps, free);
 	free(exploration.pending.items);
+	free(exploration.regions.items);
 }

@@ -38,7 +38,9 @@ static bool find_growth(const struct instruction *insn, int64_t *growth)
 		*growth = mnemonic == ZYDIS_MNEMONIC_PUSH ? WORD : -WORD;
 		return !names_sp;
 	}
-	if (!names_sp || amount->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+	if (!names_sp || x86(insn)->decoded.operand_count_visible != 2 ||
+	    amount->type != ZYDIS_OPERAND_TYPE_IMMEDIATE ||
+	    amount->imm.value.s != (int32_t)amount->imm.value.s)
 		return false;
 	*growth = mnemonic == ZYDIS_MNEMONIC_SUB ? amount->imm.value.s : -amount->imm.value.s;
 	return mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_ADD;
@@ -73,10 +75,43 @@ static void follow_tracked(const struct instruction *insn, struct unwind_rule *r
 	}
 }
 
+static bool sets_frame_pointer(const struct instruction *insn, const struct unwind_rule *rule)
+{
+	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_MOV &&
+	       x86(insn)->decoded.operand_width == 8 * WORD &&
+	       x86_register(insn, 0) == ZYDIS_REGISTER_RBP &&
+	       x86_register(insn, 1) == ZYDIS_REGISTER_RSP &&
+	       rule->saved_at[TRACKED_FP] == SAVED_AT_CFA &&
+	       rule->saved_offset[TRACKED_FP] == -rule->cfa_offset;
+}
+
+/* The stack pointer is not followed while the frame pointer holds the frame. */
+static bool follow_in_frame(const struct instruction *insn, struct unwind_rule *rule)
+{
+	ZydisMnemonic mnemonic = x86_mnemonic(insn);
+
+	/* Where rbx is pushed is unknown, and so is when it is popped again. */
+	if (rule->saved_at[TRACKED_BASE] == SAVED_UNCHANGED && writes(insn, ZYDIS_REGISTER_RBX))
+		rule->saved_at[TRACKED_BASE] = SAVED_NOWHERE;
+	if (!writes(insn, ZYDIS_REGISTER_RBP))
+		return true;
+	rule->base = native_machine.dwarf_sp;
+	rule->cfa_offset -= WORD;
+	rule->saved_at[TRACKED_FP] = SAVED_UNCHANGED;
+	rule->saved_offset[TRACKED_FP] = 0;
+	return mnemonic == ZYDIS_MNEMONIC_LEAVE || mnemonic == ZYDIS_MNEMONIC_POP;
+}
+
 bool stack_follow(const struct instruction *insn, struct unwind_rule *rule)
 {
 	int64_t growth;
 
+	if (rule->base == native_machine.dwarf_fp)
+		return follow_in_frame(insn, rule);
+	if (sets_frame_pointer(insn, rule)) {
+		rule->base = native_machine.dwarf_fp;
+		return true;
+	}
 	if (!find_growth(insn, &growth) || rule->cfa_offset + growth < WORD ||
 	    rule->cfa_offset + growth > MAX_FRAME_SIZE)
 		return false;
