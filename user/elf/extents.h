@@ -22,8 +22,8 @@ static inline bool extent_holds(struct extent extent, uint64_t address)
 	return address >= extent.start && address < extent.end;
 }
 
-/* @frames is the contents of .eh_frame, which is loaded at @address. */
-void extents_add_frames(struct extents *extents, Elf_Data *frames, uint64_t address);
+/* Add those of the entries in @elf's .eh_frame. */
+void extents_add_frames(struct extents *extents, Elf *elf);
 void extents_add_all(struct extents *extents, const struct extents *more);
 /* Sort them, and join those that overlap. */
 void extents_sort(struct extents *extents);

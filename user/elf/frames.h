@@ -13,7 +13,7 @@ struct frame_group {
 	Dwarf_Off offset;
 	/* How its entries write their addresses, as a DW_EH_PE_* value. */
 	uint8_t encoding;
-	/* Its entries are the kernel's signal frames. */
+	/* Its entries say that they are signal frames. */
 	bool is_signal;
 };
 
@@ -24,9 +24,8 @@ struct frame_entry {
 	Dwarf_Off group_offset;
 };
 
-/* Set the first three members, and zero the rest. */
 struct frame_reader {
-	Elf_Data *data;
+	Elf_Data data;
 	/* Where the section is loaded. */
 	uint64_t address;
 	bool is_debug_frame;
@@ -36,6 +35,11 @@ struct frame_reader {
 	struct frame_group group;
 };
 
+/*
+ * Begin at the first entry of @elf's .eh_frame or .debug_frame. Returns 1, or 0 if it has none, or
+ * -1 if that lies outside the file.
+ */
+int frame_reader_open(struct frame_reader *reader, Elf *elf, bool is_debug_frame);
 /* Returns 1, or 0 at the end, or -1 if the data is malformed. */
 int frame_reader_next(struct frame_reader *reader, struct frame_entry *entry);
 /* Make the group at @offset the reader's. Returns 0 or -1. */

@@ -113,7 +113,6 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 			 const char *name)
 {
 	struct extent extent = { header->sh_addr, header->sh_addr + header->sh_size };
-	Elf_Data *data;
 
 	image->go |= strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo");
 	if (header->sh_type == SHT_SYMTAB || header->sh_type == SHT_DYNSYM) {
@@ -126,11 +125,8 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 			list_add(&image->plts, extent);
 	} else if (!strcmp(name, ".note.gnu.property")) {
 		image->allows_shadow_stack = allows_shadow_stack(elf_rawdata(section, NULL));
-	} else if (!strcmp(name, ".eh_frame")) {
-		data = elf_rawdata(section, NULL);
-		if (data && data->d_buf)
-			extents_add_frames(&image->extents, data, header->sh_addr);
-	} else if ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA || image->fixed) {
+	} else if (strcmp(name, ".eh_frame") != 0 &&
+		   ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA || image->fixed)) {
 		list_add(&image->pointers, extent);
 	}
 }
@@ -158,6 +154,7 @@ static void read_sections(struct image *image)
 	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header))
 		read_section(image, section, &header,
 			     elf_strptr(image->elf, names, header.sh_name) ?: "");
+	extents_add_frames(&image->extents, image->elf);
 	if (image->go)
 		read_go_functions(image);
 	extents_sort(&image->plts);

@@ -25,10 +25,16 @@ struct column {
 	int64_t offset;
 };
 
-struct row {
+struct cfa {
 	enum rule_kind kind;
 	uint64_t base;
-	int64_t cfa_offset, extra;
+	int64_t offset, extra;
+};
+
+struct row {
+	/* An expression hides the plain CFA. As in libgcc, that is back once its register is set. */
+	struct cfa plain, computed;
+	bool is_computed;
 	struct column columns[NR_COLUMNS];
 };
 
@@ -40,6 +46,10 @@ struct interpreter {
 	struct row row, initial;
 	struct row remembered[MAX_REMEMBERED];
 	size_t nr_remembered;
+	/* The last rule made. It is fresh if at most the plain CFA's offset has changed since. */
+	struct unwind_rule rule;
+	bool rule_is_fresh;
+	size_t limit;
 };
 
 struct expression {
@@ -125,23 +135,22 @@ static bool accept_plt_test(struct expression *expression, int64_t *threshold)
 	       accept(expression, DW_OP_shl) && accept(expression, DW_OP_plus);
 }
 
-static void set_cfa_expression(struct row *row, struct expression expression)
+static struct cfa cfa_from_expression(struct expression expression)
 {
-	enum rule_kind kind = RULE_REGISTER;
+	struct cfa cfa = { .kind = RULE_REGISTER };
 
-	row->kind = RULE_UNSUPPORTED;
-	row->extra = 0;
-	if (!accept_register(&expression, &row->base, &row->cfa_offset))
-		return;
+	if (!accept_register(&expression, &cfa.base, &cfa.offset))
+		return (struct cfa){ .kind = RULE_UNSUPPORTED };
 	if (accept(&expression, DW_OP_deref)) {
-		kind = RULE_DEREFERENCE;
+		cfa.kind = RULE_DEREFERENCE;
 		if (accept(&expression, DW_OP_plus_uconst))
-			row->extra = (int64_t)read_leb128(&expression.at, expression.end, false);
+			cfa.extra = (int64_t)read_leb128(&expression.at, expression.end, false);
 	} else if (expression.at != expression.end) {
-		kind = accept_plt_test(&expression, &row->extra) ? RULE_PLT : RULE_UNSUPPORTED;
+		cfa.kind = accept_plt_test(&expression, &cfa.extra) ? RULE_PLT : RULE_UNSUPPORTED;
 	}
-	if (expression.at == expression.end)
-		row->kind = kind;
+	if (expression.at != expression.end)
+		cfa.kind = RULE_UNSUPPORTED;
+	return cfa;
 }
 
 static struct column column_from_expression(struct expression expression)
@@ -202,13 +211,15 @@ static void set_column(struct interpreter *cfi, uint8_t operation, uint64_t numb
 
 	if (!take_column(cfi, operation, which, &cfi->row.columns[which]))
 		cfi->at = NULL;
+	cfi->rule_is_fresh &= which == COLUMN_OTHER;
 }
 
 static void set_cfa_register(struct interpreter *cfi)
 {
-	cfi->row.kind = RULE_REGISTER;
-	cfi->row.extra = 0;
-	cfi->row.base = take_unsigned(cfi);
+	cfi->row.plain.kind = RULE_REGISTER;
+	cfi->row.plain.base = take_unsigned(cfi);
+	cfi->row.is_computed = false;
+	cfi->rule_is_fresh = false;
 }
 
 /* Carry out one instruction. Returns how many units of code it advances. */
@@ -231,23 +242,31 @@ static uint64_t execute(struct interpreter *cfi)
 		return take_fixed(cfi, 1U << (operation - DW_CFA_advance_loc1));
 	case DW_CFA_def_cfa:
 		set_cfa_register(cfi);
-		cfi->row.cfa_offset = (int64_t)take_unsigned(cfi);
+		cfi->row.plain.offset = (int64_t)take_unsigned(cfi);
 		break;
 	case DW_CFA_def_cfa_sf:
 		set_cfa_register(cfi);
-		cfi->row.cfa_offset = take_factored(cfi, true);
+		cfi->row.plain.offset = take_factored(cfi, true);
 		break;
 	case DW_CFA_def_cfa_register:
 		set_cfa_register(cfi);
 		break;
 	case DW_CFA_def_cfa_offset:
-		cfi->row.cfa_offset = (int64_t)take_unsigned(cfi);
+		cfi->row.plain.offset = (int64_t)take_unsigned(cfi);
 		break;
 	case DW_CFA_def_cfa_offset_sf:
-		cfi->row.cfa_offset = take_factored(cfi, true);
+		cfi->row.plain.offset = take_factored(cfi, true);
 		break;
 	case DW_CFA_def_cfa_expression:
-		set_cfa_expression(&cfi->row, take_bytes(cfi, take_unsigned(cfi)));
+		cfi->row.computed = cfa_from_expression(take_bytes(cfi, take_unsigned(cfi)));
+		cfi->row.is_computed = true;
+		cfi->rule_is_fresh = false;
+		break;
+	case DW_CFA_set_loc:
+		/* Valid, but no compiler or assembler writes it. */
+		cfi->row = (struct row){};
+		cfi->at = cfi->end;
+		cfi->rule_is_fresh = false;
 		break;
 	case DW_CFA_remember_state:
 		if (cfi->nr_remembered == MAX_REMEMBERED)
@@ -260,6 +279,7 @@ static uint64_t execute(struct interpreter *cfi)
 			cfi->at = NULL;
 		else
 			cfi->row = cfi->remembered[--cfi->nr_remembered];
+		cfi->rule_is_fresh = false;
 		break;
 	case DW_CFA_GNU_args_size:
 		take_unsigned(cfi);
@@ -275,14 +295,15 @@ static bool is_short(int64_t value)
 	return value >= INT16_MIN && value <= INT16_MAX;
 }
 
-static bool can_be_followed(const struct row *row)
+static bool can_be_followed(const struct row *row, const struct cfa *cfa)
 {
 	const struct column *link = &row->columns[COLUMN_RETURN];
 
 	/* longjmp() and its like give the stack pointer a rule of its own. */
-	if (row->kind == RULE_UNSUPPORTED || row->columns[COLUMN_SP].where != SAVED_UNCHANGED ||
-	    row->base >= native_machine.nr_dwarf_registers || row->cfa_offset < INT32_MIN ||
-	    row->cfa_offset > INT32_MAX || !is_short(row->extra))
+	if (cfa->kind == RULE_NONE || cfa->kind == RULE_UNSUPPORTED ||
+	    row->columns[COLUMN_SP].where != SAVED_UNCHANGED ||
+	    cfa->base >= native_machine.nr_dwarf_registers || cfa->offset != (int32_t)cfa->offset ||
+	    !is_short(cfa->extra))
 		return false;
 	if (link->where == SAVED_IN_REGISTER)
 		return (uint64_t)link->offset < native_machine.nr_dwarf_registers;
@@ -292,22 +313,25 @@ static bool can_be_followed(const struct row *row)
 static struct unwind_rule rule_of(const struct interpreter *cfi)
 {
 	const struct row *row = &cfi->row;
+	const struct cfa *cfa = row->is_computed ? &row->computed : &row->plain;
 	struct unwind_rule rule = {
-		.kind = row->kind,
-		.base = row->base,
-		.cfa_offset = (int32_t)row->cfa_offset,
-		.extra = (int16_t)row->extra,
+		.kind = cfa->kind,
+		.base = cfa->base,
+		.cfa_offset = (int32_t)cfa->offset,
+		.extra = (int16_t)cfa->extra,
 		.return_at = row->columns[COLUMN_RETURN].where,
 		.return_offset = (int16_t)row->columns[COLUMN_RETURN].offset,
 	};
 
 	if (!cfi->at)
 		return (struct unwind_rule){ .kind = RULE_UNSUPPORTED };
-	if (cfi->group->is_signal)
+	/* Code that switches stacks calls itself a signal frame too, to quiet debuggers. */
+	if (cfi->group->is_signal && cfa->kind == RULE_DEREFERENCE &&
+	    cfa->base == native_machine.dwarf_sp && rule.return_at == SAVED_NOWHERE)
 		return (struct unwind_rule){ .kind = RULE_SIGNAL };
 	if (rule.return_at == SAVED_UNDEFINED)
 		return (struct unwind_rule){ .kind = RULE_END };
-	if (!can_be_followed(row))
+	if (!can_be_followed(row, cfa))
 		return (struct unwind_rule){ .kind = RULE_UNSUPPORTED };
 	for (size_t i = 0; i < NR_TRACKED; i++) {
 		const struct column *column = &row->columns[i];
@@ -319,12 +343,25 @@ static struct unwind_rule rule_of(const struct interpreter *cfi)
 	return rule;
 }
 
+/* Most rows follow a push or a pop, and need only a new offset. */
+static void update_rule(struct interpreter *cfi)
+{
+	int64_t offset = cfi->row.plain.offset;
+
+	if (cfi->rule_is_fresh && cfi->at && offset == (int32_t)offset) {
+		cfi->rule.cfa_offset = (int32_t)offset;
+		return;
+	}
+	cfi->rule = rule_of(cfi);
+	cfi->rule_is_fresh = cfi->rule.kind == RULE_REGISTER && !cfi->row.is_computed;
+}
+
 /* Find the row with which each entry of the group begins. False if that is invalid. */
 static bool begin_group(struct interpreter *cfi)
 {
 	cfi->at = cfi->group->cie.initial_instructions;
 	cfi->end = cfi->group->cie.initial_instructions_end;
-	cfi->row = (struct row){ .kind = RULE_UNSUPPORTED };
+	cfi->row = (struct row){};
 	cfi->initial = cfi->row;
 	cfi->nr_remembered = 0;
 	while (cfi->at && cfi->at < cfi->end)
@@ -343,31 +380,24 @@ static bool add_entry(struct interpreter *cfi, const struct frame_entry *entry,
 	cfi->end = entry->instructions_end;
 	cfi->row = cfi->initial;
 	cfi->nr_remembered = 0;
-	while (address < entry->end) {
+	cfi->rule_is_fresh = false;
+	while (address < entry->end && ranges->count <= cfi->limit) {
 		uint64_t length = 0, left = entry->end - address;
-		struct unwind_rule rule;
 
 		while (!length && cfi->at && cfi->at < cfi->end)
 			length = execute(cfi) * cfi->group->cie.code_alignment_factor;
 		length = MIN(length ?: left, left);
-		rule = rule_of(cfi);
-		rule_ranges_add(ranges, address, address + length, &rule);
+		update_rule(cfi);
+		rule_ranges_add(ranges, address, address + length, &cfi->rule);
 		address += length;
 	}
 	return cfi->at;
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-	const struct frame_entry *first = a, *second = b;
-
-	return (first->start > second->start) - (first->start < second->start);
-}
-
-int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges,
+int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges, size_t limit,
 		  struct cfi_damage *damage)
 {
-	struct interpreter cfi = { .group = &reader->group };
+	struct interpreter cfi = { .group = &reader->group, .limit = limit };
 	struct frame_entry entry;
 	struct {
 		struct frame_entry *items;
@@ -380,8 +410,7 @@ int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges,
 		if (entry.start)
 			list_add(&entries, entry);
 	/* There are ten times as many rules to sort. */
-	if (entries.count)
-		qsort(entries.items, entries.count, sizeof(entry), compare_starts);
+	list_sort_by_key(&entries);
 	for (size_t i = 0; i < entries.count && !error; i++) {
 		entry = entries.items[i];
 		if ((!i || entry.group_offset != reader->group.offset) &&

@@ -15,8 +15,9 @@ struct cfi_damage {
 /*
  * Add the rules of all that @reader yields. An entry with invalid instructions gets
  * RULE_UNSUPPORTED from there on, and is counted. Returns -1 if the entries cannot be told apart.
+ * Stops early once @ranges has more than @limit.
  */
-int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges,
+int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges, size_t limit,
 		  struct cfi_damage *damage);
 
 #endif

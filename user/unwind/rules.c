@@ -89,13 +89,6 @@ void rule_ranges_add(struct rule_ranges *ranges, uint64_t start, uint64_t end,
 		list_add(ranges, (struct rule_range){ start, end - start, number });
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-	const struct rule_range *first = a, *second = b;
-
-	return (first->start > second->start) - (first->start < second->start);
-}
-
 /* Each source adds its ranges in order, and a later one adds few. So sort those, and merge. */
 static void sort_by_start(struct rule_ranges *ranges)
 {
@@ -108,7 +101,7 @@ static void sort_by_start(struct rule_ranges *ranges)
 		return;
 	nr_late = ranges->count - early;
 	late = memcpy(xzalloc(nr_late * sizeof(*late)), items + early, nr_late * sizeof(*late));
-	qsort(late, nr_late, sizeof(*late), compare_starts);
+	sort_by_key(late, nr_late, sizeof(*late));
 	for (size_t to = ranges->count; nr_late;)
 		items[--to] = early && items[early - 1].start > late[nr_late - 1].start
 				      ? items[--early]

@@ -34,17 +34,11 @@ struct sweep {
 	uint16_t marks, padding_rule;
 };
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+static int refuse_size(const struct image *image)
 {
-	Elf_Scn *section = NULL;
-	size_t names = 0;
-
-	elf_getshdrstrndx(elf, &names);
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, header))
-		if (header->sh_type != SHT_NOBITS &&
-		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
-			break;
-	return section;
+	return fail("the unwind table of %s would have more than the limit of %d rows\n"
+		    "  use --in, which walks no stack",
+		    image_name(image), MAX_TABLE_ROWS);
 }
 
 static int add_frame_section(const struct image *image, bool is_debug_frame,
@@ -53,19 +47,14 @@ static int add_frame_section(const struct image *image, bool is_debug_frame,
 	const char *name = is_debug_frame ? ".debug_frame" : ".eh_frame";
 	struct cfi_damage damage = {};
 	struct frame_reader reader;
-	GElf_Shdr header;
-	Elf_Scn *section = find_section(image_elf(image), name, &header);
+	int found = frame_reader_open(&reader, image_elf(image), is_debug_frame);
 
-	if (!section || !header.sh_size ||
-	    ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0))
-		return 0;
-	reader = (struct frame_reader){ .data = elf_rawdata(section, NULL),
-					.address = header.sh_addr,
-					.is_debug_frame = is_debug_frame };
-	if (!reader.data || !reader.data->d_buf || cfi_add_rules(&reader, ranges, &damage))
+	if (found < 0 || (found && cfi_add_rules(&reader, ranges, MAX_TABLE_ROWS, &damage)))
 		return fail("the unwind data of %s is malformed, at byte %" PRIu64 " of %s\n"
 			    "  rebuild or reinstall the file, or use --in, which walks no stack",
 			    image_name(image), (uint64_t)reader.offset, name);
+	if (ranges->count > MAX_TABLE_ROWS)
+		return refuse_size(image);
 	if (damage.entries)
 		diag_warn(
 			"the unwind data of %s is malformed for %zu of its functions, the first at 0x%" PRIx64
@@ -88,13 +77,6 @@ static int gather_rules(const struct image *image, struct rule_ranges *ranges)
 	return 0;
 }
 
-static int compare_edges(const void *a, const void *b)
-{
-	const struct edge *first = a, *second = b;
-
-	return (first->address > second->address) - (first->address < second->address);
-}
-
 static void gather_edges(struct sweep *sweep, const struct image *image,
 			 const struct code_ranges marked[NR_MARK_USES])
 {
@@ -109,8 +91,7 @@ static void gather_edges(struct sweep *sweep, const struct image *image,
 			list_add(&sweep->edges, (struct edge){ range->end, range->mark + use, -1 });
 		}
 	}
-	if (sweep->edges.count)
-		qsort(sweep->edges.items, sweep->edges.count, sizeof(struct edge), compare_edges);
+	list_sort_by_key(&sweep->edges);
 }
 
 /* Sets sweep->marks for @address, and returns where they may change next. */
@@ -180,6 +161,7 @@ static void add_segment(struct unwind_table *table, struct sweep *sweep, const G
 
 static int add_segments(struct unwind_table *table, struct sweep *sweep, const struct image *image)
 {
+	uint64_t last_address = 0;
 	GElf_Phdr segment;
 
 	add_row(table, 0, 0, 0);
@@ -192,17 +174,15 @@ static int add_segments(struct unwind_table *table, struct sweep *sweep, const s
 				"%s has code beyond its first 4 GiB, which no unwind table can describe\n"
 				"  use --in, which walks no stack",
 				image_name(image));
-		if (segment.p_offset < table->items[table->count - 1].offset)
+		if (segment.p_offset < table->items[table->count - 1].offset ||
+		    segment.p_vaddr < last_address)
 			return fail("the code segments of %s overlap or are out of order\n"
 				    "  use --in, which walks no stack",
 				    image_name(image));
 		add_segment(table, sweep, &segment);
+		last_address = segment.p_vaddr + segment.p_filesz;
 	}
-	if (table->count <= MAX_TABLE_ROWS)
-		return 0;
-	return fail("the unwind table of %s would have %zu rows, and the limit is %d\n"
-		    "  use --in, which walks no stack",
-		    image_name(image), table->count, MAX_TABLE_ROWS);
+	return table->count > MAX_TABLE_ROWS ? refuse_size(image) : 0;
 }
 
 int unwind_table_build(struct unwind_table *table, const struct image *image,
