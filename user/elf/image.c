@@ -370,7 +370,11 @@ bool image_is_fixed(const struct image *image)
 
 struct extent image_extent_at(const struct image *image, uint64_t address)
 {
-	return extents_find(&image->extents, address);
+	struct extent extent = extents_find(&image->extents, address);
+
+	if (extent.end || !image->debuginfo)
+		return extent;
+	return extents_find(&image->debuginfo->extents, address);
 }
 
 bool image_in_plt(const struct image *image, uint64_t address)
