@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# One program with its unwind data in several forms, for under_tables_test.sh.
+TABLES := $(addprefix $(O)/selftests/targets/tables_,plain lld static debug_frame none damaged)
+
+tables_lld_flags := -fuse-ld=lld
+tables_static_flags := -static
+tables_debug_frame_flags := -fno-asynchronous-unwind-tables -g -gz
+tables_none_flags := -fno-asynchronous-unwind-tables
+tables_damaged_flags := -DDAMAGED
+
+targets: $(TABLES)
+
+$(TABLES): selftests/targets/tables/tables.c $(O)/selftests/names/mark.o | $(O)/selftests/targets
+	$(CC) -D_GNU_SOURCE -O2 -fno-optimize-sibling-calls -fno-pie -no-pie $(WARNINGS) \
+		$($(@F)_flags) -o $@ $^
