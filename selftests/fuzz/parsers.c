@@ -138,6 +138,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		read_stream(bytes, size);
 	else if (size >= strlen("PERF") && !memcmp(bytes, "PERF", strlen("PERF")))
 		read_recording(bytes, size);
+	else if (size > sizeof(uint32_t) && !bytes[2] && !bytes[3])
+		read_frames(bytes, size);
 	else if (size && *bytes == '{')
 		read_windows(bytes, size);
 	else if (size > 1 && *bytes == '#')

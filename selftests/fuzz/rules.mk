@@ -3,7 +3,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(wildcard user/symbols/*.c user/arch/*.c user/arch/$(ARCH)/*.c user/elf/*.c \
 	user/util/*.c user/perfdata/*.c) \
-	user/perf/perf_options.c user/unwind/go.c user/unwind/rules.c \
+	user/perf/perf_options.c $(addprefix user/unwind/,cfi.c gaps.c go.c rules.c table.c) \
 	$(addprefix user/viewer/,bins.c keys.c profile.c script.c) selftests/fuzz/parsers.c
 
 $(O)/fuzz/parsers: $(FUZZ_SOURCES) $(wildcard user/*/*.h selftests/unit/*.h)

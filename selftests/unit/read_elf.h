@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "read_go.h"
+#include "read_unwind.h"
 #include "symbols/debuginfo.h"
 #include "symbols/exits.h"
 #include "symbols/landings.h"
@@ -36,17 +37,16 @@ static inline void require_in_file(const struct sites *sites)
 }
 
 /* As --under does, at the start and for a file that comes later. */
-static inline void find_ranges(struct image *image, const char *name)
+static inline void find_ranges(struct image *image, const char *name, struct code_ranges *ranges)
 {
 	struct image_set set = { .all = { &image, 1 }, .of_target = { &image, 1 }, .loaded = true };
-	struct code_ranges ranges __cleanup(code_ranges_free) = {};
 	struct strings messages __cleanup(strings_free) = {};
 	struct range_search *search;
 
 	diag_divert(&messages);
-	search = range_search_start("--under", name, &set, &(struct target){}, &ranges);
+	search = range_search_start("--under", name, &set, &(struct target){}, ranges);
 	if (search)
-		range_search_extend(search, image, &ranges);
+		range_search_extend(search, image, ranges);
 	range_search_free(search);
 	diag_divert(NULL);
 }
@@ -60,6 +60,7 @@ static inline int read_elf(const void *bytes, size_t size)
 	struct strings mismatched __cleanup(strings_free) = {};
 	struct sites landings __cleanup(sites_free) = {};
 	struct usdts usdts __cleanup(usdts_free) = {};
+	struct code_ranges ranges __cleanup(code_ranges_free) = {};
 	struct symbols functions = {};
 	const char *problem;
 	struct image *image = image_open(path, "/nonexistent/input", &problem);
@@ -73,8 +74,9 @@ static inline int read_elf(const void *bytes, size_t size)
 	spelling_init(&all, "*", true);
 	names_find(image, &all, &functions);
 	names_suggest(image, &(struct suggestion){ .typed = "mian" });
-	find_ranges(image, "*a*");
-	find_ranges(image, "main");
+	find_ranges(image, "*a*", &ranges);
+	find_ranges(image, "main", &ranges);
+	build_table(image, &ranges);
 	for (size_t i = 0; i < functions.count && i < FUNCTIONS_TRIED; i++) {
 		struct exits exits __cleanup(exits_free) = {};
 
