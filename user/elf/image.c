@@ -70,6 +70,17 @@ static void read_versions(Elf *elf, struct versions *versions)
 	}
 }
 
+static bool is_code(const GElf_Sym *symbol, const char *name)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	/* clang gives no type to the parts that it splits from a function. */
+	if (type == STT_NOTYPE)
+		return symbol->st_size &&
+		       (strstr(name, ".__part.") || strstr(name, ".cold") || strstr(name, ".eh"));
+	return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
 static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
@@ -87,8 +98,8 @@ static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_
 			.ifunc = type == STT_GNU_IFUNC,
 		};
 
-		if ((type != STT_FUNC && !function.ifunc) || entry.st_shndx == SHN_UNDEF ||
-		    !function.name)
+		if (entry.st_shndx == SHN_UNDEF || !function.name ||
+		    !is_code(&entry, function.name))
 			continue;
 		if (gelf_getversym(versions.indexes, i, &index) &&
 		    (index & VERSION_MASK) < MAX_VERSIONS)

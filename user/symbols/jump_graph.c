@@ -83,6 +83,9 @@ struct node *jump_graph_add(struct jump_graph *graph, const struct image *image,
 	struct extent extent = { address, image_extent_at(image, address).end };
 	struct node *node = extent.end ? find_in(&graph->by_code, image, extent) : NULL;
 
+	/* Where symbols overlap, they share an extent. */
+	if (node && address < node->extent.start)
+		node->extent.start = address;
 	if (node || !extent.end)
 		return node;
 	node = add_node(graph, image, extent, kind, name);
