@@ -24,12 +24,18 @@ static struct image *adopt(struct image_set *set, struct image *image, const cha
 	return image;
 }
 
-static void add_once(struct images *images, struct image *image)
+bool images_contain(const struct images *images, const struct image *image)
 {
 	for (size_t i = 0; i < images->count; i++)
 		if (images->items[i] == image)
-			return;
-	list_add(images, image);
+			return true;
+	return false;
+}
+
+static void add_once(struct images *images, struct image *image)
+{
+	if (!images_contain(images, image))
+		list_add(images, image);
 }
 
 static struct image *add_required(struct image_set *set, const char *option, const char *path)

@@ -18,6 +18,8 @@ struct image_set {
 	bool loaded;
 };
 
+bool images_contain(const struct images *images, const struct image *image);
+
 /* Open what the target's processes have mapped, or what its program will. Only once. */
 int image_set_load(struct image_set *set, const struct target *target);
 

@@ -131,3 +131,27 @@ const char *names_ifunc_twin(const struct image *image, const struct symbol *fun
 	}
 	return NULL;
 }
+
+/* C libraries give one function several names, such as open, open64 and __libc_open. */
+static bool is_alias(const char *first, const char *second)
+{
+	char *one __free = spelling_readable(first), *other __free = spelling_readable(second);
+
+	return strstr(one, "::") ? !strcmp(one, other) : strstr(one, other) || strstr(other, one);
+}
+
+const char *names_folded_twin(const struct image *image, const struct symbol *function,
+			      const struct spelling *spelling)
+{
+	const struct symbols *functions = image_functions(image_debuginfo(image) ?: image);
+
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct symbol *other = &functions->items[i];
+
+		if (other->address == function->address && !other->ifunc && !function->ifunc &&
+		    !spelling_matches(spelling, other->name) &&
+		    !is_alias(function->name, other->name))
+			return other->name;
+	}
+	return NULL;
+}

@@ -20,5 +20,8 @@ bool names_exported(const struct image *image, const char *name);
 
 /* Another IFUNC that may choose the same code as @function does, or NULL. */
 const char *names_ifunc_twin(const struct image *image, const struct symbol *function);
+/* A function that @spelling does not mean, and that was merged with @function; or NULL. */
+const char *names_folded_twin(const struct image *image, const struct symbol *function,
+			      const struct spelling *spelling);
 
 #endif

@@ -10,11 +10,15 @@
 
 /* For each file. Inlined copies may be all that there is to find, so they are worth some seconds. */
 #define DWARF_BUDGET (1 << 30)
+/* Each reads all the symbols of a file. */
+#define MAX_TWIN_SEARCHES 64
 
 struct range_search {
 	char *name;
 	struct lookup lookup;
 	struct tail_calls tails;
+	/* How many files the set had when their calls were searched. */
+	size_t nr_in_scope;
 };
 
 /* One file's inlined copies, as they are found. */
@@ -68,19 +72,37 @@ static void add_function(const struct range_search *search, struct jump_graph *g
 			 const struct match *match)
 {
 	const struct symbol *function = &match->function;
-	bool glob = search->lookup.spelling.glob;
-	const char *twin = glob ? NULL : names_ifunc_twin(match->image, function);
 
 	/* A glob may take in the few instructions of the C runtime that are like that. */
 	if (!jump_graph_add(graph, match->image, function->address,
 			    function->ifunc ? NODE_IFUNC : NODE_FUNCTION, function->name) &&
-	    !glob)
+	    !search->lookup.spelling.glob)
 		diag_warn("%s cannot see %s in %s: it has neither a size nor unwind information\n"
 			  "  name its caller, or a function that it calls",
 			  search->tails.option, function->name, image_name(match->image));
-	if (twin)
-		diag_warn("%s in %s shares its code with %s, which %s takes for it", function->name,
-			  image_name(match->image), twin, search->tails.option);
+}
+
+static void warn_of_twin(const struct range_search *search, const struct matches *matches)
+{
+	const struct lookup *lookup = &search->lookup;
+
+	for (size_t i = 0; i < matches->count && i < MAX_TWIN_SEARCHES && !lookup->by_address;
+	     i++) {
+		const struct match *match = &matches->items[i];
+		const char *twin = names_ifunc_twin(match->image, &match->function)
+					   ?: names_folded_twin(match->image, &match->function,
+								&lookup->spelling);
+		char *name __free = NULL, *other __free = NULL;
+
+		if (!twin || spelling_matches(&lookup->spelling, twin))
+			continue;
+		name = spelling_readable(match->function.name);
+		other = spelling_readable(twin);
+		diag_warn("%s in %s shares its code with %s, and %s cannot tell them apart\n"
+			  "  name a caller that uses only one of them",
+			  name, image_name(match->image), other, search->tails.option);
+		return;
+	}
 }
 
 /* Even without a jump to it, such as one that holds only the handlers of exceptions. */
@@ -120,6 +142,7 @@ static void add_ranges(struct range_search *search, const struct images *scope,
 {
 	struct jump_graph graph __cleanup(jump_graph_free) = { .scope = scope };
 
+	warn_of_twin(search, matches);
 	add_named_code(search, &graph, matches, ranges);
 	for (size_t i = 0; i < searched->count; i++)
 		add_copies(search, &graph, searched->items[i], matches, ranges);
@@ -167,6 +190,7 @@ static int start(struct range_search *search, struct image_set *set, const struc
 	if (lookup_start(lookup, option, search->name, set, target) ||
 	    (lookup->by_address && check_address(lookup)))
 		return -1;
+	search->nr_in_scope = set->all.count;
 	if (!lookup->images.count) {
 		diag_warn(
 			"no file called %s is loaded yet\n"
@@ -199,25 +223,41 @@ struct range_search *range_search_start(const char *option, const char *name, st
 	return NULL;
 }
 
-void range_search_extend(struct range_search *search, const struct image *image,
-			 struct code_ranges *ranges)
+static void search_one_more(struct range_search *search, const struct image *image,
+			    struct code_ranges *ranges)
 {
 	struct images alone = { (struct image **)&image, 1 };
 	struct lookup *lookup = &search->lookup;
 	struct matches matches = {};
-	size_t before;
+	size_t before = ranges->count;
 
-	tail_calls_extend(&search->tails, image, ranges);
 	if (!lookup_covers(lookup, image))
 		return;
-	before = ranges->count;
 	lookup_in_late_image(lookup, image, &matches);
 	add_ranges(search, &alone, &alone, &matches, ranges);
 	free(matches.items);
 	if (lookup->file_name && ranges->count == before)
-		diag_warn("no function '%s' in %s, which was loaded during the recording\n"
+		diag_warn("no function '%s' in %s\n"
 			  "  it may be misspelt or stripped",
 			  lookup->typed, image_name(image));
+}
+
+void range_search_catch_up(struct range_search *search, const struct image_set *set,
+			   struct code_ranges *ranges)
+{
+	for (size_t i = 0; i < set->all.count; i++) {
+		if (i >= search->nr_in_scope)
+			tail_calls_extend(&search->tails, set->all.items[i], ranges);
+		if (!images_contain(&search->lookup.images, set->all.items[i]))
+			search_one_more(search, set->all.items[i], ranges);
+	}
+}
+
+void range_search_extend(struct range_search *search, const struct image *image,
+			 struct code_ranges *ranges)
+{
+	tail_calls_extend(&search->tails, image, ranges);
+	search_one_more(search, image, ranges);
 }
 
 void range_search_free(struct range_search *search)

@@ -35,6 +35,9 @@ struct range_search;
  */
 struct range_search *range_search_start(const char *option, const char *name, struct image_set *set,
 					const struct target *target, struct code_ranges *ranges);
+/* Add the ranges in the files that other names have brought into @set. Once, after all of them. */
+void range_search_catch_up(struct range_search *search, const struct image_set *set,
+			   struct code_ranges *ranges);
 /* Add the ranges in a file that a recorded process has mapped since, and that is not in the set. */
 void range_search_extend(struct range_search *search, const struct image *image,
 			 struct code_ranges *ranges);

@@ -157,12 +157,11 @@ bool spelling_is_part(const char *symbol)
 	return part_suffix(symbol);
 }
 
-static char *demangle(const char *symbol, bool with_parameters)
+static char *demangle(const char *symbol, int options)
 {
 	if (!text_after(symbol, "_Z") && !text_after(symbol, "_R"))
 		return NULL;
-	return cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI |
-					      (with_parameters ? DMGL_PARAMS | DMGL_RET_DROP : 0));
+	return cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | options);
 }
 
 static bool same(const struct spelling *spelling, const char *name)
@@ -182,10 +181,9 @@ bool spelling_matches_demangled(const struct spelling *spelling, const char *nam
 	return same(spelling, name) || same(spelling, simple);
 }
 
-static bool same_demangled(const struct spelling *spelling, const char *symbol,
-			   bool with_parameters)
+static bool same_demangled(const struct spelling *spelling, const char *symbol, int options)
 {
-	char *name __free = demangle(symbol, with_parameters);
+	char *name __free = demangle(symbol, options);
 
 	return name && spelling_matches_demangled(spelling, name);
 }
@@ -217,9 +215,11 @@ bool spelling_matches(const struct spelling *spelling, const char *symbol)
 		return false;
 	source = source_name(symbol);
 	return same(spelling, symbol) || same(spelling, source) ||
-	       same_demangled(spelling, source, false) ||
+	       same_demangled(spelling, source, 0) ||
 	       (strpbrk(source, "[(") && same_in_go(spelling, source)) ||
-	       (strchr(spelling->name, '(') && same_demangled(spelling, source, true));
+	       (strchr(spelling->name, '(') &&
+		(same_demangled(spelling, source, DMGL_PARAMS | DMGL_RET_DROP) ||
+		 same_demangled(spelling, source, DMGL_PARAMS)));
 }
 
 bool spelling_matches_part(const struct spelling *spelling, const char *symbol)
@@ -235,7 +235,7 @@ char *spelling_readable(const char *symbol)
 	const char *suffix = part_suffix(symbol);
 	char *whole __free = xstrndup(symbol, suffix ? (size_t)(suffix - symbol) : strlen(symbol));
 	char *source __free = source_name(whole);
-	char *name = demangle(source, false);
+	char *name = demangle(source, 0);
 
 	if (name)
 		simplify(name);
@@ -245,7 +245,7 @@ char *spelling_readable(const char *symbol)
 void spelling_suggest(struct suggestion *suggestion, const char *symbol)
 {
 	char *source __free = source_name(symbol);
-	char *name __free = demangle(source, false);
+	char *name __free = demangle(source, 0);
 	size_t length, typed_length = strlen(suggestion->typed);
 
 	if (part_suffix(symbol))

@@ -276,7 +276,7 @@ static void warn_of_late_use(const struct tail_calls *tails, struct watched_expo
 {
 	if (linked->only_called)
 		diag_warn(
-			"%s, loaded since the start, may reach %s by a pointer or a jump\n"
+			"%s may reach %s by a pointer or a jump\n"
 			"  %s may then misjudge the samples after a tail call; --in follows tail calls",
 			image_name(image), linked->name, tails->option);
 	linked->only_called = false;

@@ -100,6 +100,10 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 		if (error)
 			return -1;
 	}
+	for (size_t i = 0; i < walker->predicates->count; i++)
+		if (walker->searches[i])
+			range_search_catch_up(walker->searches[i], images,
+					      &marked->uses[walker->predicates->items[i].mark - 1]);
 	return 0;
 }
 
