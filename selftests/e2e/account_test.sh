@@ -94,7 +94,7 @@ warns_if_no_window_opened() {
 	record "${marks[@]}" --in inner -- actor 'outer{ a5 }'
 	expect_marks ""
 	expect_windows 0
-	expect_warning 'never.*(call|inlin)'
+	expect_warning 'never.*(call|inlin).*--under'
 }
 
 schedule tool warns_if_never_switched_on

@@ -233,7 +233,7 @@ fiber_that_yields_is_reported() {
 	unharmed --in gated_fiber -- ways yielding_fiber
 	expect_marks "b=2 c=1"
 	expect_windows 1
-	expect_text summary.json "other fibers' work.* 2 times"
+	expect_text summary.json "other fibers' work.* 2 times.*use --under"
 }
 
 schedule tool go_is_refused_and_unharmed

@@ -28,7 +28,7 @@ hot_functions_earn_a_warning() {
 	record -B -N --in outer --slower-than 1h -- actor 'cpu:0 repeat:500000{ outer{ } }'
 	expect_warning_if_costly
 	jq -e '.overhead.percent > 5' summary.json || stalled "the actor hardly ran"
-	expect_text err 'the probes took about [0-9]+% of the run.*such as a caller'
+	expect_text err 'the probes took about [0-9]+% of the run.*use --under.*such as a caller'
 	expect_text err 'times are distorted'
 }
 
@@ -42,7 +42,7 @@ max_overhead_ends_the_recording() {
 	detach
 	end_target
 	expect_marks b=3
-	expect_text record.err 'the gate ended early.*--max-overhead is 0.2'
+	expect_text record.err 'the gate ended early.*--max-overhead is 0.2.*use --under'
 	expect exceeded "$(account overhead exceeded)" true
 }
 
