@@ -77,6 +77,12 @@ FUNCTION(pong, "jmp ping");
 FUNCTION(calls_pong, "call pong; ret");
 IN_DATA(ping);
 
+/* The program may put any function in the variable that the loader fills with the choice. */
+FUNCTION(choice, "jmp common");
+asm(".text; .type chosen, @gnu_indirect_function; chosen: lea choice(%rip), %rax; ret; .size chosen, . - chosen");
+asm(".pushsection .data; .balign 8; variable: .quad chosen; .popsection");
+FUNCTION(calls_variable, "call *variable(%rip); ret");
+
 static struct image_set set;
 static struct strings messages;
 static struct image *image;
@@ -162,6 +168,7 @@ static void any_other_way_in_is_warned_of(void)
 	CHECK_TEXT(find("jumped_to"), "call:calls_jumped_to function:jumped_to !");
 	CHECK_TEXT(find("run_into"), "call:calls_run_into function:run_into !");
 	CHECK_TEXT(find("hidden_caller"), "call:calls_hidden_caller function:hidden_caller !");
+	CHECK_TEXT(find("chosen"), "function:choice !");
 }
 
 static void a_callee_with_no_other_way_in_is_inside(void)

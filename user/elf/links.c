@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <gelf.h>
+#include <string.h>
 
 #include "elf/links.h"
 #include "elf/machine.h"
@@ -22,6 +23,20 @@ static void read_exports(struct links *links, Elf *elf, Elf_Data *symbols, size_
 	}
 }
 
+static bool is_in_got(Elf *elf, uint64_t address)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names = 0;
+
+	elf_getshdrstrndx(elf, &names);
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
+		if (address - header.sh_addr < header.sh_size &&
+		    strstr(elf_strptr(elf, names, header.sh_name) ?: "", ".got"))
+			return true;
+	return false;
+}
+
 static void read_slots(struct links *links, Elf *elf, Elf_Data *relocations, size_t table_index)
 {
 	Elf_Scn *table = elf_getscn(elf, table_index);
@@ -42,6 +57,8 @@ static void read_slots(struct links *links, Elf *elf, Elf_Data *relocations, siz
 			 gelf_getshdr(table, &header) &&
 			 gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
 			slot.name = elf_strptr(elf, header.sh_link, symbol.st_name);
+		if (slot.resolver)
+			slot.in_data = !is_in_got(elf, slot.address);
 		if (slot.name || slot.resolver)
 			list_add(&links->slots, slot);
 	}

@@ -357,10 +357,12 @@ static void note_reference(struct jump_graph *graph, const struct image *image,
 static bool leads_to_node(struct jump_graph *graph, const struct image *image,
 			  const struct link *slot)
 {
-	const struct node *ifunc = ifunc_of(graph, image, slot);
-	bool leads = ifunc && (ifunc->facts & NODE_TRACED);
+	struct node *ifunc = ifunc_of(graph, image, slot);
+	bool leads = ifunc && !slot->in_data && (ifunc->facts & NODE_TRACED);
 	struct linked_name *end;
 
+	if (ifunc && slot->in_data)
+		ifunc->facts |= NODE_POINTED_TO;
 	for (struct linked_name *at = exports_named(graph, slot->name, &end); at != end; at++) {
 		if (at->node->image != image)
 			at->node->facts |= NODE_IMPORTED;
