@@ -4,9 +4,12 @@
 
 #include "unwind/rules.h"
 
-#define NR_SLOTS (2 * MAX_RULES)
+#define SLOT_BITS 17
+#define NR_SLOTS (1 << SLOT_BITS)
 /* It takes the place of any rule that finds the set full. */
 #define UNSUPPORTED_RULE 1
+
+_Static_assert(NR_SLOTS > MAX_RULES, "a search must end at an empty slot");
 
 struct rule_set {
 	struct unwind_rule *items;
@@ -15,14 +18,16 @@ struct rule_set {
 	uint32_t slots[NR_SLOTS];
 };
 
+/* By member: the caller has just written the first, and a wider read would wait for that. */
 static uint32_t slot_of(const struct unwind_rule *rule)
 {
-	uint64_t words[sizeof(*rule) / sizeof(uint64_t)], hash = 0;
+	uint64_t offsets, places;
 
-	memcpy(words, rule, sizeof(words));
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		hash = (hash ^ hash >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
-	return (hash >> 40) % NR_SLOTS;
+	memcpy(&offsets, &rule->extra, sizeof(offsets));
+	memcpy(&places, &rule->kind, sizeof(places));
+	return ((uint32_t)rule->cfa_offset * 0x9e3779b97f4a7c15 + offsets * 0xc2b2ae3d27d4eb4f +
+		places * 0x165667b19e3779f9) >>
+	       (64 - SLOT_BITS);
 }
 
 uint32_t rule_set_number(struct rule_set *set, const struct unwind_rule *rule)

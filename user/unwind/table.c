@@ -199,6 +199,7 @@ int unwind_table_build(struct unwind_table *table, const struct image *image,
 	error = gather_rules(image, &sweep.rules) ?: add_segments(table, &sweep, image);
 	rule_ranges_free(&sweep.rules);
 	free(sweep.edges.items);
+	image_release_pages(image);
 	return error;
 }
 
