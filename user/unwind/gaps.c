@@ -2,6 +2,7 @@
 #include <gelf.h>
 #include <search.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "arch/stack.h"
 #include "elf/machine.h"
@@ -254,46 +255,57 @@ static void explore_sections(struct exploration *exploration)
 					elf_strptr(elf, names, header.sh_name) ?: "");
 }
 
-static void explore_functions(struct exploration *exploration)
+static void explore_functions(struct exploration *exploration, const struct extents *gaps)
 {
 	const struct symbols *functions = image_functions(exploration->image);
-	struct {
-		uint64_t address;
-		const char *name;
-	} *sorted __free = xzalloc((functions->count + 1) * sizeof(*sorted));
 	GElf_Ehdr file = {};
 
-	/* In order, the searches of a large file's ranges stay in the cache. */
-	for (size_t i = 0; i < functions->count; i++)
-		sorted[i] = (typeof(*sorted)){ functions->items[i].address, functions->items[i].name };
-	sort_by_key(sorted, functions->count, sizeof(*sorted));
 	gelf_getehdr(image_elf(exploration->image), &file);
-	/* Nothing calls the entry point, or a cold part. */
-	for (size_t i = 0; i < functions->count; i++)
-		if (sorted[i].address != file.e_entry &&
-		    !rule_ranges_find(exploration->ranges, sorted[i].address) &&
-		    !strstr(sorted[i].name, ".cold"))
-			explore(exploration, sorted[i].address);
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct symbol *function = &functions->items[i];
+
+		/* That spares most functions a search of a large file's ranges. */
+		if (function->address % FUNCTION_ALIGNMENT == 0 &&
+		    !extents_find(gaps, function->address).end)
+			continue;
+		/* Nothing calls the entry point, or a cold part. */
+		if (function->address != file.e_entry && !strstr(function->name, ".cold"))
+			explore(exploration, function->address);
+	}
 }
 
 /* clone() has no unwind data from its system call on, as none could fit both parent and child. */
-static void explore_system_calls(struct exploration *exploration)
+static void explore_system_call(struct exploration *exploration, const struct rule_range *before,
+				const struct rule_range *after)
 {
-	const struct rule_ranges *known = exploration->ranges;
+	const struct rule_set *set = exploration->ranges->set;
+	const struct unwind_rule *rule = rule_set_at(set, before->rule);
+	uint64_t address = before->start + before->size;
 
-	for (size_t i = 0; i + 1 < known->count; i++) {
-		const struct rule_range *range = &known->items[i];
-		struct step step = { .address = range->start + range->size };
-
-		if (range[1].start == step.address ||
-		    rule_set_at(known->set, range[1].rule)->kind != RULE_END)
-			continue;
-		step.rule = *rule_set_at(known->set, range->rule);
-		if (step.rule.kind == RULE_REGISTER && step.rule.base == native_machine.dwarf_sp &&
-		    stack_is_system_call(exploration->image, step.address))
-			list_add(&exploration->pending, step);
-	}
+	if (rule_set_at(set, after->rule)->kind != RULE_END || rule->kind != RULE_REGISTER ||
+	    rule->base != native_machine.dwarf_sp ||
+	    !stack_is_system_call(exploration->image, address))
+		return;
+	list_add(&exploration->pending, (struct step){ .address = address, .rule = *rule });
 	take_pending_steps(exploration);
+}
+
+/* Add the gaps that hold an aligned address to @gaps. The many others only pad functions. */
+static void survey_gaps(struct exploration *exploration, struct extents *gaps)
+{
+	const struct rule_ranges *ranges = exploration->ranges;
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < ranges->count; i++) {
+		const struct rule_range *range = &ranges->items[i];
+
+		if (i && end != range->start)
+			explore_system_call(exploration, range - 1, range);
+		if (roundup(end, FUNCTION_ALIGNMENT) < range->start)
+			list_add(gaps, (struct extent){ end, range->start });
+		end = range->start + range->size;
+	}
+	list_add(gaps, (struct extent){ end, UINT64_MAX });
 }
 
 static void add_if_proven(const void *node, VISIT visit, void *context)
@@ -308,11 +320,12 @@ static void add_if_proven(const void *node, VISIT visit, void *context)
 void gaps_add_rules(const struct image *image, struct rule_ranges *ranges)
 {
 	struct exploration exploration = { .image = image, .ranges = ranges };
+	struct extents gaps __cleanup(extents_free) = {};
 
 	list_add(&exploration.regions, (struct region){});
-	explore_system_calls(&exploration);
+	survey_gaps(&exploration, &gaps);
 	explore_sections(&exploration);
-	explore_functions(&exploration);
+	explore_functions(&exploration, &gaps);
 	explore_behind_calls(&exploration);
 	twalk_r(exploration.steps, add_if_proven, &exploration);
 	rule_ranges_sort(ranges);

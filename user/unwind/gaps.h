@@ -6,6 +6,9 @@
 #include "elf/image.h"
 #include "unwind/rules.h"
 
+/* What compilers pad functions to. */
+#define FUNCTION_ALIGNMENT 16
+
 /* Follow that code's instructions from where its frame is known. @ranges is sorted, and stays so. */
 void gaps_add_rules(const struct image *image, struct rule_ranges *ranges);
 

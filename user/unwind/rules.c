@@ -88,24 +88,22 @@ void rule_ranges_add(struct rule_ranges *ranges, uint64_t start, uint64_t end,
 		return;
 	number = rule_set_number(ranges->set, rule);
 	if (last && last->rule == number && end_of(last) == start &&
-	    end - last->start <= UINT32_MAX)
+	    end - last->start <= UINT32_MAX) {
 		last->size += end - start;
-	else
-		list_add(ranges, (struct rule_range){ start, end - start, number });
+		return;
+	}
+	if (ranges->nr_sorted == ranges->count && (!last || end_of(last) <= start))
+		ranges->nr_sorted++;
+	list_add(ranges, (struct rule_range){ start, end - start, number });
 }
 
 /* Each source adds its ranges in order, and a later one adds few. So sort those, and merge. */
 static void sort_by_start(struct rule_ranges *ranges)
 {
-	struct rule_range *items = ranges->items, *late __free = NULL;
-	size_t early = 1, nr_late;
+	size_t early = ranges->nr_sorted, nr_late = ranges->count - early;
+	struct rule_range *late __free = xzalloc(nr_late * sizeof(*late)), *items = ranges->items;
 
-	while (early < ranges->count && items[early - 1].start <= items[early].start)
-		early++;
-	if (early >= ranges->count)
-		return;
-	nr_late = ranges->count - early;
-	late = memcpy(xzalloc(nr_late * sizeof(*late)), items + early, nr_late * sizeof(*late));
+	memcpy(late, items + early, nr_late * sizeof(*late));
 	sort_by_key(late, nr_late, sizeof(*late));
 	for (size_t to = ranges->count; nr_late;)
 		items[--to] = early && items[early - 1].start > late[nr_late - 1].start
@@ -118,6 +116,8 @@ void rule_ranges_sort(struct rule_ranges *ranges)
 	uint64_t covered = 0;
 	size_t kept = 0;
 
+	if (ranges->nr_sorted == ranges->count)
+		return;
 	sort_by_start(ranges);
 	for (size_t i = 0; i < ranges->count; i++) {
 		struct rule_range range = ranges->items[i];
@@ -129,6 +129,7 @@ void rule_ranges_sort(struct rule_ranges *ranges)
 		covered = end;
 	}
 	ranges->count = kept;
+	ranges->nr_sorted = kept;
 }
 
 static int compare_address(const void *key, const void *element)
@@ -150,6 +151,5 @@ const struct rule_range *rule_ranges_find(const struct rule_ranges *ranges, uint
 void rule_ranges_free(struct rule_ranges *ranges)
 {
 	free(ranges->items);
-	ranges->items = NULL;
-	ranges->count = 0;
+	*ranges = (struct rule_ranges){ .set = ranges->set };
 }

@@ -31,6 +31,8 @@ struct rule_ranges {
 	struct rule_set *set;
 	struct rule_range *items;
 	size_t count;
+	/* So many at the start are in order, and do not overlap. */
+	size_t nr_sorted;
 };
 
 /* In any order. Where two overlap, the one that starts first holds. */

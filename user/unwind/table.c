@@ -10,7 +10,6 @@
 #include "unwind/table.h"
 #include "util/diag.h"
 
-#define FUNCTION_ALIGNMENT 16
 #define NR_MARK_BITS 8
 
 /* Where a range with one mark begins or ends. */
