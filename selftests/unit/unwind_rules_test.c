@@ -186,8 +186,11 @@ static void compare_with_libdw(struct subject *subject)
 			compare_at(subject, range->start - 1);
 		}
 		end = range->start + range->size;
-		for (uint64_t at = range->start, next; at < end; at = next > at ? next : end)
-			next = compare_at(subject, at);
+		for (uint64_t at = range->start; at < end;) {
+			uint64_t next = compare_at(subject, at);
+
+			at = next > at ? next : end;
+		}
 	}
 	compare_at(subject, end);
 }

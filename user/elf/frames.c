@@ -84,7 +84,8 @@ static int read_raw(const struct frame_reader *reader, Dwarf_Off offset, Dwarf_O
 		[EI_CLASS] = ELFCLASS64, [EI_DATA] = ELFDATA2LSB
 	};
 
-	return dwarf_next_cfi(ident, (Elf_Data *)&reader->data, !reader->is_debug_frame, offset, next, raw);
+	return dwarf_next_cfi(ident, (Elf_Data *)&reader->data, !reader->is_debug_frame, offset,
+			      next, raw);
 }
 
 int frame_reader_load_group(struct frame_reader *reader, Dwarf_Off offset)

@@ -137,7 +137,8 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 	} else if (!strcmp(name, ".note.gnu.property")) {
 		image->allows_shadow_stack = allows_shadow_stack(elf_rawdata(section, NULL));
 	} else if (strcmp(name, ".eh_frame") != 0 &&
-		   ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA || image->fixed)) {
+		   ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA ||
+		    image->fixed)) {
 		list_add(&image->pointers, extent);
 	}
 }

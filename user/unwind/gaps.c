@@ -71,8 +71,8 @@ static bool meets_known_code(struct exploration *exploration, const struct step 
 
 	if (!range && !found)
 		return false;
-	if (!same_cfa(&step->rule,
-		      found ? &(*found)->rule : rule_set_at(exploration->ranges->set, range->rule))) {
+	if (!same_cfa(&step->rule, found ? &(*found)->rule
+					 : rule_set_at(exploration->ranges->set, range->rule))) {
 		ours->clashes = true;
 		regions[other].clashes = true;
 	} else if (other == CERTAIN) {
@@ -108,8 +108,9 @@ static void follow_call(struct exploration *exploration, const struct instructio
 	if (insn->target == insn->next)
 		return;
 	add_entry(exploration, insn->target);
-	if (extent.end ? insn->next >= extent.end
-		       : image_extent_at(image, insn->next).end || !is_followed_by_code(image, insn))
+	if (extent.end
+		    ? insn->next >= extent.end
+		    : image_extent_at(image, insn->next).end || !is_followed_by_code(image, insn))
 		return;
 	after.region = exploration->regions.count;
 	list_add(&exploration->regions,
@@ -117,7 +118,8 @@ static void follow_call(struct exploration *exploration, const struct instructio
 }
 
 /* Add what may run after @step, whose instruction is @insn, to the pending steps. */
-static void follow(struct exploration *exploration, struct step step, const struct instruction *insn)
+static void follow(struct exploration *exploration, struct step step,
+		   const struct instruction *insn)
 {
 	struct region *region = &exploration->regions.items[step.region];
 	const struct unwind_rule empty = stack_entry_rule();

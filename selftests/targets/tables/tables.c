@@ -10,7 +10,7 @@
 #define PAGE_SIZE 4096
 
 /* At a fixed address, a library function's address is that of its PLT entry. */
-static size_t (*volatile plt_entry)(const char *) = strlen;
+size_t (*plt_entry)(const char *) = strlen;
 
 /* It has its page to itself, so that nothing brings the PLT back before the call. */
 __attribute__((noipa, section("alone"), aligned(PAGE_SIZE))) static void fault_in_plt(void)
@@ -24,9 +24,10 @@ asm(".pushsection alone, 1, \"ax\"; .balign 4096; .popsection");
 /* Only unwind data can describe what lies behind an indirect jump. */
 __attribute__((noipa)) static void middle(char label, int count)
 {
-	static void *volatile places[] = { &&work, &&done };
+	void *place = count ? &&work : &&done;
 
-	goto *places[!count];
+	asm("" : "+r"(place));
+	goto *place;
 work:
 #ifdef DAMAGED
 	/* DW_CFA_restore_state, with none remembered. */
