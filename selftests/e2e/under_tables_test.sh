@@ -31,6 +31,9 @@ any_linker() {
 	expect_walked tables_static outer
 }
 
+schedule tool habits_of_hand_written_assembly
+habits_of_hand_written_assembly() { expect_walked tables_odd outer; }
+
 schedule tool debug_frame_alone
 debug_frame_alone() {
 	expect_walked tables_debug_frame outer

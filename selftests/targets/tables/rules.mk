@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # One program with its unwind data in several forms, for under_tables_test.sh.
-TABLES := $(addprefix $(O)/selftests/targets/tables_,plain lld static debug_frame none damaged)
+TABLES := $(addprefix $(O)/selftests/targets/tables_,plain lld static debug_frame none damaged odd)
 
 tables_lld_flags := -fuse-ld=lld
 tables_static_flags := -static
 tables_debug_frame_flags := -fno-asynchronous-unwind-tables -g -gz
 tables_none_flags := -fno-asynchronous-unwind-tables
 tables_damaged_flags := -DDAMAGED
+tables_odd_flags := -DODD
 
 targets: $(TABLES)
 

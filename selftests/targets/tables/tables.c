@@ -33,6 +33,11 @@ work:
 	/* DW_CFA_restore_state, with none remembered. */
 	asm volatile(".cfi_escape 0x0b");
 #endif
+#ifdef ODD
+	/* As code that switches stacks does; then an expression for the CFA, and back to rsp. */
+	asm volatile(
+		".cfi_signal_frame; .cfi_escape 0x0f, 3, 0x77, 0x30, 0x06; .cfi_def_cfa_register 7");
+#endif
 	while (count--)
 		mark(label);
 	fault_in_plt();
