@@ -48,6 +48,7 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 		.tracing = !!BPF_CORE_READ(event, tp_event),
 		.id = BPF_CORE_READ(event, id),
 		.fd = fd,
+		.max_stack = BPF_CORE_READ(event, attr.sample_max_stack),
 		.per_task = per_task,
 		.inherit = per_task && attr.inherit,
 		.signals = attr.sigtrap || BPF_CORE_READ(event, fasync) ||

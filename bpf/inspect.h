@@ -38,7 +38,9 @@ struct event_facts {
 	/* On this kernel those signals go out whatever a BPF program answers. */
 	__u8 program_is_late;
 	/* The verifier wants every byte set. */
-	__u8 padding[5];
+	__u8 padding[3];
+	/* How many frames its call graphs have at most. */
+	__u16 max_stack;
 };
 
 #define MAX_LISTED_TASKS 8192

@@ -54,8 +54,8 @@ struct inode {
 	struct super_block *i_sb;
 	unsigned long i_ino;
 	long long i_size;
-	long long i_mtime_sec;
-	__u32 i_mtime_nsec;
+	long long i_ctime_sec;
+	__u32 i_ctime_nsec;
 };
 
 struct timespec64 {
@@ -63,12 +63,12 @@ struct timespec64 {
 	long tv_nsec;
 };
 
-struct inode___before_6_7 {
-	struct timespec64 i_mtime;
+struct inode___before_6_6 {
+	struct timespec64 i_ctime;
 };
 
 struct inode___before_6_11 {
-	struct timespec64 __i_mtime;
+	struct timespec64 __i_ctime;
 };
 
 struct vm_area_struct {

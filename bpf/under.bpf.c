@@ -7,7 +7,6 @@
 
 #define NR_REMEMBERED 512
 #define NR_RECENT_MAPPINGS 8
-#define MAX_KERNEL_FRAMES 127
 /* How far the first function's stack pointer may be from where the kernel put it. */
 #define STACK_START_SLACK 64
 /* No outcome yet. */
@@ -98,7 +97,8 @@ __noinline int enter_region(struct walk *walk, __u64 address)
 	table = (__u32)find_table(&mapping);
 	if (table >= FIRST_NODE && (mapping.offset + mapping.end - mapping.start) >> 32)
 		table = TABLE_FAILED;
-	if (table == TABLE_REQUESTED)
+	/* Either may have changed by the next walk. */
+	if (table == TABLE_REQUESTED || table == TABLE_FAILED)
 		walk->address_space = 0;
 	walk->region = (struct code_region){
 		.start = mapping.start,
@@ -249,7 +249,8 @@ static __always_inline void forget_stale_regions(struct walk *walk, const struct
 	walk->nr_regions = 0;
 }
 
-static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struct *task)
+static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struct *task,
+					    bool in_kernel)
 {
 	/* A kernel thread has no user stack, and a task loses its own during an exit or an exec. */
 	if (!task->mm || !task->mm->start_code) {
@@ -258,6 +259,8 @@ static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struc
 	}
 	if (regs_are_32_bit(user_regs(task)))
 		return WALK_32_BIT;
+	if (in_kernel && task->utask && regs_may_follow_breakpoint(user_regs(task)))
+		walk->doubt = WALK_IN_PROBE;
 	frame_from_task(&walk->frame, task);
 	forget_stale_regions(walk, task->mm);
 	walk->pid = 0;
@@ -303,14 +306,17 @@ static __always_inline void walk_kernel_stack(struct walk *walk, struct overflow
 		bpf_loop(size / sizeof(__u64), visit_kernel_frame, &walk, 0);
 }
 
-static __always_inline __u8 find_syscall_marks(struct task_struct *task)
+static __always_inline void take_syscall_marks(struct walk *walk, struct task_struct *task)
 {
 	__u64 nr = regs_syscall_nr(user_regs(task));
 
 	/* A kernel thread's registers are zero, which would name a system call. */
-	if (nr >= MAX_SYSCALLS || !regs_ip(user_regs(task)) || in_compat_syscall(task))
-		return 0;
-	return walk_settings.syscall_marks[nr];
+	if (nr >= MAX_SYSCALLS || !regs_ip(user_regs(task)))
+		return;
+	if (in_compat_syscall(task))
+		walk->doubt = WALK_32_BIT;
+	else
+		walk->found |= walk_settings.syscall_marks[nr];
 }
 
 static __always_inline bool predicates_agree(struct overflow *overflow, struct task_struct *task)
@@ -326,10 +332,11 @@ static __always_inline bool predicates_agree(struct overflow *overflow, struct t
 	if (walk_settings.nr_kernel_ranges && overflow_is_in_kernel(overflow))
 		walk_kernel_stack(walk, overflow);
 	if (walk_settings.has_syscalls && overflow_is_in_kernel(overflow))
-		walk->found |= find_syscall_marks(task);
+		take_syscall_marks(walk, task);
 	outcome = decide(walk->found, walk->doubt ? walk_settings.marks : walk_settings.user_marks);
 	if (outcome == WALK_GOES_ON)
-		outcome = walk->doubt ?: walk_user_stack(walk, task);
+		outcome =
+			walk->doubt ?: walk_user_stack(walk, task, overflow_is_in_kernel(overflow));
 	times = bpf_map_lookup_elem(&walk_outcomes, &outcome);
 	if (times)
 		++*times;

@@ -111,7 +111,7 @@ struct unwind_node {
 
 /* A file as its mappings show it, which on overlayfs is not as stat() does. All zero for the vDSO. */
 struct file_key {
-	__u64 inode, size, modified_ns;
+	__u64 inode, size, changed_ns;
 	__u32 device, unused;
 };
 
@@ -174,10 +174,12 @@ enum walk_outcome {
 	WALK_TOO_DEEP,
 	WALK_32_BIT,
 	WALK_NO_KERNEL_STACK,
+	WALK_IN_PROBE,
 	NR_WALK_OUTCOMES,
 	FIRST_UNDECIDED = WALK_TABLE_PENDING,
 };
 
+#define MAX_KERNEL_FRAMES 127
 #define MAX_KERNEL_RANGES 128
 #define KERNEL_PIECE_SIZE 1024
 

@@ -7,6 +7,8 @@
 #include "arch_walk.h"
 
 #define VM_EXEC 4
+#define VM_SHARED 8
+#define I_CTIME_QUERIED (1U << 31)
 #define NS_PER_SECOND 1000000000
 
 /* The kernel's maple tree. A pointer to a node has the node's type in its low bits. */
@@ -48,21 +50,22 @@ __noinline int descend_maple_node(__u64 *entry, __u64 address)
 	return bpf_probe_read_kernel(entry, sizeof(*entry), words + nr_pivots + slot) ? -1 : 0;
 }
 
-static __always_inline __u64 modification_time(struct inode *inode)
+/* Not the time of modification, which cp -p and reproducible builds set as they like. */
+static __always_inline __u64 change_time(struct inode *inode)
 {
 	struct inode___before_6_11 *later = (void *)inode;
-	struct inode___before_6_7 *earlier = (void *)inode;
+	struct inode___before_6_6 *earlier = (void *)inode;
 	struct {
 		__u64 seconds, ns;
 	} time = {};
 
-	if (bpf_core_field_exists(inode->i_mtime_sec))
-		return BPF_CORE_READ(inode, i_mtime_sec) * NS_PER_SECOND +
-		       BPF_CORE_READ(inode, i_mtime_nsec);
-	if (bpf_core_field_exists(later->__i_mtime))
-		bpf_core_read(&time, sizeof(time), &later->__i_mtime);
+	if (bpf_core_field_exists(inode->i_ctime_sec))
+		return BPF_CORE_READ(inode, i_ctime_sec) * NS_PER_SECOND +
+		       (BPF_CORE_READ(inode, i_ctime_nsec) & ~I_CTIME_QUERIED);
+	if (bpf_core_field_exists(later->__i_ctime))
+		bpf_core_read(&time, sizeof(time), &later->__i_ctime);
 	else
-		bpf_core_read(&time, sizeof(time), &earlier->i_mtime);
+		bpf_core_read(&time, sizeof(time), &earlier->i_ctime);
 	return time.seconds * NS_PER_SECOND + time.ns;
 }
 
@@ -79,7 +82,8 @@ __noinline int read_mapping(__u64 entry, __u64 address, struct code_mapping *map
 	if (!mapping || bpf_probe_read_kernel(copy, last + sizeof(file), (void *)entry) ||
 	    vma->vm_mm != mm || address < vma->vm_start || address >= vma->vm_end)
 		return -1;
-	file = vma->vm_file;
+	/* A JIT compiler may keep its code in a file that it writes through another mapping. */
+	file = vma->vm_flags & VM_SHARED ? NULL : vma->vm_file;
 	*mapping = (struct code_mapping){
 		.start = vma->vm_start,
 		.end = vma->vm_end,
@@ -92,7 +96,7 @@ __noinline int read_mapping(__u64 entry, __u64 address, struct code_mapping *map
 	mapping->offset = vma->vm_pgoff << PAGE_SHIFT;
 	mapping->file.inode = BPF_CORE_READ(inode, i_ino);
 	mapping->file.size = BPF_CORE_READ(inode, i_size);
-	mapping->file.modified_ns = modification_time(inode);
+	mapping->file.changed_ns = change_time(inode);
 	mapping->file.device = BPF_CORE_READ(inode, i_sb, s_dev);
 	return 0;
 }

@@ -81,14 +81,14 @@ not_under_alone() {
 
 schedule kernel odd_stacks
 odd_stacks() {
-	record "${marks[@]}" --under 'wanted_*' -- stacks fibers coroutines vdso realigned deep
-	expect_decided b=12
+	record "${marks[@]}" --under 'wanted_*' -- stacks fibers coroutines vdso realigned deep bare_restorer
+	expect_decided b=13
 }
 
 schedule tool odd_stacks_are_walked_to_their_ends
 odd_stacks_are_walked_to_their_ends() {
 	record "${marks[@]}" --not-under 'wanted_*' -- stacks fibers coroutines vdso realigned deep
-	expect_decided a=30
+	expect_decided a=28
 }
 
 schedule tool stripped_program
@@ -183,6 +183,18 @@ code_of_32_bits_is_counted() {
 	record "${marks[@]}" --under "$bin/actor:outer" -- fault32
 	expect_that "undecided.32_bit" "$(account undecided 32_bit) > 0"
 	expect_text err 'most often in 32-bit code'
+	record "${marks[@]}" --not-under syscall:uname -- fault32
+	expect_that "undecided.32_bit" "$(account undecided 32_bit) > 0"
+}
+
+# Nothing that is outside can be in pushes_first(), where the inner perfgate has its probe.
+schedule tool trap_of_another_tracer
+trap_of_another_tracer() {
+	record -B -N -e cpu-clock -F 5000 --call-graph dwarf,64 --not-under "$bin/stacks:wanted_pushes" -- \
+		perfgate record -B -N -o other.data --in pushes_first -- stacks pushes
+	samples comm,ip,sym --max-stack 200
+	expect_no_text samples pushes_first
+	expect_that "undecided.in_probe" "$(account undecided in_probe) > 0"
 }
 
 schedule tool nothing_kept_is_explained
@@ -212,6 +224,17 @@ file_met_later() {
 	detach
 	expect_marks "b=2 c=3"
 	expect_that "undecided.table_pending" "$(account undecided table_pending) > 0"
+}
+
+schedule kernel file_rewritten_in_place
+file_rewritten_in_place() {
+	cp -p "$bin/actor" "$bin/libactor.so" .
+	# The same bytes, size and time of modification, but outer() and its verb have another name.
+	sed 's/outer\x00/OUTER\x00/g' actor >renamed
+	touch -r actor renamed
+	record "${marks[@]}" --under ./actor:outer -- sh -c "./actor 'outer{ b2 }'
+		cp --preserve=timestamps renamed actor; ./actor 'OUTER{ a5 }'"
+	expect_marks b=2
 }
 
 # On overlayfs, a mapping's file is not the one that stat() shows.
@@ -293,6 +316,7 @@ bad_requests() {
 	refused 'did you mean outer' --under outre -- actor
 	refused 'no system call' --under syscall:unaem -- touch started
 	refused 'the limit is 128' --under 'kernel:*alloc*' -- touch started
+	refused 'call graphs end after 2 frames' --under kernel:ksys_read --call-graph fp,2 -- touch started
 	refused 'needs a stack to walk' --keep-undecided -- touch started
 	refused 'needs windows to time' --under outer --slower-than 1ms -- actor
 	while [ ${#many[@]} -le 128 ]; do many+=(--under outer); done

@@ -23,7 +23,8 @@ int watch_check(const struct watch *watch, const struct scan *scan)
 		if (engine->is_program && find_bound(watch, event.id))
 			event.has_program = false;
 		if ((binding_needs_filter(watch->binding) &&
-		     event_check_running_for_walks(&event, watch->subjects->profiler->name)) ||
+		     event_check_running_for_walks(&event, watch->binding->gate,
+						   watch->subjects->profiler->name)) ||
 		    event_check_running(&event, engine, watch->subjects->profiler->name) ||
 		    subjects_check(watch->subjects, &event))
 			return -1;

@@ -199,14 +199,23 @@ void image_release_pages(const struct image *image)
 	madvise((void *)image->bytes, image->size, MADV_DONTNEED);
 }
 
+static const char *reopen_if_regular(struct image *image)
+{
+	char *path __free = xformat("/proc/self/fd/%d", image->fd);
+	int unopened __close = take_fd(&image->fd);
+
+	if (unopened < 0 || fstat(unopened, &image->stat))
+		return strerror(errno);
+	if (!S_ISREG(image->stat.st_mode))
+		return "it is not a regular file";
+	image->fd = open(path, O_RDONLY | O_CLOEXEC);
+	return image->fd < 0 ? strerror(errno) : NULL;
+}
+
 static const char *load(struct image *image)
 {
 	GElf_Ehdr file;
 
-	if (image->fd < 0 || fstat(image->fd, &image->stat))
-		return strerror(errno);
-	if (!S_ISREG(image->stat.st_mode))
-		return "it is not a regular file";
 	elf_version(EV_CURRENT);
 	image->elf = elf_begin(image->fd, ELF_C_READ_MMAP, NULL);
 	if (!image->elf || !gelf_getehdr(image->elf, &file))
@@ -233,9 +242,9 @@ struct image *image_open(const char *path, const char *name, const char **proble
 	struct image *image = xzalloc(sizeof(*image));
 
 	image->name = xstrdup(name);
-	/* Non-blocking, in case it is a fifo. */
-	image->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	*problem = load(image);
+	/* A target can make any path lead to a device, and merely opening one can have effects. */
+	image->fd = open(path, O_PATH | O_CLOEXEC);
+	*problem = reopen_if_regular(image) ?: load(image);
 	if (!*problem)
 		return image;
 	image_close(image);

@@ -93,8 +93,8 @@ static int explain_filter_refusal(int error)
 			"  leave out --filter, or use --in with the module or a patched kernel");
 	if (error == -EPROTO)
 		return fail(
-			"--under kernel:FUNC cannot read the stack of a precise event that records none\n"
-			"  add -g, or name the event without :p, as in -e cycles");
+			"--under kernel:FUNC can read a precise event's stack only from its whole call graph\n"
+			"  use --call-graph fp, or name the event without :p, as in -e cycles");
 	return explain_refusal(bpf_engine.name, error);
 }
 

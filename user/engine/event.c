@@ -190,22 +190,36 @@ int event_check_running(const struct event_facts *event, const struct engine *en
 	return fail("the %s engine cannot gate %s: %s%s", engine->name, profiler, why, ways ?: "");
 }
 
-int event_check_for_walks(const struct event_facts *event, const char *names)
+/* The filter is given the event's own call graph, and cannot tell where that was cut. */
+static int check_kernel_stack(const struct event_facts *event, const struct gate *gate)
+{
+	if (!gate_settings(gate)->walks_kernel_stack ||
+	    !(event->sample_type & PERF_SAMPLE_CALLCHAIN) || event->max_stack >= MAX_KERNEL_FRAMES)
+		return 0;
+	return fail(
+		"--under kernel:FUNC needs the whole kernel stack, and the call graphs end after %d frames\n"
+		"  leave out the depth in --call-graph fp,N or max-stack=N",
+		event->max_stack);
+}
+
+int event_check_for_walks(const struct event_facts *event, const struct gate *gate,
+			  const char *names)
 {
 	if (!event->tracing)
-		return 0;
+		return check_kernel_stack(event, gate);
 	return fail(
 		"--under cannot gate the tracepoint or probe event in '%s': no filter sees its samples\n"
 		"  choose another event, or use --in with the module or a patched kernel",
 		names);
 }
 
-int event_check_running_for_walks(const struct event_facts *event, const char *profiler)
+int event_check_running_for_walks(const struct event_facts *event, const struct gate *gate,
+				  const char *profiler)
 {
 	const char *why = obstacle(event, &bpf_engine);
 
 	if (!why)
-		return 0;
+		return check_kernel_stack(event, gate);
 	return fail("--under cannot gate %s: %s\n"
 		    "  use perfgate record, or --in with the module or a patched kernel",
 		    profiler, why);

@@ -29,8 +29,10 @@ int event_check_running(const struct event_facts *event, const struct engine *en
 			const char *profiler);
 
 /* Fail if the filter that walks stacks cannot gate @event, whatever the engine. */
-int event_check_for_walks(const struct event_facts *event, const char *names);
-int event_check_running_for_walks(const struct event_facts *event, const char *profiler);
+int event_check_for_walks(const struct event_facts *event, const struct gate *gate,
+			  const char *names);
+int event_check_running_for_walks(const struct event_facts *event, const struct gate *gate,
+				  const char *profiler);
 
 /* Its driver unwinds before any gate, so dropping a sample saves little. */
 bool event_unwinds_early(const struct event_facts *event);

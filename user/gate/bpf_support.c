@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <elf.h>
 #include <errno.h>
 #include <linux/capability.h>
 #include <linux/membarrier.h>
+#include <linux/version.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -130,6 +133,27 @@ int iterator_run(int link, struct bytes *output)
 			return -1;
 	}
 	return 0;
+}
+
+bool version_reads_user_in_interrupts(uint32_t version)
+{
+	return version >= KERNEL_VERSION(6, 3, 10) ||
+	       (version >= KERNEL_VERSION(6, 1, 36) && version < KERNEL_VERSION(6, 2, 0));
+}
+
+uint32_t kernel_version(void)
+{
+	const struct {
+		Elf64_Nhdr header;
+		char name[8];
+	} wanted = { { sizeof("Linux"), sizeof(uint32_t), 0 }, "Linux" };
+	const Elf64_Ehdr *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const char *note = vdso ? memmem(vdso, vdso->e_shoff, &wanted, sizeof(wanted)) : NULL;
+	uint32_t version = 0;
+
+	if (note)
+		memcpy(&version, note + sizeof(wanted), sizeof(version));
+	return version;
 }
 
 uint64_t map_sum_over_cpus(int map, uint32_t index)

@@ -22,6 +22,14 @@ bool has_capability(int capability);
 /* May a probe's program set the thread's registers, and so carry out the instruction? */
 bool kernel_lets_probes_set_registers(void);
 
+/*
+ * Can a filter read user memory? In Linux 6.1 to 6.1.35 and 6.2 to 6.3.9, that may take a lock
+ * which the interrupted code holds. @version is as KERNEL_VERSION() makes it.
+ */
+bool version_reads_user_in_interrupts(uint32_t version);
+/* The running kernel's, from its vDSO: distributions' release strings leave out the last number. */
+uint32_t kernel_version(void);
+
 /* Report that we cannot do @action, from errno and libbpf's log. Returns -1. */
 int fail_bpf(const char *action);
 

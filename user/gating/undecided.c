@@ -32,6 +32,8 @@ static const struct reason {
 	[WALK_32_BIT] = { "32_bit", "in 32-bit code", "record only 64-bit programs" },
 	[WALK_NO_KERNEL_STACK] = { "no_kernel_stack", "with no kernel stack",
 				   "leave out --user-callchains" },
+	[WALK_IN_PROBE] = { "in_probe", "in the trap of a probe",
+			    "stop the other tracer, or probe less" },
 };
 
 static void explain_emptiness(struct account *account, const struct predicates *predicates,

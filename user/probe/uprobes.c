@@ -166,6 +166,9 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 		settings->return_points |= job.entry;
 		uprobes->nr_sets = MAX(uprobes->nr_sets, probe->set + 1);
 	}
+	/* The filter would look for the breakpoint in user memory. */
+	if (!version_reads_user_in_interrupts(kernel_version()))
+		memset(settings->probe_distances, 0, sizeof(settings->probe_distances));
 	settings->entries_repeat = uprobes->entries_repeat;
 	settings->has_probes = true;
 	settings->sets_registers = kernel_lets_probes_set_registers();

@@ -141,7 +141,8 @@ static int bind_events(struct session *session)
 			return -1;
 		if (!event_samples(&event))
 			continue;
-		if ((binding_needs_filter(binding) && event_check_for_walks(&event, names)) ||
+		if ((binding_needs_filter(binding) &&
+		     event_check_for_walks(&event, binding->gate, names)) ||
 		    event_check(&event, binding->engine, names) ||
 		    gate_cover(binding->gate, &event) || binding_add(binding, events.items[i]))
 			return -1;

@@ -39,10 +39,24 @@ static uint64_t size_of(const struct kernel_symbols *found, uint64_t start)
 	return size <= MAX_FUNCTION_SIZE ? size : ASSUMED_SIZE;
 }
 
+static int check_stack_limit(void)
+{
+	FILE *file __fclose = fopen("/proc/sys/kernel/perf_event_max_stack", "re");
+	char text[32];
+
+	if (!file || !fgets(text, sizeof(text), file) ||
+	    strtol(text, NULL, 10) >= MAX_KERNEL_FRAMES)
+		return 0;
+	return fail(
+		"--under kernel:FUNC needs the whole kernel stack, and kernel.perf_event_max_stack cuts it\n"
+		"  set that to %d or more",
+		MAX_KERNEL_FRAMES);
+}
+
 static int mark_functions(const struct predicate *predicate, struct walk_settings *settings,
 			  struct kernel_symbols *found, struct strings *description)
 {
-	if (kallsyms_find(predicate->name, true, found))
+	if (check_stack_limit() || kallsyms_find(predicate->name, true, found))
 		return -1;
 	if (!found->items[0].address)
 		return fail("/proc/kallsyms hides the address of %s\n"

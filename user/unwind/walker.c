@@ -107,6 +107,15 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 	return 0;
 }
 
+static int check_kernel(const struct walker *walker)
+{
+	if (!walker->settings.user_marks || version_reads_user_in_interrupts(kernel_version()))
+		return 0;
+	return fail(
+		"walking a user stack could lock up this kernel, or it has no vDSO to tell its version by\n"
+		"  boot Linux 6.1.36 or a later 6.1, or 6.3.10 or later; or use --in");
+}
+
 static int plan_table(struct walker *walker, const struct image *image,
 		      const struct marked_code *marked)
 {
@@ -142,7 +151,7 @@ struct walker *walker_plan(const struct predicates *predicates, struct image_set
 	walker->predicates = predicates;
 	walker->settings.keep_undecided = predicates->keep_undecided;
 	walker->rules = rule_set_new();
-	if (!find_code(walker, images, target, &marked) &&
+	if (!find_code(walker, images, target, &marked) && !check_kernel(walker) &&
 	    !plan_tables(walker, images, target, &marked))
 		return walker;
 	walker_free(walker);
@@ -163,6 +172,7 @@ void walker_configure(struct walker *walker, struct gate *gate)
 
 	walker->store = (struct table_store){ .gate = gate, .rules = walker->rules };
 	gate_settings(gate)->has_predicates = true;
+	gate_settings(gate)->walks_kernel_stack = walker->settings.nr_kernel_ranges > 0;
 	programs->rodata_walk->walk_settings = walker->settings;
 	bpf_program__set_autoload(programs->progs.perfgate_under, true);
 	bpf_program__set_autoload(programs->progs.perfgate_read_code,

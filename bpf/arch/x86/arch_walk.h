@@ -52,6 +52,12 @@ static __always_inline bool regs_follow_syscall(const struct pt_regs *regs)
 	return regs_syscall_nr(regs) != -1 && regs->cx == regs->ip;
 }
 
+/* In the kernel: may a breakpoint have left the instruction pointer past code that has yet to run? */
+static __always_inline bool regs_may_follow_breakpoint(const struct pt_regs *regs)
+{
+	return regs_syscall_nr(regs) == -1 && is_breakpoint(regs->ip - 1);
+}
+
 /* No other address space has ever had this number. */
 static __always_inline __u64 address_space_id(const struct mm_struct *mm)
 {
@@ -119,8 +125,8 @@ static __always_inline bool read_rule_from_code(__u64 ip, struct unwind_rule *ru
 
 	if (bpf_probe_read_user(&code, sizeof(code), (void *)ip))
 		return false;
-	/* mov $15,%rax; syscall */
-	if (code_is(code, 8, 0x0f0000000fc0c748))
+	/* mov $15,%rax; syscall | mov $15,%eax; syscall */
+	if (code_is(code, 8, 0x0f0000000fc0c748) || code_is(code, 7, 0x050f0000000fb8))
 		rule->kind = RULE_SIGNAL;
 	/* ret | push %rbp; mov %rsp,%rbp | sub $8,%rsp; call *%rcx | endbr64; sub $8,%rsp */
 	else if (code_is(code, 1, 0xc3) || code_is(code, 4, 0xe5894855) ||

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Built with a frame pointer and no unwind data. */
+/* Built with a frame pointer and no unwind data. It loses its name too, so nothing says where it begins. */
 #include <alloca.h>
 
-void call_with_no_tables(void (*marker)(char label), char label, int bytes)
+static void nameless(void (*marker)(char label), char label, int bytes)
 {
 	void *room = alloca(bytes);
 
@@ -10,3 +10,5 @@ void call_with_no_tables(void (*marker)(char label), char label, int bytes)
 	marker(label);
 	asm volatile("" : : "r"(room) : "memory");
 }
+
+void (*const call_with_no_tables)(void (*marker)(char label), char label, int bytes) = nameless;

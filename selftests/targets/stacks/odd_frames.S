@@ -43,4 +43,36 @@ call_with_frame_in_memory:
 	.cfi_endproc
 	.size call_with_frame_in_memory, . - call_with_frame_in_memory
 
+/* A signal's return with no unwind data, as in libcs other than glibc. */
+	.globl bare_restorer
+	.fill 24, 1, 0x90
+bare_restorer:
+	mov $15, %eax
+	syscall
+
+/* Called with 0 above its return address, which is what a walk finds if it takes the push as done. */
+	.type pushes_first, @function
+pushes_first:
+	.cfi_startproc
+	push %rbx
+	.cfi_adjust_cfa_offset 8
+	pop %rbx
+	.cfi_adjust_cfa_offset -8
+	ret
+	.cfi_endproc
+	.size pushes_first, . - pushes_first
+
+	.globl call_above_zero
+	.type call_above_zero, @function
+call_above_zero:
+	.cfi_startproc
+	push $0
+	.cfi_adjust_cfa_offset 8
+	call pushes_first
+	pop %rax
+	.cfi_adjust_cfa_offset -8
+	ret
+	.cfi_endproc
+	.size call_above_zero, . - call_above_zero
+
 	.section .note.GNU-stack, "", @progbits

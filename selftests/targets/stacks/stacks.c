@@ -4,10 +4,12 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -17,12 +19,16 @@
 #define PAGE 4096
 #define STACK_SIZE 65536
 #define TURNS 3
+/* From asm/signal.h, which cannot be included beside libc's. */
+#define SA_RESTORER 0x04000000
 
 /* In odd_frames.S and no_tables.c. */
 void switch_stack(void **from, void *to);
 void start_coroutine(void);
+void bare_restorer(void);
+void call_above_zero(void);
 void call_with_frame_in_memory(void (*marker)(char label), char label);
-void call_with_no_tables(void (*marker)(char label), char label, int bytes);
+extern void (*const call_with_no_tables)(void (*marker)(char label), char label, int bytes);
 
 static void marker(char label)
 {
@@ -34,9 +40,10 @@ static void marker(char label)
 
 static ucontext_t scheduler, fibers[2];
 
+/* It never returns: glibc's unwind data is wrong for the code that ends a fiber. */
 static void take_turns(int self, char label)
 {
-	for (int turn = 0; turn < TURNS; turn++) {
+	while (OPAQUE(true)) {
 		mark(label);
 		swapcontext(&fibers[self], &scheduler);
 	}
@@ -61,10 +68,9 @@ KIND(fibers)
 	for (int i = 0; i < 2; i++) {
 		getcontext(&fibers[i]);
 		fibers[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = STACK_SIZE };
-		fibers[i].uc_link = &scheduler;
 		makecontext(&fibers[i], i ? other_fiber : wanted_fiber, 0);
 	}
-	for (int turn = 0; turn < 2 * (TURNS + 1); turn++) {
+	for (int turn = 0; turn < 2 * TURNS; turn++) {
 		swapcontext(&scheduler, &fibers[turn % 2]);
 		mark('a');
 	}
@@ -297,6 +303,45 @@ KIND(reloads)
 			 -1, 0) != place)
 			errx(1, "the libraries did not take turns at one address");
 	}
+}
+
+static void mark_in_handler(int signo __attribute__((unused)))
+{
+	marker('b');
+}
+
+static void wanted_signal(void)
+{
+	raise(SIGUSR1);
+	NO_TAIL_CALL();
+}
+
+KIND(bare_restorer)
+{
+	const struct {
+		void (*handler)(int signo);
+		unsigned long flags;
+		void (*restorer)(void);
+		unsigned long mask;
+	} action = { mark_in_handler, SA_RESTORER, bare_restorer, 0 };
+
+	/* Its code must be in memory for the filter to read. */
+	if (!*OPAQUE((const char *)bare_restorer) ||
+	    syscall(SYS_rt_sigaction, SIGUSR1, &action, NULL, sizeof(action.mask)))
+		err(1, "rt_sigaction");
+	wanted_signal();
+}
+
+static void wanted_pushes(void)
+{
+	for (int i = 0; i < 50000; i++)
+		call_above_zero();
+}
+
+KIND(pushes)
+{
+	wanted_pushes();
+	NO_TAIL_CALL();
 }
 
 /* For timer samples in the PLT and, under LD_BIND_NOT, in the loader: only this calls toascii(). */
