@@ -46,13 +46,15 @@ expect_text() { [[ $(<"$1") =~ $2 ]] || fail "no /$2/ in $1: $(head -c 2000 "$1"
 expect_no_text() { [[ ! $(<"$1") =~ $2 ]] || fail "'${BASH_REMATCH[0]}' in $1"; }
 
 eventually() {
-	local deadline=$((SECONDS + 40 * patience))
+	local deadline=$((SECONDS + 40 * patience)) pause=0.02
 
+	# A guest's CPUs share one thread, so each look holds up what it waits for.
+	[ -z "${PERFGATE_GUEST-}" ] || pause=0.1
 	until "$@"; do
 		[ "$SECONDS" -lt "$deadline" ] || fail "never true: $*"
 		# A sleep that starts no process, which would cost a guest more than the sleep.
 		[ -n "${idle-}" ] || exec {idle}<> <(:)
-		read -r -t 0.02 -u "$idle" || true
+		read -r -t "$pause" -u "$idle" || true
 	done
 }
 
