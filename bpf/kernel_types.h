@@ -143,6 +143,7 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;
+	struct signal_struct *signal;
 	unsigned long sas_ss_sp;
 	unsigned long sas_ss_size;
 	struct css_set *cgroups;
@@ -157,6 +158,10 @@ typedef struct {
 typedef struct {
 	int counter;
 } atomic_t;
+
+struct signal_struct {
+	atomic_t live;
+};
 
 struct pmu {
 	int task_ctx_nr;

@@ -2,6 +2,7 @@
 /* The filter of --under and --not-under: it walks a sample's stack, looking for marked code. */
 #include "filter.h"
 #include "walk/frame.h"
+#include "walk/jit.h"
 #include "walk/queries.h"
 #include "walk/tables.h"
 
@@ -126,7 +127,7 @@ static __always_inline __u8 consult_perf_map(struct walk *walk, __u8 reason)
 	if (!walk_settings.jit)
 		return reason;
 	if (!walk->pid)
-		walk->pid = id_at(bpf_get_current_task_btf()->group_leader, gate_state.pid_level);
+		walk->pid = jit_pid(bpf_get_current_task_btf());
 	mark = find_jit_mark(walk->frame.ip - walk->frame.is_past_call, walk->pid);
 	if (mark == JIT_UNLISTED)
 		return reason == WALK_GENERATED_CODE ? WALK_UNLISTED_JIT_CODE : reason;

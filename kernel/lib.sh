@@ -28,22 +28,25 @@ source_tarball() {
 	echo "$tarball"
 }
 
-# use_backports DIR: from here on apt sees only Debian 13's backports, and keeps its state in DIR,
+# use_suite SUITE DIR: from here on apt sees only that suite of Debian, and keeps its state in DIR,
 # so that the system's stays as it is.
-use_backports() {
-	local mirror
+use_suite() {
+	local suite=$1 mirror
 
+	shift
 	# shellcheck disable=SC2016 # apt expands it
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian')
 	[ -n "$mirror" ] || die "apt knows no Debian 12 mirror; run 'apt-get update'"
 	mkdir -p "$1/lists/partial"
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"${mirror%%$'\n'*} trixie-backports main" >"$1/sources.list"
+		"${mirror%%$'\n'*} $suite main" >"$1/sources.list"
 	printf '%s "%s";\n' Dir::Etc::SourceList "$1/sources.list" Dir::Etc::SourceParts /nonexistent \
 		Dir::State::Lists "$1/lists" Dir::Cache "$1" >"$1/apt.conf"
 	export APT_CONFIG=$1/apt.conf
-	apt-get update >"$1/log" 2>&1 || die "cannot read trixie-backports:" "$(cat "$1/log")"
+	apt-get update >"$1/log" 2>&1 || die "cannot read $suite:" "$(cat "$1/log")"
 }
+
+use_backports() { use_suite trixie-backports "$1"; }
 
 # download DIR PACKAGE...: the files alone; nothing is installed.
 download() {

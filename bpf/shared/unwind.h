@@ -131,32 +131,7 @@ struct unwind_request {
 	struct file_key file;
 	/* The mapping, and a thread that has it, by its id in perfgate's pid namespace. */
 	__u64 start, end;
-	__u32 pid;
-	/* The perf map of the process pid is wanted, and the rest is unset. */
-	__u32 is_jit;
-};
-
-/* What /tmp/perf-PID.map says of each byte of a page, in two bits. */
-enum jit_mark {
-	JIT_UNLISTED,
-	JIT_UNDER = MARK_FOR_UNDER,
-	JIT_NOT_UNDER = MARK_FOR_NOT_UNDER,
-	JIT_OTHER,
-};
-
-#define JIT_PAGE_SIZE 4096
-#define MAX_JIT_PAGES 65536
-#define MAX_JIT_PROCESSES 4096
-
-struct jit_key {
-	/* The address divided by JIT_PAGE_SIZE. */
-	__u64 page;
 	__u32 pid, unused;
-};
-
-struct jit_page {
-	/* Byte N of the page has bits 2 * (N % 4) and up of element N / 4. */
-	__u8 marks[JIT_PAGE_SIZE / 4];
 };
 
 /* How a walk ended. Those from FIRST_UNDECIDED on are the reasons why it could not decide. */

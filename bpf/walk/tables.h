@@ -30,22 +30,6 @@ struct {
 } walk_rules SEC(".maps");
 
 struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__uint(max_entries, 1);
-	__type(key, struct jit_key);
-	__type(value, struct jit_page);
-} walk_jit_pages SEC(".maps");
-
-/* The processes whose perf map has been asked for. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, __u32);
-} walk_jit_pids SEC(".maps");
-
-struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 1 << PAGE_SHIFT);
 } walk_requests SEC(".maps");
@@ -87,7 +71,7 @@ __noinline int find_table(const struct code_mapping *mapping)
 	request.start = mapping->start;
 	request.end = mapping->end;
 	request.pid = id_at(bpf_get_current_task_btf(), gate_state.pid_level);
-	request.is_jit = false;
+	request.unused = 0;
 	return request_once(&walk_files, &request.file, &request) ? TABLE_REQUESTED : TABLE_FAILED;
 }
 
@@ -141,20 +125,6 @@ __noinline int search_table(struct code_facts *facts, __u64 place)
 		return 0;
 	}
 	return -1;
-}
-
-/* Returns what the current process's perf map says of @address, as an enum jit_mark. */
-__noinline int find_jit_mark(__u64 address, __u32 pid)
-{
-	struct jit_key key = { .page = address / JIT_PAGE_SIZE, .pid = pid };
-	const struct jit_page *page = bpf_map_lookup_elem(&walk_jit_pages, &key);
-	struct unwind_request request = { .pid = pid, .is_jit = true };
-
-	if (page)
-		return page->marks[address % JIT_PAGE_SIZE / 4] >> (address % 4 * 2) & MARK_BITS;
-	if (!bpf_map_lookup_elem(&walk_jit_pids, &request.pid))
-		request_once(&walk_jit_pids, &request.pid, &request);
-	return JIT_UNLISTED;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define PERFGATE_GATE_SKELETON_H
 
 #include "bpf/inspect.h"
+#include "bpf/shared/jit.h"
 #include "bpf/shared/settings.h"
 #include "bpf/shared/state.h"
 #include "bpf/shared/unwind.h"

@@ -146,6 +146,8 @@ int gating_start(struct gating *gating)
 		return -1;
 	if (client->admit && client->admit(client, gating))
 		return -1;
+	if (gating->walker)
+		walker_follow(gating->walker, gating->target);
 	probed = target_to_probe(gating);
 	return triggers_attach(&gating->triggers, gating->gate)
 		       ?: probes_attach(gating->probes, gating->gate, &probed);
@@ -229,8 +231,10 @@ int gating_finish(struct gating *gating, struct account *account)
 
 	gating_stop(gating);
 	account->overhead = overhead_end(&gating->overhead, account->median_ns);
-	if (gating->walker)
+	if (gating->walker) {
+		walker_conclude(gating->walker, &account->lines);
 		undecided_add_to_account(account, gating->walker, &gating->options->predicates);
+	}
 	account_close(account, &gating->binding, &gating->triggers, gating->probes);
 	account_print(account);
 	return summary ? account_write_summary(account, summary) : 0;

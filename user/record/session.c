@@ -117,8 +117,10 @@ int session_plan(struct session *session, struct record_config *config)
 
 		if (status)
 			return status;
-		if (!has_running_target(config))
+		if (!has_running_target(config)) {
 			session->target.program = session->program;
+			session->target.argv = config->command;
+		}
 	}
 	config->gate.off |= config->perf.starts_disabled;
 	session->gating = gating_plan(&config->gate, &session->target, &session->client);

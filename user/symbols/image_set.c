@@ -77,18 +77,10 @@ static void add_unwinder(struct image_set *set, const char *root, const char *li
 /* What a script's #! line runs, to be freed; NULL if @path is no script. */
 static char *script_interpreter(const char *path)
 {
-	FILE *script __fclose = fopen(path, "re");
-	char line[256], *rest, *word;
+	struct strings words __cleanup(strings_free) = {};
 
-	if (!script || !fgets(line, sizeof(line), script) || !text_after(line, "#!"))
-		return NULL;
-	word = strtok_r(line + 2, " \t\n", &rest);
-	if (word && !strcmp(basename(word), "env")) {
-		do
-			word = strtok_r(NULL, " \t\n", &rest);
-		while (word && (*word == '-' || strchr(word, '=')));
-	}
-	return word ? process_find_program(word) : NULL;
+	process_read_shebang(path, &words);
+	return words.count ? process_find_program(words.items[0]) : NULL;
 }
 
 /* Ask the program's own loader, which alone knows the search rules. It runs none of the program. */

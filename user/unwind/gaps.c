@@ -270,6 +270,9 @@ static void explore_functions(struct exploration *exploration, const struct exte
 		if (function->address % FUNCTION_ALIGNMENT == 0 &&
 		    !extents_find(gaps, function->address).end)
 			continue;
+		/* V8's builtins build and drop each other's frames. Leave them to frame pointers. */
+		if (text_after(function->name, "Builtins_"))
+			continue;
 		/* Nothing calls the entry point, or a cold part. */
 		if (function->address != file.e_entry && !strstr(function->name, ".cold"))
 			explore(exploration, function->address);

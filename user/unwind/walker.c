@@ -5,6 +5,7 @@
 
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
+#include "unwind/jit.h"
 #include "unwind/kernel_code.h"
 #include "unwind/mapped_files.h"
 #include "unwind/store.h"
@@ -38,6 +39,8 @@ struct walker {
 	} planned;
 	struct table_store store;
 	struct ring_buffer *requests;
+	/* NULL unless a name is jit:NAME. */
+	struct jit *jit;
 };
 
 struct marked_code {
@@ -81,6 +84,16 @@ static int find_user_code(struct walker *walker, size_t index, struct image_set 
 	return walker->searches[index] ? 0 : -1;
 }
 
+static int plan_jit(struct walker *walker, const struct predicate *predicate,
+		    const struct target *target)
+{
+	walker->settings.user_marks |= predicate->mark;
+	walker->settings.jit = true;
+	if (!walker->jit)
+		walker->jit = jit_plan(walker->predicates, target, &walker->description);
+	return walker->jit ? 0 : -1;
+}
+
 static int find_code(struct walker *walker, struct image_set *images, const struct target *target,
 		     struct marked_code *marked)
 {
@@ -92,7 +105,7 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 		if (predicate->kind == CODE_USER)
 			error = find_user_code(walker, i, images, target, marked);
 		else if (predicate->kind == CODE_JIT)
-			error = fail("jit: names are not supported\n  name a native function");
+			error = plan_jit(walker, predicate, target);
 		else
 			error = kernel_code_mark(predicate, &walker->settings,
 						 &walker->kernel_functions[i],
@@ -179,6 +192,8 @@ void walker_configure(struct walker *walker, struct gate *gate)
 				  walker->settings.nr_kernel_ranges);
 	bpf_map__set_max_entries(programs->maps.walk_requests, REQUEST_RING_SIZE);
 	table_store_configure(gate);
+	if (walker->jit)
+		jit_configure(walker->jit, gate);
 }
 
 static int add_late_table(struct walker *walker, const struct file_key *key,
@@ -217,7 +232,12 @@ static void answer_for_file(struct walker *walker, const struct unwind_request *
 
 static int answer(void *context, void *data, size_t size __maybe_unused)
 {
-	answer_for_file(context, data);
+	struct walker *walker = context;
+
+	/* Tables take milliseconds each, and a perf map's lines should not wait for them all. */
+	if (walker->jit)
+		jit_serve(walker->jit);
+	answer_for_file(walker, data);
 	return 0;
 }
 
@@ -252,7 +272,15 @@ int walker_start(struct walker *walker)
 					       &walker->settings, &walker->kernel_functions[i]);
 	walker->requests =
 		ring_buffer__new(bpf_map__fd(programs->maps.walk_requests), answer, walker, NULL);
-	return walker->requests ? 0 : fail_bpf("map the filter's requests");
+	if (!walker->requests)
+		return fail_bpf("map the filter's requests");
+	return walker->jit ? jit_start(walker->jit, walker_request_fd(walker)) : 0;
+}
+
+void walker_follow(struct walker *walker, const struct target *target)
+{
+	if (walker->jit)
+		jit_follow(walker->jit, target);
 }
 
 int walker_request_fd(const struct walker *walker)
@@ -263,7 +291,13 @@ int walker_request_fd(const struct walker *walker)
 uint64_t walker_serve(struct walker *walker)
 {
 	ring_buffer__consume(walker->requests);
-	return NEVER;
+	return walker->jit ? jit_serve(walker->jit) : NEVER;
+}
+
+void walker_conclude(struct walker *walker, struct strings *lines)
+{
+	if (walker->jit)
+		jit_conclude(walker->jit, lines);
 }
 
 void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOMES])
@@ -278,6 +312,7 @@ void walker_free(struct walker *walker)
 {
 	if (!walker)
 		return;
+	jit_free(walker->jit);
 	ring_buffer__free(walker->requests);
 	free_planned(walker);
 	for (size_t i = 0; i < walker->predicates->count; i++) {

@@ -20,12 +20,16 @@ void walker_describe(const struct walker *walker, FILE *out);
 /* Before and after the gate is loaded. */
 void walker_configure(struct walker *walker, struct gate *gate);
 int walker_start(struct walker *walker);
+/* Once the target's processes are known, and before they are sampled. */
+void walker_follow(struct walker *walker, const struct target *target);
 
 /* Readable when the filter has met code that it has no table for. */
 int walker_request_fd(const struct walker *walker);
 /* Answer those requests. Returns when to call it again at the latest. */
 uint64_t walker_serve(struct walker *walker);
 
+/* At the end: warn of names that were never found, and add @lines for the account. */
+void walker_conclude(struct walker *walker, struct strings *lines);
 /* How many walks have ended in each way. */
 void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOMES]);
 void walker_free(struct walker *walker);

@@ -51,6 +51,23 @@ char *process_find_program(const char *name)
 	return NULL;
 }
 
+void process_read_shebang(const char *path, struct strings *words)
+{
+	FILE *script __fclose = fopen(path, "re");
+	char line[256], *rest, *word;
+
+	if (!script || !fgets(line, sizeof(line), script) || !text_after(line, "#!"))
+		return;
+	word = strtok_r(line + 2, " \t\n", &rest);
+	if (word && !strcmp(basename(word), "env")) {
+		do
+			word = strtok_r(NULL, " \t\n", &rest);
+		while (word && (*word == '-' || strchr(word, '=')));
+	}
+	for (; word; word = strtok_r(NULL, " \t\n", &rest))
+		strings_add(words, word);
+}
+
 static bool detach(pid_t parent)
 {
 	sigset_t none;

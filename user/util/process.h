@@ -11,6 +11,9 @@
 /* The file that execvp() would run, to be freed; or NULL with errno set. */
 char *process_find_program(const char *name);
 
+/* Add the interpreter that a script's #! line runs, past any env, and its arguments. */
+void process_read_shebang(const char *path, struct strings *words);
+
 struct spawn_config {
 	/* The program's stdout and stderr. Its stdin is /dev/null. */
 	int output, errors;

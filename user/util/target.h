@@ -14,6 +14,8 @@ struct target {
 	struct ints tids;
 	/* The command's file, if the command is what to look functions up in. */
 	const char *program;
+	/* Its arguments, where program is set. */
+	char *const *argv;
 	bool system_wide;
 	bool follow_children;
 };
