@@ -237,6 +237,21 @@ file_rewritten_in_place() {
 	expect_marks b=2
 }
 
+# As by an upgrade. That changes the file's key, and a new mapping makes the filter look again.
+schedule tool file_deleted_meanwhile
+file_deleted_meanwhile() {
+	cp "$bin/actor" "$bin/libactor.so" .
+	open_stage
+	start "${marks[@]}" --under ./actor:outer --under in_library -- ./actor serve
+	hear_command
+	act 'outer{ b2 }'
+	rm actor libactor.so
+	wait_for_tables 'fork{ } join library{ fork{ } join }'
+	act 'a1 outer{ c3 } library{ d4 }'
+	end_actor
+	expect_marks "b=2 c=3 d=4"
+}
+
 # On overlayfs, a mapping's file is not the one that stat() shows.
 schedule tool container_on_overlayfs
 container_on_overlayfs() {
@@ -300,7 +315,7 @@ dry_run_lists_the_ranges() {
 	read -r start size _ < <(nm -S "$bin/actor" | grep ' outer$')
 	record --dry-run --under outer --not-under syscall:uname -- actor 'exec{ }'
 	expect_text out "under function $(printf '0x%x-0x%x' "0x$start" $((0x$start + 0x$size))) outer in [^ ]*/actor"
-	expect_text out $'\nnot-under syscall 63 uname\n'
+	expect_text out $'(^|\n)not-under syscall 63 uname\n'
 	expect_text out 'table [0-9]+ rows for [^ ]*libc.so.6'
 	[ ! -e perf.data ] || fail "a dry run has recorded"
 }

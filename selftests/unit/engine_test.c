@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each engine that this kernel has, on real events. */
+#include <linux/version.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "engine/event.h"
+#include "gate/bpf_support.h"
 #include "gating/gating.h"
 #include "tap.h"
 #include "util/perf_event.h"
@@ -127,6 +129,17 @@ static void events_that_may_batch_are_refused(void)
 	CHECK(!event_check(&branches, &bpf_engine, "branches"));
 }
 
+static void kernels_that_could_lock_up_are_known(void)
+{
+	CHECK(!version_reads_user_in_interrupts(0));
+	CHECK(!version_reads_user_in_interrupts(KERNEL_VERSION(6, 1, 35)));
+	CHECK(version_reads_user_in_interrupts(KERNEL_VERSION(6, 1, 36)));
+	CHECK(!version_reads_user_in_interrupts(KERNEL_VERSION(6, 2, 16)));
+	CHECK(!version_reads_user_in_interrupts(KERNEL_VERSION(6, 3, 9)));
+	CHECK(version_reads_user_in_interrupts(KERNEL_VERSION(6, 3, 10)));
+	CHECK(kernel_version() >= KERNEL_VERSION(6, 1, 0));
+}
+
 static void run_on(const struct engine *engine)
 {
 	printf("# the %s engine\n", engine->name);
@@ -146,6 +159,7 @@ int main(void)
 	struct gating *gating;
 
 	RUN(events_that_may_batch_are_refused);
+	RUN(kernels_that_could_lock_up_are_known);
 	if (geteuid()) {
 		printf("ok %d engines # SKIP needs root\n", ++tap_tests);
 		return tap_done();

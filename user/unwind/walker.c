@@ -68,20 +68,24 @@ static int find_user_code(struct walker *walker, size_t index, struct image_set 
 {
 	const struct predicate *predicate = &walker->predicates->items[index];
 	struct code_ranges *ranges = &marked->uses[predicate->mark - 1];
-	size_t first = ranges->count;
 
 	walker->settings.user_marks |= predicate->mark;
 	walker->searches[index] =
 		range_search_start(predicate->option, predicate->name, images, target, ranges);
-	for (size_t i = first; i < ranges->count; i++) {
+	return walker->searches[index] ? 0 : -1;
+}
+
+static void describe_ranges(struct walker *walker, const char *use,
+			    const struct code_ranges *ranges)
+{
+	for (size_t i = 0; i < ranges->count; i++) {
 		const struct code_range *range = &ranges->items[i];
 
 		strings_take(&walker->description,
-			     xformat("%s %s 0x%" PRIx64 "-0x%" PRIx64 " %s in %s",
-				     predicate->option + 2, range->what, range->start, range->end,
-				     range->label, image_name(range->image)));
+			     xformat("%s %s 0x%" PRIx64 "-0x%" PRIx64 " %s in %s", use, range->what,
+				     range->start, range->end, range->label,
+				     image_name(range->image)));
 	}
-	return walker->searches[index] ? 0 : -1;
 }
 
 static int plan_jit(struct walker *walker, const struct predicate *predicate,
@@ -117,6 +121,8 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 		if (walker->searches[i])
 			range_search_catch_up(walker->searches[i], images,
 					      &marked->uses[walker->predicates->items[i].mark - 1]);
+	describe_ranges(walker, "under", &marked->uses[MARK_FOR_UNDER - 1]);
+	describe_ranges(walker, "not-under", &marked->uses[MARK_FOR_NOT_UNDER - 1]);
 	return 0;
 }
 
