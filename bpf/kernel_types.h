@@ -85,7 +85,7 @@ struct maple_tree {
 struct mm_struct {
 	struct maple_tree mm_mt;
 	unsigned long start_code, start_stack;
-	mm_context_t context;
+	struct mm_context context;
 	struct seqcount {
 		unsigned int sequence;
 	} mm_lock_seq;

@@ -9,11 +9,9 @@
 #define NR_REMEMBERED 512
 #define NR_RECENT_MAPPINGS 8
 /* How far the first function's stack pointer may be from where the kernel put it. */
-#define STACK_START_SLACK 64
+#define STACK_START_SLACK 64ULL
 /* No outcome yet. */
 #define WALK_GOES_ON NR_WALK_OUTCOMES
-
-const volatile struct walk_settings walk_settings SEC(".rodata.walk");
 
 struct code_region {
 	__u64 start, size;
@@ -280,7 +278,7 @@ __noinline int find_kernel_marks(__u64 address)
 		const volatile struct kernel_range *range = &walk_settings.kernel_ranges[i];
 
 		if (address - range->start < range->size)
-			marks |= range->marks;
+			marks |= (int)range->marks;
 	}
 	return marks;
 }

@@ -79,7 +79,7 @@ __noinline int read_mapping(__u64 entry, __u64 address, struct code_mapping *map
 	struct inode *inode;
 	struct file *file;
 
-	if (!mapping || bpf_probe_read_kernel(copy, last + sizeof(file), (void *)entry) ||
+	if (!mapping || bpf_probe_read_kernel(copy, last + sizeof(void *), (void *)entry) ||
 	    vma->vm_mm != mm || address < vma->vm_start || address >= vma->vm_end)
 		return -1;
 	/* A JIT compiler may keep its code in a file that it writes through another mapping. */

@@ -6,6 +6,8 @@
 #include "../pids.h"
 #include "mappings.h"
 
+const volatile struct walk_settings walk_settings SEC(".rodata.walk");
+
 /* The tool gives these their sizes, if it needs them. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -67,7 +69,7 @@ __noinline int find_table(const struct code_mapping *mapping)
 	request.file = mapping->file;
 	table = bpf_map_lookup_elem(&walk_files, &request.file);
 	if (table)
-		return *table;
+		return (int)*table;
 	request.start = mapping->start;
 	request.end = mapping->end;
 	request.pid = id_at(bpf_get_current_task_btf(), gate_state.pid_level);
@@ -78,12 +80,12 @@ __noinline int find_table(const struct code_mapping *mapping)
 /* @step if @row begins at or before @offset, and else 0. A branch would double the verifier's work. */
 static __always_inline __u64 step_if_reached(const struct unwind_row *row, __u64 offset, __u64 step)
 {
-	__s64 difference = row->offset - offset - 1;
+	__s64 difference = (__s64)(row->offset - offset - 1);
 
 	barrier_var(difference);
 	difference >>= 63;
 	barrier_var(difference);
-	difference &= step;
+	difference &= (__s64)step;
 	/* Or the caller's sum becomes an "or", whose bounds Linux 6.1 loses. */
 	barrier_var(difference);
 	return difference;

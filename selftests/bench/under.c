@@ -23,7 +23,7 @@
 
 static double cpu_ns_of(pid_t pid)
 {
-	struct timespec time;
+	struct timespec time = {};
 	clockid_t clock;
 
 	expect(!clock_getcpuclockid(pid, &clock) && !clock_gettime(clock, &time), "a CPU clock");
@@ -169,9 +169,9 @@ void bench_under(void)
 static void count_instructions(const char *options, double instructions[3])
 {
 	const int depths[] = { TYPICAL_FRAMES - BASE_FRAMES, 1, 1 + EXTRA_FRAMES };
-	struct child *workload = start("./perfgate record --summary summary.json --engine bpf %s "
-				       "-B -N -e page-faults -c 1 -o perf.data -- ./workload",
-				       options);
+	struct child *workload = start(
+		"./perfgate record --summary summary.json --engine bpf %s -B -N -e page-faults -c 1 -- ./workload",
+		options);
 
 	for (size_t i = 0; i < ARRAY_SIZE(depths); i++) {
 		struct figure rounds = {};

@@ -32,11 +32,12 @@ struct engine {
 	int (*bind_revocably)(const struct gate *gate, int event_fd, int *gate_fd);
 };
 
-#define ENGINE(name) extern const struct engine name##_engine;
+/* Each engine by its name, and then the table of them all. */
+extern const struct engine
+#define ENGINE(name) (name##_engine),
 #include "engine/engines.h"
 #undef ENGINE
-
-extern const struct engine *const engines[];
+	*const engines[];
 extern const size_t nr_engines;
 
 /* One engine, and the events that it has bound to one gate. */

@@ -7,12 +7,12 @@
 #include <linux/membarrier.h>
 #include <linux/version.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "gate/bpf_support.h"
 #include "util/diag.h"
+#include "util/process.h"
 #include "util/text.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
@@ -147,7 +147,7 @@ uint32_t kernel_version(void)
 		Elf64_Nhdr header;
 		char name[8];
 	} wanted = { { sizeof("Linux"), sizeof(uint32_t), 0 }, "Linux" };
-	const Elf64_Ehdr *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *vdso = process_own_vdso();
 	const char *note = vdso ? memmem(vdso, vdso->e_shoff, &wanted, sizeof(wanted)) : NULL;
 	uint32_t version = 0;
 

@@ -74,11 +74,12 @@ struct trigger_kind {
 	void (*free)(void *state);
 };
 
-#define TRIGGER_KIND(name) extern const struct trigger_kind name##_trigger;
+/* Each kind by its name, and then the table of them all. */
+extern const struct trigger_kind
+#define TRIGGER_KIND(name) (name##_trigger),
 #include "trigger/kinds.h"
 #undef TRIGGER_KIND
-
-extern const struct trigger_kind *const trigger_kinds[];
+	*const trigger_kinds[];
 extern const size_t nr_trigger_kinds;
 
 #endif

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,7 +70,7 @@ struct image *mapped_file_open(const struct unwind_request *request,
 
 struct image *mapped_vdso_open(void)
 {
-	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const Elf64_Ehdr *header = process_own_vdso();
 	int fd __close = memfd_create("vdso", MFD_CLOEXEC);
 
 	/* The section headers come last. */

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -210,6 +211,12 @@ bool process_has_ended(pid_t tid)
 	char *state __free = process_status(tid, "State");
 
 	return !state || *state == 'Z' || *state == 'X';
+}
+
+const void *process_own_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): libc has no other way to tell. */
+	return (const void *)getauxval(AT_SYSINFO_EHDR);
 }
 
 uint64_t monotonic_ns(void)

@@ -49,6 +49,9 @@ char *process_status(pid_t tid, const char *key);
 /* Is the task gone, or a zombie? */
 bool process_has_ended(pid_t tid);
 
+/* Its ELF header, or NULL if the kernel gives none. */
+const void *process_own_vdso(void);
+
 uint64_t monotonic_ns(void);
 
 #endif

@@ -23,10 +23,11 @@ struct thread_struct {
 	unsigned long fsbase, features;
 };
 
-typedef struct {
+/* The kernel's mm_context_t. */
+struct mm_context {
 	__u64 ctx_id;
 	void *vdso;
-} mm_context_t;
+};
 
 #pragma clang attribute pop
 

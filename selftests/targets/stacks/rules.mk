@@ -11,7 +11,7 @@ $(EXITS_OUT)/no_tables.o: $(STACKS)/no_tables.c | $(EXITS_OUT)
 	strip --discard-all $@
 
 $(TARGETS_OUT)/stacks: $(STACKS)/stacks.c $(STACKS)/odd_frames.S $(EXITS_OUT)/no_tables.o \
-		$(EXITS)/main.c $(EXITS)/marks.c $(EXITS)/ways.h | $(TARGETS_OUT)
+		$(EXITS)/main.c $(EXITS)/marks.c $(EXITS)/ways.h $(STACKS)/frames.h | $(TARGETS_OUT)
 	$(CC) $(STACKS_FLAGS) -fomit-frame-pointer -pthread -Wl,-z,lazy,-rpath,'$$ORIGIN' -o $@ \
 		$(filter-out %.h,$^)
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kinds of stack, for --under. Each marks b under a function called wanted_*, and a outside. */
 #include <alloca.h>
+#include <ctype.h>
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>
@@ -15,20 +16,13 @@
 #include <unistd.h>
 
 #include "../exits/ways.h"
+#include "frames.h"
 
 #define PAGE 4096
 #define STACK_SIZE 65536
 #define TURNS 3
 /* From asm/signal.h, which cannot be included beside libc's. */
 #define SA_RESTORER 0x04000000
-
-/* In odd_frames.S and no_tables.c. */
-void switch_stack(void **from, void *to);
-void start_coroutine(void);
-void bare_restorer(void);
-void call_above_zero(void);
-void call_with_frame_in_memory(void (*marker)(char label), char label);
-extern void (*const call_with_no_tables)(void (*marker)(char label), char label, int bytes);
 
 static void marker(char label)
 {
@@ -355,17 +349,14 @@ static void call_for_a_while(int (*call)(int value))
 			call(i);
 }
 
-int toascii(int value);
-int isblank(int value);
-
 static int wanted_call(int value)
 {
-	return OPAQUE(toascii(value));
+	return OPAQUE((toascii)(value));
 }
 
 static int other_call(int value)
 {
-	return OPAQUE(isblank(value));
+	return OPAQUE((isblank)(value));
 }
 
 KIND(library_calls)

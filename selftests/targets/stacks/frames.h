@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What odd_frames.S and no_tables.c define. */
+#ifndef FRAMES_H
+#define FRAMES_H
+
+void switch_stack(void **from, void *to);
+void start_coroutine(void);
+void bare_restorer(void);
+void call_above_zero(void);
+void call_with_frame_in_memory(void (*marker)(char label), char label);
+extern void (*const call_with_no_tables)(void (*marker)(char label), char label, int bytes);
+
+#endif
