@@ -73,6 +73,9 @@ spans_and_points() {
 	use "$prefix"
 	cp "$work/installed/calls" .
 	offers 'perfgate record --in ' kernel: syscall:
+	offers 'perfgate record --under ' jit: kernel: syscall:
+	tab 'perfgate attach --not-under ./calls:req' 'uest '
+	tab 'perfgate record --under=syscall:getsi' 'd '
 	tab 'perfgate record --from tr' 'acepoint:'
 	tab 'perfgate record --in syscall:getsi' 'd '
 	tab 'perfgate record --in=syscall:getsi' 'd '

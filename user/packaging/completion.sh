@@ -37,6 +37,7 @@ _perfgate_functions() {
 # _perfgate_names HEAD: what can follow "HEAD:" in a span or a point.
 _perfgate_names() {
 	case $1 in
+	jit) ;;
 	syscall) sed -n 's/^#define __NR_\([a-z0-9_]*\) .*/\1/p' /usr/include/{,*/}asm/unistd_64.h ;;
 	kernel) awk '$2 ~ /^[tT]$/ && $3 !~ /^__pfx_/ { print $3 }' /proc/kallsyms ;;
 	tracepoint) cat /sys/kernel/tracing/available_events ;;
@@ -63,6 +64,7 @@ _perfgate_value() {
 	--top:*) _perfgate_words all ;;
 	--app:* | *:FILE | *:'<file>') _filedir ;;
 	*:OBJECT) _filedir o ;;
+	*:FUNC) _perfgate_span jit: kernel: syscall: ;;
 	*:SPAN) _perfgate_span kernel: syscall: ;;
 	*:POINT) _perfgate_span kernel: syscall: tracepoint: usdt: ;;
 	*:'<pid>' | *:'<tid>') _pids ;;
