@@ -26,9 +26,9 @@ static const struct subcommand subcommands[] = {
 static void print_help(FILE *out)
 {
 	fputs("Usage: perfgate SUBCOMMAND [ARGUMENTS]\n\n"
-	      "Make perf keep only the samples inside a function or a system call, or while a\n"
+	      "Make perf keep only the samples under a function or a system call, or while a\n"
 	      "switch is on:\n\n"
-	      "  perfgate record --in FUNC -g -- ./app && perf report\n\n",
+	      "  perfgate record --under FUNC -g -- ./app && perfgate report\n\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		fprintf(out, "  %-7s %-26s %s\n", subcommands[i].name, subcommands[i].arguments,
