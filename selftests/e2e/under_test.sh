@@ -199,7 +199,8 @@ trap_of_another_tracer() {
 
 schedule tool nothing_kept_is_explained
 nothing_kept_is_explained() {
-	record "${marks[@]}" --under outer -- actor a3
+	record "${marks[@]}" --under outer --max-overhead 5 -- actor a3
+	expect_text summary.json '--max-overhead applies to triggers'
 	expect_text summary.json '--under outer kept none of [0-9]+ samples'
 }
 
@@ -224,6 +225,7 @@ file_met_later() {
 	detach
 	expect_marks "b=2 c=3"
 	expect_that "undecided.table_pending" "$(account undecided table_pending) > 0"
+	expect_text record.err 'tables loaded during the recording: [^:]*libactor.so'
 }
 
 schedule kernel file_rewritten_in_place
@@ -329,6 +331,10 @@ bad_requests() {
 	refused 'is a point' --under outer%return -- touch started
 	refused 'is a point' --under usdt:a:b -- touch started
 	refused 'did you mean outer' --under outre -- actor
+	refused 'repeat the option' --under outer,inner -- actor
+	refused 'looks like an option' --under -g -- actor
+	refused 'write FILE:FUNC.*kernel:FUNC' --under outer -- env actor
+	refused 'both under' --under outer --not-under outer -- actor
 	refused 'no system call' --under syscall:unaem -- touch started
 	refused 'the limit is 128' --under 'kernel:*alloc*' -- touch started
 	refused 'call graphs end after 2 frames' --under kernel:ksys_read --call-graph fp,2 -- touch started

@@ -110,6 +110,7 @@ void account_close(struct account *account, const struct binding *binding,
 		   const struct triggers *triggers, const struct probes *probes)
 {
 	account->engine = binding->engine->name;
+	account->has_only_predicates = binding_needs_filter(binding) && !triggers->count;
 	account->dropped = binding_dropped(binding);
 	account->lost = binding_lost(binding);
 	account->windows = gate_windows(binding->gate);
@@ -124,9 +125,12 @@ void account_print(const struct account *account)
 	const struct window_counts *windows = &account->windows;
 	const struct tally *tally = &account->tally;
 
-	diag_note("engine %s; windows: %" PRIu64 " opened, %" PRIu64 " closed, %" PRIu64
-		  " abandoned",
-		  account->engine, windows->opened, windows->closed, windows->abandoned);
+	if (account->has_only_predicates)
+		diag_note("engine %s", account->engine);
+	else
+		diag_note("engine %s; windows: %" PRIu64 " opened, %" PRIu64 " closed, %" PRIu64
+			  " abandoned",
+			  account->engine, windows->opened, windows->closed, windows->abandoned);
 	if (account->uncounted)
 		diag_note("samples: %" PRIu64 " dropped, %" PRIu64
 			  " lost; kept and throttled are unknown",

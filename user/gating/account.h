@@ -27,6 +27,7 @@ struct account {
 
 	/* gating_finish() fills in the rest. */
 	const char *engine;
+	bool has_only_predicates;
 	struct window_counts windows;
 	uint64_t dropped;
 	uint64_t lost;

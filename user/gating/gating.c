@@ -46,6 +46,10 @@ static int plan_walks(struct gating *gating)
 			"attach decides --under in a BPF filter, and has no use for the %s engine\n"
 			"  leave out --engine",
 			options->engine->name);
+	if (!options->spans.count && (options->max_overhead || options->scope_all))
+		diag_warn(
+			"%s applies to triggers such as --in, and does nothing for --under\n  leave it out",
+			options->scope_all ? "--scope" : "--max-overhead");
 	gating->walker = walker_plan(&options->predicates, &gating->images, gating->target);
 	return gating->walker ? 0 : -1;
 }

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "gating/undecided.h"
 #include "util/diag.h"
 
 #define WARN_ABOVE_PERCENT 1
+#define MAX_FILES_SHOWN 5
 
 static const struct reason {
 	/* In the summary; in the account; and what to do about it. */
 	const char *key, *cause, *way_out;
 } reasons[NR_WALK_OUTCOMES] = {
 	[WALK_TABLE_PENDING] = { "table_pending", "in a file whose table was still being loaded",
-				 "name that program or library, as in --under FILE:FUNC, to load it first" },
+				 "attach with -p once the program has loaded its files, or name the file, as in --under FILE:FUNC" },
 	[WALK_NO_TABLE] = { "no_table", "in a file that perfgate could not read",
 			    "run perfgate as root, in the pid namespace of the target or above it" },
 	[WALK_NO_UNWIND_DATA] = { "no_unwind_data", "in code with no unwind data",
@@ -36,16 +39,37 @@ static const struct reason {
 			    "stop the other tracer, or probe less" },
 };
 
+static void list_late_files(struct account *account, const struct strings *files)
+{
+	struct strings shown __cleanup(strings_free) = {};
+	char *list __free = NULL;
+
+	for (size_t i = 0; i < MIN(files->count, MAX_FILES_SHOWN); i++)
+		strings_add(&shown, basename(files->items[i]));
+	if (files->count > shown.count)
+		strings_take(&shown, xformat("%zu more", files->count - shown.count));
+	list = strings_join(&shown, ", ", " and ");
+	if (files->count)
+		strings_take(&account->lines,
+			     xformat("tables loaded during the recording: %s", list));
+}
+
 static void explain_emptiness(struct account *account, const struct predicates *predicates,
-			      uint64_t walks)
+			      uint64_t walks, uint64_t undecided)
 {
 	char *typed __free = predicates_as_typed(predicates);
+	const char *cause =
+		"the function may not have run, or too briefly: raise the rate (-F), or count its calls with --in";
 
+	for (size_t i = 0; i < predicates->count; i++)
+		if (predicates->items[i].kind == CODE_KERNEL ||
+		    predicates->items[i].kind == CODE_SYSCALL)
+			cause = "the event must sample the kernel, so leave out :u; or the code ran too briefly, so raise the rate (-F)";
+	if (undecided > walks / 2)
+		cause = "most of their stacks could not be walked";
 	if (!account->why_empty)
-		account->why_empty = xformat(
-			"%s kept none of %" PRIu64 " samples\n"
-			"  the function may not have run, or too briefly: raise the rate (-F), or count its calls with --in",
-			typed, walks);
+		account->why_empty =
+			xformat("%s kept none of %" PRIu64 " samples\n  %s", typed, walks, cause);
 }
 
 void undecided_add_to_account(struct account *account, const struct walker *walker,
@@ -78,8 +102,10 @@ void undecided_add_to_account(struct account *account, const struct walker *walk
 	account_add_details(account,
 			    json_pack("{s:{s:I, s:I}, s:o}", "samples", "walked", (json_int_t)walks,
 				      "undecided", (json_int_t)undecided, "undecided", by_reason));
+	if (outcomes[WALK_TABLE_PENDING])
+		list_late_files(account, walker_late_files(walker));
 	if (walks && !outcomes[WALK_KEPT] && !(undecided && predicates->keep_undecided))
-		explain_emptiness(account, predicates, walks);
+		explain_emptiness(account, predicates, walks, undecided);
 	if (undecided * 100 > walks * WARN_ABOVE_PERCENT)
 		diag_warn("%s: %.1f%% of the stacks could not be walked, most often %s\n  %s%s",
 			  predicates->keep_undecided

@@ -132,6 +132,20 @@ static char *runtime_hint(const struct images *images, const char *typed)
 	return xstrdup("");
 }
 
+/* To be freed. */
+static char *spelling_hint(const char *typed, const struct suggestion *suggestion)
+{
+	char *nearest __free = suggestion_hint(suggestion, "", "it may be inlined or stripped");
+
+	if (*typed == '-')
+		return xstrdup("that looks like an option; give the function's name before it");
+	if (strpbrk(typed, ",|") && !strpbrk(typed, "(<[") && !strstr(typed, "operator"))
+		return xstrdup("to name several functions, repeat the option for each");
+	return xformat(
+		"%s\n  write FILE:FUNC if it is in a file that is loaded or run later, and kernel:FUNC if in the kernel",
+		nearest);
+}
+
 int lookup_report_missing(const struct lookup *lookup, const struct image_set *set)
 {
 	const struct images *images = &lookup->images;
@@ -147,9 +161,7 @@ int lookup_report_missing(const struct lookup *lookup, const struct image_set *s
 			"the debug file %s is from another build, and was rejected; install the right one",
 			set->mismatched.items[0]);
 	else
-		hint = suggestion_hint(
-			&suggestion, "",
-			"it may be inlined or stripped; if it is in a file that is loaded or run later, write FILE:FUNC");
+		hint = spelling_hint(lookup->typed, &suggestion);
 	if (images->count == 1)
 		return fail("no function '%s' in %s\n  %s%s", lookup->typed, first, hint, runtime);
 	return fail("no function '%s' in %s or its %zu librar%s\n  %s%s", lookup->typed, first,

@@ -46,6 +46,11 @@ int predicates_add(struct predicates *predicates, uint8_t mark, const char *valu
 		return fail("%s '%s' is a point, which is never on a stack\n"
 			    "  give a function, or write --from POINT --to POINT",
 			    option, value);
+	for (size_t i = 0; i < predicates->count; i++)
+		if (predicates->items[i].mark != mark && !strcmp(predicates->items[i].value, value))
+			return fail(
+				"no sample is both under '%s' and not under it\n  leave out one of the two",
+				value);
 	if (predicates->count == MAX_PREDICATES)
 		return fail("--under and --not-under are given more than %d times\n  use a glob",
 			    MAX_PREDICATES);

@@ -37,6 +37,8 @@ struct walker {
 		struct planned_table *items;
 		size_t count;
 	} planned;
+	/* The files whose tables were asked for during the recording. */
+	struct strings late_files;
 	struct table_store store;
 	struct ring_buffer *requests;
 	/* NULL unless a name is jit:NAME. */
@@ -208,6 +210,7 @@ static int add_late_table(struct walker *walker, const struct file_key *key,
 	struct marked_code marked __cleanup(marked_code_free) = {};
 	struct unwind_table table __cleanup(unwind_table_free) = {};
 
+	strings_add(&walker->late_files, image_name(image));
 	find_more_code(walker, image, &marked);
 	return unwind_table_build(&table, image, walker->rules, marked.uses)
 		       ?: table_store_add(&walker->store, key, &table, image_name(image));
@@ -314,6 +317,11 @@ void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOME
 		outcomes[outcome] = map_sum_over_cpus(map, outcome);
 }
 
+const struct strings *walker_late_files(const struct walker *walker)
+{
+	return &walker->late_files;
+}
+
 void walker_free(struct walker *walker)
 {
 	if (!walker)
@@ -329,5 +337,6 @@ void walker_free(struct walker *walker)
 		image_close(walker->vdso);
 	rule_set_free(walker->rules);
 	strings_free(&walker->description);
+	strings_free(&walker->late_files);
 	free(walker);
 }

@@ -32,6 +32,8 @@ uint64_t walker_serve(struct walker *walker);
 void walker_conclude(struct walker *walker, struct strings *lines);
 /* How many walks have ended in each way. */
 void walker_count(const struct walker *walker, uint64_t outcomes[NR_WALK_OUTCOMES]);
+/* The names of the files that were not known at the start. */
+const struct strings *walker_late_files(const struct walker *walker);
 void walker_free(struct walker *walker);
 
 #endif
