@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Looking up generated code for jit:NAME, and following processes through fork, exec and exit. */
+#include "arch_jit.h"
 #include "walk/jit.h"
 
 #define REPORT_INTERVAL_NS 1000000000
@@ -13,6 +14,15 @@ static __always_inline const struct jit_page *find_page(__u64 space, __u64 page)
 	return bpf_map_lookup_elem(&walk_jit_pages, &key);
 }
 
+static __always_inline const struct jit_page *page_at(const struct jit_space *space, __u64 address)
+{
+	const struct jit_page *page = find_page(space->number, address / JIT_PAGE_SIZE);
+
+	if (!page && space->parent && !find_page(space->number, JIT_COPIED_PAGE))
+		return find_page(space->parent, address / JIT_PAGE_SIZE);
+	return page;
+}
+
 __noinline int find_jit_mark(__u64 address, __u32 pid)
 {
 	struct jit_space *space = bpf_map_lookup_elem(&walk_jit_pids, &pid);
@@ -23,9 +33,7 @@ __noinline int find_jit_mark(__u64 address, __u32 pid)
 		jit_begin_space(bpf_get_current_task_btf(), 0, JIT_EVENT_UNLISTED);
 		return JIT_UNLISTED;
 	}
-	page = find_page(space->number, address / JIT_PAGE_SIZE);
-	if (!page && space->parent && !find_page(space->number, JIT_COPIED_PAGE))
-		page = find_page(space->parent, address / JIT_PAGE_SIZE);
+	page = page_at(space, address);
 	if (page)
 		return page->marks[address % JIT_PAGE_SIZE / 4] >> (address % 4 * 2) & MARK_BITS;
 	/* The process may have changed its root since the tool looked for its map. */
@@ -35,6 +43,24 @@ __noinline int find_jit_mark(__u64 address, __u32 pid)
 		jit_report(bpf_get_current_task_btf(), space, JIT_EVENT_UNLISTED);
 	}
 	return JIT_UNLISTED;
+}
+
+static __always_inline bool is_stub(__u64 address, __u32 pid)
+{
+	const struct jit_space *space = bpf_map_lookup_elem(&walk_jit_pids, &pid);
+	const struct jit_page *page = space ? page_at(space, address) : NULL;
+
+	return page && page->is_stub[address % JIT_PAGE_SIZE / 8] >> address % 8 & 1;
+}
+
+/* A frame's lowest word may be a return address left by an earlier call, so that alone shows nothing. */
+__noinline int find_hidden_jit_mark(__u64 ip, __u64 sp, __u64 fp, __u32 pid)
+{
+	__u64 caller = find_return_address(sp);
+
+	if (!caller || (is_stub(ip, pid) ? is_v8_stub_frame(fp) : !is_outside_v8_frame(ip)))
+		return JIT_OTHER;
+	return find_jit_mark(caller - 1, pid);
 }
 
 static __always_inline struct jit_space *space_of(struct task_struct *task)

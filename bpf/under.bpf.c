@@ -120,6 +120,7 @@ static __always_inline bool is_first_frame(const struct frame *frame)
 /* Returns the reason not to trust this code's frame pointer, or 0. Adds a perf map's marks. */
 static __always_inline __u8 consult_perf_map(struct walk *walk, __u8 reason)
 {
+	__u64 fp = 0;
 	int mark;
 
 	if (!walk_settings.jit)
@@ -131,7 +132,12 @@ static __always_inline __u8 consult_perf_map(struct walk *walk, __u8 reason)
 		return reason == WALK_GENERATED_CODE ? WALK_UNLISTED_JIT_CODE : reason;
 	if (mark != JIT_OTHER)
 		walk->improvised.marks |= mark;
-	return 0;
+	if (!walk->frame.is_interrupted || read_register(&walk->frame, DWARF_FP, &fp))
+		return 0;
+	mark = find_hidden_jit_mark(walk->frame.ip, walk->frame.sp, fp, walk->pid);
+	if (mark != JIT_OTHER)
+		walk->improvised.marks |= mark;
+	return mark == JIT_UNLISTED ? WALK_UNLISTED_JIT_CODE : 0;
 }
 
 /* Fill in walk->improvised for code with no usable rule, for @reason. @facts are its table's, if any. */

@@ -6,7 +6,7 @@
 #include "unwind.h"
 
 #define JIT_PAGE_SIZE 4096
-#define MAX_JIT_PAGES 262144
+#define MAX_JIT_PAGES 131072
 #define MAX_JIT_PROCESSES 4096
 
 /* What /tmp/perf-PID.map says of each byte of a page, in two bits. */
@@ -20,6 +20,8 @@ enum jit_mark {
 struct jit_page {
 	/* Byte N of the page has bits 2 * (N % 4) and up of element N / 4. */
 	__u8 marks[JIT_PAGE_SIZE / 4];
+	/* Likewise, a bit for code that runs in its caller's frame, unless it builds a stub's. */
+	__u8 is_stub[JIT_PAGE_SIZE / 8];
 };
 
 /* No address is in this page. A forked child has it once it has its copy of its parent's pages. */

@@ -70,5 +70,10 @@ static __always_inline void jit_begin_space(struct task_struct *task, __u64 pare
 
 /* Returns what the perf map of the current process, @pid, says of @address, as an enum jit_mark. */
 int find_jit_mark(__u64 address, __u32 pid);
+/*
+ * Listed code at @ip that has no frame yet, or no more, hides its caller from a step by the frame
+ * pointer. Returns that caller's enum jit_mark, or JIT_OTHER if none is hidden.
+ */
+int find_hidden_jit_mark(__u64 ip, __u64 sp, __u64 fp, __u32 pid);
 
 #endif

@@ -88,6 +88,16 @@ later_lines_evict() {
 	expect_said "skipped 1 line of a perf map"
 }
 
+schedule kernel stub_shows_its_caller
+stub_shows_its_caller() {
+	private_tmp
+	run --under jit:checkout -- jit_generator
+	play "list 1 JS:*'checkout /my shop.js:1:2" 'list 9 Builtin:Store' 'store a 3'
+	play 'list 1 JS:^browse /checkout .js:3:4' 'store b 4'
+	end_actor
+	expect_marks "a=3"
+}
+
 schedule kernel fork_and_exec
 fork_and_exec() {
 	private_tmp

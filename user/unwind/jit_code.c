@@ -75,10 +75,13 @@ void jit_code_clear(struct jit_code *code)
 	evict(code, 0, UINT64_MAX);
 }
 
-static void paint_range(struct jit_page *page, uint64_t start, uint64_t end, enum jit_mark mark)
+static void paint_range(struct jit_page *page, uint64_t start, uint64_t end,
+			const struct jit_range *range)
 {
-	for (uint64_t at = start; at < end; at++)
-		page->marks[at % JIT_PAGE_SIZE / 4] |= mark << at % 4 * 2;
+	for (uint64_t at = MAX(start, range->start); at < MIN(end, range->end); at++) {
+		page->marks[at % JIT_PAGE_SIZE / 4] |= range->mark << at % 4 * 2;
+		page->is_stub[at % JIT_PAGE_SIZE / 8] |= range->is_stub << at % 8;
+	}
 }
 
 /* Returns whether anything is listed in page @number. */
@@ -94,7 +97,7 @@ static bool paint_page(const struct jit_code *code, uint64_t number, struct jit_
 			break;
 		while (range->start > at && (earlier = find_overlap(code, at, range->start)))
 			range = earlier;
-		paint_range(page, MAX(at, range->start), MIN(end, range->end), range->mark);
+		paint_range(page, at, end, range);
 		at = range->end;
 	}
 	return at != start;

@@ -11,6 +11,7 @@
 struct jit_range {
 	uint64_t start, end;
 	enum jit_mark mark;
+	bool is_stub;
 };
 
 /* A zeroed one is empty. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include "arch/stack.h"
 #include "unwind/jit_process.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -48,28 +50,44 @@ void jit_process_warn_of_runtime(const struct jit_process *process)
 	warn(process, runtime_problem(&process->runtime));
 }
 
+/* Those of V8's builtins that JavaScript calls as functions begin by building a frame like its own. */
+static bool is_v8_stub(const struct jit_process *process, const struct perf_map_line *line)
+{
+	uint32_t code;
+	struct iovec ours = { &code, sizeof(code) }, theirs = { (void *)line->start, sizeof(code) };
+
+	if (!text_after(line->text, "Builtin:"))
+		return text_after(line->text, "BytecodeHandler:");
+	return process_vm_readv(process->file.pid, &ours, 1, &theirs, 1, 0) == sizeof(code) &&
+	       !stack_builds_frame(code);
+}
+
 static void take_line(void *context, const struct perf_map_line *line)
 {
 	struct jit_process *process = context;
 	struct jit_findings *findings = process->findings;
 	struct jit_range range = { line->start, line->end,
-				   jit_names_match(&findings->names, line->text) };
+				   jit_names_match(&findings->names, line->text),
+				   is_v8_stub(process, line) };
 
 	findings->nr_lines++;
 	process->has_lines = true;
 	runtime_observe(&process->runtime, line->text);
 	/* Leaving out the new line instead would keep alive what it should evict. */
-	if (process->code.count == MAX_JIT_RANGES) {
+	if (process->code.count >= MAX_JIT_RANGES) {
 		findings->nr_crowded_out += process->code.count;
 		jit_code_clear(&process->code);
 	}
 	jit_code_add(&process->code, range);
+	if (text_after(line->text, "Builtin:") || text_after(line->text, "BytecodeHandler:"))
+		jit_copies_add(&process->copies, process->file.pid, range, &process->code);
 }
 
 static bool read_from(struct jit_process *process, struct jit_file *file)
 {
 	bool has_more = jit_file_read(file, take_line, process);
 
+	jit_copies_forget(&process->copies);
 	process->findings->nr_oversized += file->parser.nr_oversized;
 	file->parser.nr_oversized = 0;
 	return has_more;

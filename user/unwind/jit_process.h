@@ -3,7 +3,7 @@
 #ifndef PERFGATE_UNWIND_JIT_PROCESS_H
 #define PERFGATE_UNWIND_JIT_PROCESS_H
 
-#include "unwind/jit_code.h"
+#include "unwind/jit_copies.h"
 #include "unwind/jit_file.h"
 #include "unwind/jit_names.h"
 #include "unwind/jit_runtime.h"
@@ -23,6 +23,8 @@ struct jit_process {
 	struct jit_findings *findings;
 	struct jit_file file;
 	struct jit_code code;
+	/* Only during a read: a new thread of node may make another. */
+	struct jit_copies copies;
 	struct runtime runtime;
 	/* It has had lines from its present file. */
 	bool has_lines;

@@ -74,7 +74,7 @@ const char *perf_map_without_tier(const char *text)
 		const char *rest = text_after(text, prefixes[i]);
 
 		if (rest)
-			return rest + (*rest && strchr("~^+*", *rest));
+			return rest + strspn(rest, "~^+*'");
 	}
 	return text;
 }

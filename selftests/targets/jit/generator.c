@@ -6,12 +6,14 @@
  *   list SLOT TEXT        add a line to the map
  *   in SLOTS COMMAND      obey COMMAND inside each of these slots, the first outermost
  *   mark LABEL COUNT      take COUNT page faults, as the actor's marks do
+ *   store LABEL COUNT     the same, but in slot 9, which has no frame, as called by slot 1
  *   serve                 answer, and obey lines until "end"
  *   fork                  serve in a child, and wait for it
  *   exec                  start again
  */
 #include <err.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,7 @@
 
 #define CODE ((char *)0x200000000)
 #define SLOT_SIZE 64L
-#define NR_SLOTS 10
+#define STORE_SLOT 9
 #define PAGE_SIZE 4096
 
 typedef void step(const char *command);
@@ -43,10 +45,13 @@ static void generate(void)
 {
 	/* push %rbp; mov %rsp,%rbp; call *%rsi; leave; ret */
 	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd6, 0xc9, 0xc3 };
+	/* movb $1,(%rdi); ret */
+	static const unsigned char store[] = { 0xc6, 0x07, 0x01, 0xc3 };
 
 	map_at(CODE, PAGE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
-	for (int slot = 0; slot < NR_SLOTS; slot++)
+	for (int slot = 0; slot < STORE_SLOT; slot++)
 		memcpy(CODE + slot * SLOT_SIZE, code, sizeof(code));
+	memcpy(CODE + STORE_SLOT * SLOT_SIZE, store, sizeof(store));
 }
 
 static void list(const char *slot_and_text)
@@ -70,14 +75,19 @@ static void enter(const char *slots)
 		((generated *)(CODE + (*slots - '0') * SLOT_SIZE))(slots + 1, enter);
 }
 
-static void mark(const char *label_and_count)
+static void mark(const char *label_and_count, bool in_slot)
 {
 	long count = strtol(label_and_count + 1, NULL, 10);
-	volatile char *pages = map_at((void *)((0x1aL + *label_and_count - 'a') << 36),
-				      count * PAGE_SIZE, PROT_READ | PROT_WRITE);
+	char *pages = map_at((void *)((0x1aL + *label_and_count - 'a') << 36), count * PAGE_SIZE,
+			     PROT_READ | PROT_WRITE);
 
-	for (long i = 0; i < count; i++)
-		pages[i * PAGE_SIZE] = 1;
+	for (long i = 0; i < count; i++) {
+		if (in_slot)
+			((generated *)(CODE + SLOT_SIZE))(pages + i * PAGE_SIZE,
+							  (step *)(CODE + STORE_SLOT * SLOT_SIZE));
+		else
+			((volatile char *)pages)[i * PAGE_SIZE] = 1;
+	}
 }
 
 static void serve(void)
@@ -116,7 +126,9 @@ static void obey(const char *command)
 	else if (!strncmp(command, "in ", 3))
 		enter(arguments);
 	else if (!strncmp(command, "mark ", 5))
-		mark(arguments);
+		mark(arguments, false);
+	else if (!strncmp(command, "store ", 6))
+		mark(arguments, true);
 	else if (!strcmp(command, "serve"))
 		serve();
 	else if (!strcmp(command, "fork"))

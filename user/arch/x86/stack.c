@@ -121,6 +121,12 @@ bool stack_follow(const struct instruction *insn, struct unwind_rule *rule)
 	return true;
 }
 
+bool stack_builds_frame(uint32_t code)
+{
+	/* push %rbp; mov %rsp,%rbp */
+	return code == 0xe5894855;
+}
+
 bool stack_is_system_call(const struct image *image, uint64_t address)
 {
 	struct instruction insn;
