@@ -7,6 +7,9 @@
 #include "perfdata/data_writer.h"
 #include "perfdata/tally.h"
 #include "selftests/unit/read_elf.h"
+#include "unwind/jit_code.h"
+#include "unwind/jit_names.h"
+#include "unwind/perf_map.h"
 #include "viewer/bins.h"
 
 static void read_recording(const uint8_t *bytes, size_t size)
@@ -127,6 +130,57 @@ static void read_text(const uint8_t *bytes, size_t size)
 	spelling_suggest(&(struct suggestion){ .typed = text }, symbol);
 }
 
+struct perf_map_reader {
+	struct jit_names names;
+	struct jit_code code;
+	struct jit_range last;
+};
+
+static void take_map_line(void *context, const struct perf_map_line *line)
+{
+	struct perf_map_reader *reader = context;
+
+	if (line->start >= line->end || strlen(line->text) > MAX_PERF_MAP_LINE)
+		abort();
+	/* Large ranges would only slow the fuzzer. */
+	reader->last = (struct jit_range){
+		.start = line->start,
+		.end = line->end - line->start > 3 * JIT_PAGE_SIZE ? line->start + 1 : line->end,
+		.mark = jit_names_match(&reader->names, line->text),
+	};
+	jit_code_add(&reader->code, reader->last);
+}
+
+static void check_page(void *context, uint64_t number, const struct jit_page *page)
+{
+	const struct jit_range *last = context;
+	uint64_t at = last->start % JIT_PAGE_SIZE;
+
+	if (number == last->start / JIT_PAGE_SIZE &&
+	    (!page || (page->marks[at / 4] >> at % 4 * 2 & MARK_BITS) != last->mark))
+		abort();
+}
+
+/* A perf map, in pieces. Its last line must win. */
+static void read_perf_map(const uint8_t *bytes, size_t size)
+{
+	struct perf_map_reader reader = {};
+	struct predicates predicates = {};
+	struct perf_map_parser parser = {};
+	size_t piece = 1 + size % 512;
+
+	predicates_add(&predicates, MARK_FOR_UNDER, "jit:checkout");
+	predicates_add(&predicates, MARK_FOR_NOT_UNDER, "jit:py::log*");
+	jit_names_init(&reader.names, &predicates);
+	for (size_t at = 0; at < size; at += piece)
+		perf_map_parse(&parser, (const char *)bytes + at,
+			       size - at < piece ? size - at : piece, take_map_line, &reader);
+	jit_code_flush(&reader.code, check_page, &reader.last);
+	jit_code_free(&reader.code);
+	jit_names_free(&reader.names);
+	bytes_free(&parser.partial);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -144,6 +198,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		read_windows(bytes, size);
 	else if (size > 1 && *bytes == '#')
 		read_plain(bytes + 1, size - 1);
+	else if (size && *bytes == '7')
+		read_perf_map(bytes, size);
 	else
 		read_text(bytes, size);
 	return 0;

@@ -4,6 +4,7 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=a
 FUZZ_SOURCES := $(wildcard user/symbols/*.c user/arch/*.c user/arch/$(ARCH)/*.c user/elf/*.c \
 	user/util/*.c user/perfdata/*.c) \
 	user/perf/perf_options.c $(addprefix user/unwind/,cfi.c gaps.c go.c rules.c table.c) \
+	$(addprefix user/unwind/,jit_code.c jit_names.c perf_map.c predicates.c) \
 	$(addprefix user/viewer/,bins.c keys.c profile.c script.c) selftests/fuzz/parsers.c
 
 $(O)/fuzz/parsers: $(FUZZ_SOURCES) $(wildcard user/*/*.h selftests/unit/*.h)
