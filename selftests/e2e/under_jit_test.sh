@@ -129,6 +129,19 @@ running_child_inherits() {
 	expect "undecided samples" "$(account undecided unlisted_jit_code)" 0
 }
 
+schedule system met_by_its_samples
+met_by_its_samples() {
+	private_tmp
+	open_stage
+	jit_generator &
+	hear
+	act 'list 0 checkout'
+	attach --under jit:checkout -a
+	play 'in 0 mark b 1' 'in 0 mark a 3'
+	detach
+	expect_marks "a=3"
+}
+
 schedule kernel in_a_container
 in_a_container() {
 	private_tmp

@@ -19,6 +19,8 @@
 #define QUIET_NS NS_PER_MS
 /* Where inotify has no room for a watch. */
 #define POLL_NS (5 * NS_PER_MS)
+/* Most children soon exec, and need no copy of their parent's pages. */
+#define BORROW_NS (5 * NS_PER_MS)
 #define NO_WATCH (-1)
 
 struct follower {
@@ -30,6 +32,7 @@ struct follower {
 	bool should_open, should_read;
 	/* The filter uses its parent's pages until it has its own. */
 	bool borrows_pages;
+	uint64_t borrows_until;
 	/* Some of its pages may be in the kernel. */
 	bool has_pages;
 };
@@ -228,9 +231,8 @@ static void remove_pages(struct follower *follower)
 	follower->has_pages = false;
 }
 
-static void remove_follower(struct follower *follower)
+static void remove_follower(struct jit *jit, struct follower *follower)
 {
-	struct jit *jit = follower->jit;
 	size_t kept = 0;
 
 	jit_process_warn_of_runtime(&follower->process);
@@ -274,11 +276,14 @@ static void follow_child(struct jit *jit, const struct jit_event *event)
 {
 	struct follower *parent = find_space(jit, event->parent_space), *child;
 
-	if (parent)
+	if (parent) {
 		catch_up(parent);
+		write_pages(parent);
+	}
 	child = add_follower(jit, event->space);
 	jit_process_fork(&child->process, &jit->findings, event, parent ? &parent->process : NULL);
 	child->borrows_pages = true;
+	child->borrows_until = monotonic_ns() + BORROW_NS;
 	watch_directory(child);
 }
 
@@ -292,11 +297,12 @@ static void follow_exec(struct follower *follower, const struct jit_event *event
 	follower->should_read = true;
 }
 
-static void take_event_of_follower(struct follower *follower, const struct jit_event *event)
+static void take_event_of_follower(struct jit *jit, struct follower *follower,
+				   const struct jit_event *event)
 {
 	if (event->kind == JIT_EVENT_EXIT) {
 		catch_up(follower);
-		remove_follower(follower);
+		remove_follower(jit, follower);
 		return;
 	}
 	if (event->kind == JIT_EVENT_EXEC)
@@ -320,12 +326,12 @@ static int take_event(void *context, void *data, size_t size __maybe_unused)
 		return 0;
 	if (follower && (event->space == follower->space ? event->kind != JIT_EVENT_FORK
 							 : event->kind == JIT_EVENT_EXEC)) {
-		take_event_of_follower(follower, event);
+		take_event_of_follower(jit, follower, event);
 		return 0;
 	}
 	/* The event that ended it was lost. */
 	if (follower)
-		remove_follower(follower);
+		remove_follower(jit, follower);
 	if (event->kind == JIT_EVENT_FORK)
 		follow_child(jit, event);
 	else if (event->kind != JIT_EVENT_EXIT)
@@ -344,13 +350,14 @@ static void listen_to_files(struct jit *jit, bool listens)
 int jit_start(struct jit *jit, int epoll)
 {
 	struct programs *programs = gate_programs(jit->gate);
+	struct epoll_event readable = { .events = EPOLLIN };
 
 	jit->epoll = epoll;
 	jit->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	jit->events = ring_buffer__new(bpf_map__fd(programs->maps.walk_jit_events), take_event, jit,
 				       NULL);
-	if (!jit->events || epoll_ctl(epoll, EPOLL_CTL_ADD, ring_buffer__epoll_fd(jit->events),
-				      &(struct epoll_event){ .events = EPOLLIN }))
+	if (!jit->events ||
+	    epoll_ctl(epoll, EPOLL_CTL_ADD, ring_buffer__epoll_fd(jit->events), &readable))
 		return fail_bpf("map the events of processes with perf maps");
 	if (gate_attach(jit->gate, programs->progs.perfgate_jit_exit) ||
 	    gate_attach(jit->gate, programs->progs.perfgate_jit_exec))
@@ -390,6 +397,9 @@ static void take_notification(struct jit *jit, const struct inotify_event *event
 
 		follower->should_open |= overflowed || follower->process.file.own_pid == own_pid;
 		follower->should_read |= overflowed || follower->file_watch == event->wd;
+		/* Two containers that share /tmp can share a map's name, and so its watch. */
+		if (event->mask & IN_IGNORED && follower->file_watch == event->wd)
+			follower->file_watch = NO_WATCH;
 	}
 }
 
@@ -422,6 +432,9 @@ static uint64_t serve_follower(struct follower *follower)
 		open_map(follower);
 	if (follower->should_read || is_polled)
 		follower->should_read = jit_process_read(&follower->process);
+	if (follower->borrows_pages && !follower->process.has_lines && !follower->should_read &&
+	    ms_until(follower->borrows_until))
+		return BORROW_NS;
 	write_pages(follower);
 	if (follower->should_read)
 		return 0;
@@ -465,10 +478,11 @@ static void warn_of_limits(const struct jit *jit)
 			  "\n  samples in their code are undecided; start the program again",
 			  MAX_JIT_RANGES, findings->nr_crowded_out);
 	if (findings->nr_oversized)
-		diag_warn("skipped %" PRIu64 " line%s of a perf map, for being over %d bytes long "
-			  "or listing over %d MiB\n  samples in that code are undecided",
-			  findings->nr_oversized, plural(findings->nr_oversized), MAX_PERF_MAP_LINE,
-			  MAX_PERF_MAP_CODE >> 20);
+		diag_warn(
+			"skipped %" PRIu64
+			" line%s of a perf map, for being over %d bytes long or listing over %d MiB\n  samples in that code are undecided",
+			findings->nr_oversized, plural(findings->nr_oversized), MAX_PERF_MAP_LINE,
+			MAX_PERF_MAP_CODE >> 20);
 }
 
 void jit_conclude(struct jit *jit, struct strings *lines)
@@ -482,8 +496,7 @@ void jit_conclude(struct jit *jit, struct strings *lines)
 	if (!jit->findings.nr_lines) {
 		diag_warn(
 			"no recorded process wrote a /tmp/perf-PID.map, so jit:NAME matched nothing\n"
-			"  run Python 3.12 or later with -X perf, or node with --perf-basic-prof "
-			"--interpreted-frames-native-stack --no-turbo-inlining");
+			"  run Python 3.12 or later with -X perf, or node with --perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining");
 		return;
 	}
 	jit_names_warn_of_unmatched(&jit->findings.names);

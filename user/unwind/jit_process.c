@@ -53,13 +53,19 @@ void jit_process_warn_of_runtime(const struct jit_process *process)
 /* Those of V8's builtins that JavaScript calls as functions begin by building a frame like its own. */
 static bool is_v8_stub(const struct jit_process *process, const struct perf_map_line *line)
 {
-	uint32_t code;
-	struct iovec ours = { &code, sizeof(code) }, theirs = { (void *)line->start, sizeof(code) };
+	uint32_t code = 0;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec theirs = { (void *)line->start, sizeof(code) }, ours = { &code, sizeof(code) };
 
 	if (!text_after(line->text, "Builtin:"))
 		return text_after(line->text, "BytecodeHandler:");
-	return process_vm_readv(process->file.pid, &ours, 1, &theirs, 1, 0) == sizeof(code) &&
-	       !stack_builds_frame(code);
+	if (process_vm_readv(process->file.pid, &ours, 1, &theirs, 1, 0) >= 0)
+		return !stack_builds_frame(code);
+	if (errno == EPERM)
+		warn(process,
+		     xstrdup("may not be read, so a sample in one of V8's stubs can count as outside its caller\n"
+			     "  run perfgate as root"));
+	return false;
 }
 
 static void take_line(void *context, const struct perf_map_line *line)

@@ -34,8 +34,7 @@ static const struct {
 
 /* The common options of node whose value may be the next argument. */
 static const char node_valued_options[] =
-	" r require import loader experimental-loader e eval p print pe C conditions env-file title"
-	" input-type inspect-port disable-warning unhandled-rejections watch-path ";
+	" r require import loader experimental-loader e eval p print pe C conditions env-file title input-type inspect-port disable-warning unhandled-rejections watch-path ";
 
 /* By the name of a program or library, with symbolic links resolved. */
 static enum runtime_kind kind_of_file(const char *path)

@@ -86,7 +86,7 @@ static void mark(const char *label_and_count, bool in_slot)
 			((generated *)(CODE + SLOT_SIZE))(pages + i * PAGE_SIZE,
 							  (step *)(CODE + STORE_SLOT * SLOT_SIZE));
 		else
-			((volatile char *)pages)[i * PAGE_SIZE] = 1;
+			pages[i * PAGE_SIZE] = 1;
 	}
 }
 
