@@ -65,7 +65,7 @@ follows_a_map() {
 	expect_no_other_warning
 }
 
-schedule kernel later_lines_evict
+schedule tool later_lines_evict
 later_lines_evict() {
 	private_tmp
 	run --under jit:checkout -- jit_generator
@@ -113,7 +113,7 @@ fork_and_exec() {
 	expect_marks "a=1 c=3 d=5 e=8"
 }
 
-schedule kernel running_child_inherits
+schedule tool running_child_inherits
 running_child_inherits() {
 	private_tmp
 	open_stage
@@ -142,7 +142,7 @@ met_by_its_samples() {
 	expect_marks "a=3"
 }
 
-schedule kernel in_a_container
+schedule tool in_a_container
 in_a_container() {
 	private_tmp
 	mkdir inner
@@ -189,7 +189,7 @@ waits_for_ever() { [[ $(<"/proc/$recorder/syscall") == '7 '*' 0x7fffffff '* ]]; 
 # warm_up: the first call of a function is made before perfgate can have read its line.
 warm_up() { control off && play checkout browse && control on; }
 
-schedule kernel cpython
+schedule tool cpython
 cpython() {
 	private_tmp
 	run --under 'jit:py::Cart.checkout:*' --not-under jit:log -- "$python" -X perf "$bin/jit_shop.py"

@@ -23,7 +23,7 @@ static const struct reason {
 				  "for Python and node, add a jit:NAME; otherwise use --in" },
 	[WALK_UNLISTED_JIT_CODE] = { "unlisted_jit_code",
 				     "in generated code that the perf map did not list",
-				     "check that the runtime writes /tmp/perf-PID.map" },
+				     "new code is listed a moment late, so record for longer, or check /tmp/perf-PID.map" },
 	[WALK_UNSUPPORTED_RULE] = { "unsupported_rule",
 				    "in code whose unwind rule cannot be followed", "use --in" },
 	[WALK_UNREADABLE_STACK] = { "unreadable_stack", "on a stack that was not in memory",
