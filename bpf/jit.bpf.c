@@ -27,12 +27,17 @@ __noinline int find_jit_mark(__u64 address, __u32 pid)
 {
 	struct jit_space *space = bpf_map_lookup_elem(&walk_jit_pids, &pid);
 	const struct jit_page *page;
+	struct inode *map;
 	__u64 now;
 
 	if (!space) {
 		jit_begin_space(bpf_get_current_task_btf(), 0, JIT_EVENT_UNLISTED);
 		return JIT_UNLISTED;
 	}
+	/* A line that has not been read yet may have given this address to other code. */
+	map = (struct inode *)space->inode;
+	if (map && (__u64)BPF_CORE_READ(map, i_size) > space->read_size)
+		return JIT_UNLISTED;
 	page = page_at(space, address);
 	if (page)
 		return page->marks[address % JIT_PAGE_SIZE / 4] >> (address % 4 * 2) & MARK_BITS;
@@ -61,6 +66,22 @@ __noinline int find_hidden_jit_mark(__u64 ip, __u64 sp, __u64 fp, __u32 pid)
 	if (!caller || (is_stub(ip, pid) ? is_v8_stub_frame(fp) : !is_outside_v8_frame(ip)))
 		return JIT_OTHER;
 	return find_jit_mark(caller - 1, pid);
+}
+
+SEC("?raw_tp")
+int perfgate_jit_progress(struct jit_progress *progress)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct file **files = BPF_CORE_READ(task, files, fdt, fd), *file;
+	__u32 pid = progress->pid;
+	struct jit_space *space = bpf_map_lookup_elem(&walk_jit_pids, &pid);
+
+	if (!space || space->number != progress->space ||
+	    bpf_probe_read_kernel(&file, sizeof(file), files + progress->fd))
+		return 0;
+	space->read_size = progress->read_size;
+	space->inode = (__u64)BPF_CORE_READ(file, f_inode);
+	return 0;
 }
 
 static __always_inline struct jit_space *space_of(struct task_struct *task)

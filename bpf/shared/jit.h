@@ -39,6 +39,8 @@ struct jit_space {
 	__u64 number, parent;
 	/* When a sample last reported unlisted code. */
 	__u64 reported_ns;
+	/* Once it has reused addresses: its map's inode, and how much of that the pages reflect. */
+	__u64 inode, read_size;
 };
 
 enum jit_event_kind {
@@ -55,6 +57,11 @@ struct jit_event {
 	/* In perfgate's pid namespace, and in the process's own. */
 	__u32 pid, own_pid;
 	__u32 kind, unused;
+};
+
+/* What the tool gives perfgate_jit_progress. @fd is its own descriptor of the map. */
+struct jit_progress {
+	__u64 pid, space, fd, read_size;
 };
 
 struct jit_state {

@@ -56,7 +56,8 @@ static __always_inline long jit_report(struct task_struct *task, const struct ji
 static __always_inline void jit_begin_space(struct task_struct *task, __u64 parent,
 					    enum jit_event_kind kind)
 {
-	struct jit_space space = { __sync_add_and_fetch(&jit_state.last_space, 1), parent, 0 };
+	struct jit_space space = { .number = __sync_add_and_fetch(&jit_state.last_space, 1),
+				   .parent = parent };
 	__u32 pid = jit_pid(task);
 	bool is_new = kind == JIT_EVENT_UNLISTED;
 

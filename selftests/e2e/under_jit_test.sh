@@ -83,6 +83,10 @@ later_lines_evict() {
 	act 'in 2 mark b 6' && act 'in 3 mark f 7'
 	rm "/tmp/perf-$actor.map"
 	play 'list 4 checkout' 'in 3 mark b 8' 'in 4 mark f 9'
+	# By now it is known to reuse addresses, so a line counts even before it has been read.
+	freeze "$recorder"
+	act 'list 4 browse' && act 'in 4 mark b 10'
+	kill -CONT "$recorder"
 	end_actor
 	expect_marks "a=1 e=5 f=16"
 	expect_said "skipped 1 line of a perf map"

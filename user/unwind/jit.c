@@ -35,6 +35,8 @@ struct follower {
 	uint64_t borrows_until;
 	/* Some of its pages may be in the kernel. */
 	bool has_pages;
+	/* When its map had last been read, as far as the filter knows. */
+	uint64_t reported_read_ns;
 };
 
 struct jit {
@@ -137,6 +139,7 @@ void jit_configure(struct jit *jit, struct gate *gate)
 	bpf_program__set_autoload(programs->progs.perfgate_jit_fork, true);
 	bpf_program__set_autoload(programs->progs.perfgate_jit_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_jit_exit, true);
+	bpf_program__set_autoload(programs->progs.perfgate_jit_progress, true);
 }
 
 static void write_page(void *context, uint64_t number, const struct jit_page *page)
@@ -153,12 +156,30 @@ static void write_page(void *context, uint64_t number, const struct jit_page *pa
 	bpf_map_delete_elem(map, &key);
 }
 
+/*
+ * From now on the filter distrusts the pages while the map has unread lines. That costs samples, so
+ * it is only for a process that has shown that it reuses the addresses of named code.
+ */
+static void report_progress(struct follower *follower)
+{
+	struct programs *programs = gate_programs(follower->jit->gate);
+	const struct jit_file *file = &follower->process.file;
+	struct jit_progress progress = { file->pid, follower->space, file->fd, file->offset };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &progress, .ctx_size_in = sizeof(progress));
+
+	if (!follower->process.code.was_reused || follower->reported_read_ns == file->read_ns)
+		return;
+	follower->reported_read_ns = file->read_ns;
+	bpf_prog_test_run_opts(bpf_program__fd(programs->progs.perfgate_jit_progress), &run);
+}
+
 static void write_pages(struct follower *follower)
 {
 	jit_code_flush(&follower->process.code, write_page, follower);
 	if (follower->borrows_pages)
 		write_page(follower, JIT_COPIED_PAGE, &(struct jit_page){});
 	follower->borrows_pages = false;
+	report_progress(follower);
 }
 
 static int watch(struct jit *jit, int fd, uint32_t mask)

@@ -34,16 +34,20 @@ static void note_change(struct jit_code *code, const struct jit_range *range)
 						     .end = (range->end - 1) / JIT_PAGE_SIZE + 1 });
 }
 
-static void evict(struct jit_code *code, uint64_t start, uint64_t end)
+/* Returns a bit for each mark that was evicted. */
+static unsigned int evict(struct jit_code *code, uint64_t start, uint64_t end)
 {
+	unsigned int marks = 0;
 	struct jit_range *old;
 
 	while ((old = find_overlap(code, start, end))) {
+		marks |= 1U << old->mark;
 		note_change(code, old);
 		tdelete(old, &code->ranges, compare_ranges);
 		free(old);
 		code->count--;
 	}
+	return marks;
 }
 
 void jit_code_add(struct jit_code *code, struct jit_range range)
@@ -51,7 +55,8 @@ void jit_code_add(struct jit_code *code, struct jit_range range)
 	struct jit_range *added = xzalloc(sizeof(*added));
 
 	*added = range;
-	evict(code, range.start, range.end);
+	if (evict(code, range.start, range.end) & ~(1U << range.mark))
+		code->was_reused = true;
 	note_change(code, added);
 	if (tsearch(added, &code->ranges, compare_ranges))
 		code->count++;

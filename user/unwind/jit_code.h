@@ -19,6 +19,8 @@ struct jit_code {
 	/* A tree for tsearch(), of ranges that do not overlap. */
 	void *ranges;
 	size_t count;
+	/* Some range has evicted one with another mark. */
+	bool was_reused;
 	/* What has changed since the last flush, in pages. */
 	struct {
 		struct jit_range *items;
