@@ -77,7 +77,7 @@ int perfgate_jit_progress(struct jit_progress *progress)
 	struct jit_space *space = bpf_map_lookup_elem(&walk_jit_pids, &pid);
 
 	if (!space || space->number != progress->space ||
-	    bpf_probe_read_kernel(&file, sizeof(file), files + progress->fd))
+	    bpf_probe_read_kernel(&file, sizeof(void *), files + progress->fd))
 		return 0;
 	space->read_size = progress->read_size;
 	space->inode = (__u64)BPF_CORE_READ(file, f_inode);
