@@ -15,7 +15,9 @@ BEGIN {
 	found = whole = 0
 	for (i = 3; i < NF; i++) {
 		found += $i == name || ($i == "[unknown]" && is_cold($(i - 1), $(i + 1)))
-		whole += $i ~ /^(__libc_start_main|start_thread|_*clone3?$|_dl_start|_start$)/
+		whole += $i ~ /^(__libc_start_main|start_thread|_dl_start|_start$)/
+		# perf also stops at a clone() that has called nothing: it has no unwind data there.
+		whole += $i ~ /^_*clone3?$/ && $(i - 2) ~ /^\(\//
 	}
 	verdict = !found && !whole ? "cut" : (found > 0) == wanted ? "agree" : "disagree"
 	count[verdict]++
