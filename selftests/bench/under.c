@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "icount.h"
 #include "rows.h"
@@ -141,6 +142,8 @@ static void compare_start_up(void)
 		/* Apart, as looking takes time. This command waits for its input to end. */
 		perfgate = spawn(PERFGATE " --under " LARGE_FUNCTION
 					  " -- clang -v -xc -fsyntax-only -");
+		while (access("perf.data", F_OK) && !process_has_ended(perfgate->pid))
+			usleep(1000);
 		figure_add(&mb, finish_with_peak_mb(perfgate));
 		remove_recording();
 	}
