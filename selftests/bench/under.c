@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What --under costs: a busy server, a whole recording, start-up, and the walk itself. */
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -7,12 +8,13 @@
 
 #include "icount.h"
 #include "rows.h"
+#include "util/text.h"
 
 #define RUNS 7
 #define GETS 3000000
 /* Probes make each GET so dear that fewer do. */
 #define PROBED_GETS 100000
-#define COMPUTE_CALLS 6000
+#define COMPUTE_CALLS 20000
 #define LARGE_PROGRAM "clang --version"
 #define LARGE_FUNCTION "llvm::errs"
 #define FAULTS 50
@@ -123,6 +125,38 @@ static void compare_whole_recordings(void)
 	no_goal();
 }
 
+static bool has_execed_child(pid_t parent)
+{
+	struct ints pids __cleanup(ints_free) = {};
+
+	process_list_all(&pids);
+	for (size_t i = 0; i < pids.count; i++) {
+		char *of __free = process_status(pids.items[i], "PPid");
+		char *name __free = process_status(pids.items[i], "Name");
+
+		if (of && name && strtol(of, NULL, 10) == parent && !strcmp(name, "clang"))
+			return true;
+	}
+	return false;
+}
+
+/* What the kernel charges for the maps and programs that @pid has open. */
+static double maps_mb(pid_t pid)
+{
+	struct ints fds __cleanup(ints_free) = {};
+	double bytes = 0;
+
+	process_list(pid, "fdinfo", &fds);
+	for (size_t i = 0; i < fds.count; i++) {
+		char *path __free = xformat("/proc/%d/fdinfo/%d", pid, fds.items[i]), line[256];
+		FILE *info __fclose = fopen(path, "re");
+
+		while (info && fgets(line, sizeof(line), info))
+			bytes += strtod(text_after(line, "memlock:") ?: "0", NULL);
+	}
+	return bytes / MB;
+}
+
 static void compare_start_up(void)
 {
 	struct figure plain = {}, under = {}, mb = {};
@@ -142,9 +176,11 @@ static void compare_start_up(void)
 		/* Apart, as looking takes time. This command waits for its input to end. */
 		perfgate = spawn(PERFGATE " --under " LARGE_FUNCTION
 					  " -- clang -v -xc -fsyntax-only -");
-		while (access("perf.data", F_OK) && !process_has_ended(perfgate->pid))
+		/* The command is a copy of perfgate until its exec. */
+		while (!has_execed_child(perfgate->pid) && !process_has_ended(perfgate->pid))
 			usleep(1000);
-		figure_add(&mb, finish_with_peak_mb(perfgate));
+		figure_add(&mb, peak_mb() + maps_mb(perfgate->pid));
+		finish(perfgate);
 		remove_recording();
 	}
 	added = median(&under) - median(&plain);
@@ -154,7 +190,7 @@ static void compare_start_up(void)
 	cell_figure(&plain);
 	cell("%.0f", added);
 	goal(added <= 300, "300 at most");
-	cell("perfgate's peak memory, MB");
+	cell("perfgate's peak memory and its BPF maps, MB");
 	cell_figure(&mb);
 	cell("%s", "");
 	cell("%.0f", median(&mb));

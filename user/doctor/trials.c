@@ -49,7 +49,9 @@ int trial_perf(const struct gate *gate)
 		return 0;
 	strings_add(&args.passed, "--synth=no");
 	perf_args_build(&args, &self, "/dev/null", &argv);
-	perf = perf_start(&argv, -1, -1);
+	perf = perf_start(&argv, -1);
+	if (perf)
+		perf_await_start(perf, -1);
 	error = perf && !perf_check_start(perf) ? inspect_events(gate, perf) : -1;
 	perf_free(perf);
 	return error;

@@ -51,7 +51,9 @@ static int plan_walks(struct gating *gating)
 			"%s applies to triggers such as --in, and does nothing for --under\n  leave it out",
 			options->scope_all ? "--scope" : "--max-overhead");
 	gating->walker = walker_plan(&options->predicates, &gating->images, gating->target);
-	return gating->walker ? 0 : -1;
+	if (!gating->walker)
+		return -1;
+	return options->dry_run ? walker_make_tables(gating->walker) : 0;
 }
 
 struct gating *gating_plan(const struct gating_options *options, const struct target *target,
@@ -118,7 +120,14 @@ static int load(struct gating *gating)
 		walker_configure(gating->walker, gating->gate);
 	if (probes_configure(gating->probes, gating->gate) || gate_load(gating->gate))
 		return -1;
-	return gating->walker ? walker_start(gating->walker) : 0;
+	if (gating->walker && walker_start(gating->walker))
+		return -1;
+	return gating->client->purpose == FOR_RECORDING ? 0 : gating_load_tables(gating);
+}
+
+int gating_load_tables(struct gating *gating)
+{
+	return gating->walker ? walker_make_tables(gating->walker) : 0;
 }
 
 /* NULL for the cheapest. A running profiler's event gets one binding, which must be the filter. */

@@ -54,6 +54,8 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 void gating_describe(const struct gating *gating, FILE *out);
 /* Claim the name, load the gate, choose the engine, and attach the probes. */
 int gating_start(struct gating *gating);
+/* For a recording, gating_start() leaves this slow step to be taken while perf starts. */
+int gating_load_tables(struct gating *gating);
 /* Let windows open, and start counting --duration and the overhead. */
 int gating_arm(struct gating *gating);
 /* Serve the gate and its client until either ends it. */

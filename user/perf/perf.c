@@ -225,21 +225,24 @@ static int report_early_end(struct perf *perf)
 		    "  its message is above; mend the option or event that it names");
 }
 
-struct perf *perf_start(const struct strings *argv, int output, int cancel_fd)
+struct perf *perf_start(const struct strings *argv, int output)
 {
 	struct perf *perf = xzalloc(sizeof(*perf));
 
 	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .parked_fds = -1 };
 	perf->piped = output >= 0;
-	if (!spawn(perf, argv, output)) {
-		enum answer answer = command(perf, "ping", cancel_fd);
-
-		perf->failed_to_start = answer == ANSWER_NONE;
-		if (answer != ANSWER_CANCELLED)
-			return perf;
-	}
+	if (!spawn(perf, argv, output))
+		return perf;
 	perf_free(perf);
 	return NULL;
+}
+
+int perf_await_start(struct perf *perf, int cancel_fd)
+{
+	enum answer answer = command(perf, "ping", cancel_fd);
+
+	perf->failed_to_start = answer == ANSWER_NONE;
+	return answer == ANSWER_CANCELLED ? -1 : 0;
 }
 
 bool perf_failed_to_start(const struct perf *perf)

@@ -7,12 +7,10 @@
 
 struct perf;
 
-/*
- * Run @argv, and wait until its events are open, all disabled, or it has ended. Gives up in
- * silence when @cancel_fd is readable. perf finishes its file if the caller dies.
- * @output is its stdout, or -1 for ours.
- */
-struct perf *perf_start(const struct strings *argv, int output, int cancel_fd);
+/* Run @argv, with @output as its stdout, or -1 for ours. perf finishes its file if the caller dies. */
+struct perf *perf_start(const struct strings *argv, int output);
+/* Wait until its events are open, all disabled, or it has ended. Fails in silence once @cancel_fd is readable. */
+int perf_await_start(struct perf *perf, int cancel_fd);
 /* Did it end instead? The user has not been told, so the caller may free it and try again. */
 bool perf_failed_to_start(const struct perf *perf);
 /* If it did, pass its messages on and fail. */

@@ -12,13 +12,13 @@ static struct sink *file_create(struct record_config *config)
 }
 
 static struct perf *file_start(struct sink *sink, struct gating *gating __maybe_unused,
-			       const struct target *target, int cancel_fd)
+			       const struct target *target, int cancel_fd __maybe_unused)
 {
 	struct strings argv __cleanup(strings_free) = {};
 	const struct perf_args *args = &sink->config->perf;
 
 	perf_args_build(args, target, args->output, &argv);
-	return perf_start(&argv, -1, cancel_fd);
+	return perf_start(&argv, -1);
 }
 
 static int file_begin(struct sink *sink __maybe_unused)

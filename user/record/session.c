@@ -185,7 +185,9 @@ static int start_perf(struct session *session, struct replacement *replacement)
 		return -1;
 	session->perf =
 		sink->ops->start(sink, session->gating, &session->target, session->signals.fd);
-	return session->perf ? 0 : -1;
+	if (!session->perf || gating_load_tables(session->gating))
+		return -1;
+	return perf_await_start(session->perf, session->signals.fd);
 }
 
 static void cancel_perf(struct session *session, struct replacement *replacement)

@@ -85,7 +85,7 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 		return NULL;
 	sink->trouble_fd = sieve_trouble_fd(sieving->sieve);
 	perf_args_build(&config->perf, target, "-", &argv);
-	return perf_start(&argv, input, cancel_fd);
+	return perf_start(&argv, input);
 }
 
 static int sieving_begin(struct sink *sink)

@@ -20,7 +20,7 @@ struct sink {
 struct sink_ops {
 	/* Check that @config can work, and add the perf options that the sink needs. */
 	struct sink *(*create)(struct record_config *config);
-	/* Start perf on @target, writing to the sink. It gives up when @cancel_fd is readable. */
+	/* Start perf on @target, writing to the sink. Its waits end when @cancel_fd is readable. */
 	struct perf *(*start)(struct sink *sink, struct gating *gating, const struct target *target,
 			      int cancel_fd);
 	/* perf's events are bound, and about to be enabled. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,9 +18,8 @@
 /* Each file is asked for once, so this holds far more requests than are ever waiting. */
 #define REQUEST_RING_SIZE (256 << 10)
 
-struct planned_table {
-	const struct image *image;
-	struct unwind_table table;
+struct marked_code {
+	struct code_ranges uses[NR_MARK_USES];
 };
 
 struct walker {
@@ -32,21 +32,16 @@ struct walker {
 	struct kernel_symbols kernel_functions[MAX_PREDICATES];
 	struct rule_set *rules;
 	struct image *vdso;
-	/* Until they are stored. */
-	struct {
-		struct planned_table *items;
-		size_t count;
-	} planned;
+	/* The files that are known at the start, how many of them have a table, and their marks. */
+	const struct images *images;
+	size_t nr_tables;
+	struct marked_code marked;
 	/* The files whose tables were asked for during the recording. */
 	struct strings late_files;
 	struct table_store store;
 	struct ring_buffer *requests;
 	/* NULL unless a name is jit:NAME. */
 	struct jit *jit;
-};
-
-struct marked_code {
-	struct code_ranges uses[NR_MARK_USES];
 };
 
 static void marked_code_free(struct marked_code *marked)
@@ -137,43 +132,28 @@ static int check_kernel(const struct walker *walker)
 		"  boot Linux 6.1.36 or a later 6.1, or 6.3.10 or later; or use --in");
 }
 
-static int plan_table(struct walker *walker, const struct image *image,
-		      const struct marked_code *marked)
-{
-	struct planned_table planned = { .image = image };
-	int error = unwind_table_build(&planned.table, image, walker->rules, marked->uses);
-
-	list_add(&walker->planned, planned);
-	strings_take(&walker->description,
-		     xformat("table %zu rows for %s", planned.table.count, image_name(image)));
-	return error;
-}
-
-static int plan_tables(struct walker *walker, struct image_set *images, const struct target *target,
-		       const struct marked_code *marked)
+static int open_files(struct walker *walker, struct image_set *images, const struct target *target)
 {
 	if (!walker->settings.user_marks)
 		return 0;
-	if (image_set_load(images, target))
-		return -1;
-	for (size_t i = 0; i < images->all.count; i++)
-		if (plan_table(walker, images->all.items[i], marked))
-			return -1;
+	walker->images = &images->all;
 	walker->vdso = mapped_vdso_open();
-	return walker->vdso ? plan_table(walker, walker->vdso, marked) : 0;
+	if (!walker->vdso)
+		return fail("cannot copy the vDSO: %s\n  check the limits on memory and open files",
+			    strerror(errno));
+	return image_set_load(images, target);
 }
 
 struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
 			   const struct target *target)
 {
-	struct marked_code marked __cleanup(marked_code_free) = {};
 	struct walker *walker = xzalloc(sizeof(*walker));
 
 	walker->predicates = predicates;
 	walker->settings.keep_undecided = predicates->keep_undecided;
 	walker->rules = rule_set_new();
-	if (!find_code(walker, images, target, &marked) && !check_kernel(walker) &&
-	    !plan_tables(walker, images, target, &marked))
+	if (!find_code(walker, images, target, &walker->marked) && !check_kernel(walker) &&
+	    !open_files(walker, images, target))
 		return walker;
 	walker_free(walker);
 	return NULL;
@@ -250,32 +230,42 @@ static int answer(void *context, void *data, size_t size __maybe_unused)
 	return 0;
 }
 
-static void free_planned(struct walker *walker)
+static int make_table(struct walker *walker, const struct image *image)
 {
-	for (size_t i = 0; i < walker->planned.count; i++)
-		unwind_table_free(&walker->planned.items[i].table);
-	free(walker->planned.items);
-	walker->planned.items = NULL;
-	walker->planned.count = 0;
+	struct unwind_table table __cleanup(unwind_table_free) = {};
+	struct file_key key = {};
+
+	if (unwind_table_build(&table, image, walker->rules, walker->marked.uses))
+		return -1;
+	strings_take(&walker->description,
+		     xformat("table %zu rows for %s", table.count, image_name(image)));
+	if (!walker->store.gate)
+		return 0;
+	if (image != walker->vdso && table_store_identify(&walker->store, image, &key))
+		return -1;
+	return table_store_add(&walker->store, &key, &table, image_name(image));
+}
+
+int walker_make_tables(struct walker *walker)
+{
+	const struct images *images = walker->images;
+
+	for (; images && walker->nr_tables <= images->count; walker->nr_tables++)
+		if (make_table(walker, walker->nr_tables < images->count
+					       ? images->items[walker->nr_tables]
+					       : walker->vdso))
+			return -1;
+	return 0;
 }
 
 int walker_start(struct walker *walker)
 {
 	struct programs *programs = gate_programs(walker->store.gate);
+	struct file_key unused;
 
-	for (size_t i = 0; i < walker->planned.count; i++) {
-		const struct planned_table *planned = &walker->planned.items[i];
-		struct file_key key;
-
-		if (table_store_identify(&walker->store, planned->image, &key))
-			return -1;
-		if (planned->image == walker->vdso)
-			key = (struct file_key){};
-		if (table_store_add(&walker->store, &key, &planned->table,
-				    image_name(planned->image)))
-			return -1;
-	}
-	free_planned(walker);
+	/* This also tells the filter which pid namespace is ours. */
+	if (walker->vdso && table_store_identify(&walker->store, walker->vdso, &unused))
+		return -1;
 	for (size_t i = 0; i < walker->predicates->count; i++)
 		kernel_code_warn_of_tail_calls(walker->store.gate, &walker->predicates->items[i],
 					       &walker->settings, &walker->kernel_functions[i]);
@@ -328,7 +318,7 @@ void walker_free(struct walker *walker)
 		return;
 	jit_free(walker->jit);
 	ring_buffer__free(walker->requests);
-	free_planned(walker);
+	marked_code_free(&walker->marked);
 	for (size_t i = 0; i < walker->predicates->count; i++) {
 		range_search_free(walker->searches[i]);
 		kernel_symbols_free(&walker->kernel_functions[i]);

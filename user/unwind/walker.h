@@ -10,7 +10,7 @@
 struct walker;
 
 /*
- * Find the names and build the target's tables, with no effect on the system. The arguments must
+ * Find the names, with no effect on the system. The arguments must
  * outlive the result. Functions that fail have told the user why.
  */
 struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
@@ -20,6 +20,8 @@ void walker_describe(const struct walker *walker, FILE *out);
 /* Before and after the gate is loaded. */
 void walker_configure(struct walker *walker, struct gate *gate);
 int walker_start(struct walker *walker);
+/* Those of the target's files, once. Before walker_configure(), they are only checked and counted. */
+int walker_make_tables(struct walker *walker);
 /* Once the target's processes are known, and before they are sampled. */
 void walker_follow(struct walker *walker, const struct target *target);
 
