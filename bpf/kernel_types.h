@@ -139,7 +139,9 @@ struct task_struct {
 	int pid;
 	int tgid;
 	char comm[16];
-	struct task_struct *group_leader;
+	unsigned int flags;
+	struct task_struct *group_leader, *real_parent;
+	void *vfork_done;
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;

@@ -83,6 +83,8 @@ static __always_inline struct thread_state *thread_create(struct task_struct *ta
 	struct thread_state *thread;
 
 	thread = bpf_task_storage_get(&gate_threads, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	/* Of two CPUs that create it at once, one fails. */
+	thread = thread ?: thread_find(task);
 	if (!thread)
 		count(COUNT_UNTRACKED);
 	return thread;

@@ -14,8 +14,21 @@ struct {
 	__type(value, __u8);
 } targets SEC(".maps");
 
-__u8 role_to_mark;
+#define PF_EXITING 4
+#define MAX_GENERATIONS 64
+
+__u8 role_to_mark, marks_descendants;
 __u32 newly_marked;
+struct task_census task_census;
+
+/* A new task's parent and the iterator that marks tasks may both come here. */
+static __always_inline void give_role(struct thread_state *thread, __u8 role)
+{
+	thread->role = role;
+	if (gate_settings.selects_tasks && role == ROLE_RECORDED &&
+	    !__sync_lock_test_and_set(&thread->is_selected, 1))
+		__sync_fetch_and_add(&thread->word, -BYSTANDER_BIAS);
+}
 
 static __always_inline void inherit_window(struct thread_state *child,
 					   struct task_struct *child_task,
@@ -44,18 +57,21 @@ static __always_inline void abandon_other_windows(struct thread_state *thread)
 	thread->app_depth = 0;
 }
 
-SEC("?tp_btf/sched_process_fork")
+/* Not sched_process_fork, which misses io_uring's threads. */
+SEC("?tp_btf/task_newtask")
 int perfgate_fork(__u64 *args)
 {
-	struct task_struct *parent_task = (void *)args[0], *child_task = (void *)args[1];
+	struct task_struct *parent_task = bpf_get_current_task_btf(), *child_task = (void *)args[0];
 	struct thread_state *parent = thread_find(parent_task), *child;
 
 	if (!parent || (parent->role == ROLE_RECORDED && !gate_settings.follow_children))
 		return 0;
+	if (parent->role == ROLE_RECORDED)
+		count(COUNT_BIRTHS);
 	child = thread_create(child_task);
 	if (!child)
 		return 0;
-	child->role = parent->role;
+	give_role(child, parent->role);
 	/* A new thread has a new stack, and will never return from the call. */
 	if (child_task->tgid == parent_task->tgid)
 		return 0;
@@ -127,6 +143,21 @@ static __always_inline bool is_target(struct task_struct *task, bool whole_proce
 	return bpf_map_lookup_elem(&targets, &key);
 }
 
+/* perfgate's own children are no target's, even if it descends from one. */
+static __always_inline bool descends_from_target(struct task_struct *task)
+{
+	int self = bpf_get_current_task_btf()->tgid;
+
+	for (int generation = 0; generation < MAX_GENERATIONS; generation++) {
+		task = BPF_CORE_READ(task, real_parent, group_leader);
+		if (BPF_CORE_READ(task, tgid) == self || !BPF_CORE_READ(task, tgid))
+			return false;
+		if (is_target(task, true))
+			return true;
+	}
+	return false;
+}
+
 /* User space reaches a task's storage only by pidfd, which before 6.9 no thread has. */
 SEC("?iter/task")
 int perfgate_mark(struct bpf_iter__task *ctx)
@@ -134,12 +165,27 @@ int perfgate_mark(struct bpf_iter__task *ctx)
 	struct task_struct *task = ctx->task;
 	struct thread_state *thread;
 
-	if (!task || !(is_target(task, false) || is_target(task->group_leader, true)))
+	if (!task || !(is_target(task, false) || is_target(task->group_leader, true) ||
+		       (marks_descendants && descends_from_target(task))))
 		return 0;
 	thread = thread_create(task);
 	if (thread && thread->role == ROLE_NONE) {
-		thread->role = role_to_mark;
+		give_role(thread, role_to_mark);
 		newly_marked++;
 	}
+	return 0;
+}
+
+SEC("?iter/task")
+int perfgate_census(struct bpf_iter__task *ctx)
+{
+	struct task_struct *task = ctx->task;
+	const struct thread_state *thread = task ? thread_find(task) : NULL;
+
+	if (!thread || thread->role != ROLE_RECORDED || (task->flags & PF_EXITING))
+		return 0;
+	task_census.living++;
+	task_census.cloning += is_starting_a_task(task, user_regs(task));
+	task_census.in_vfork += !!BPF_CORE_READ(task, vfork_done);
 	return 0;
 }

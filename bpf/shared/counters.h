@@ -29,6 +29,8 @@ enum counter {
 	/* Hits of probes on user code, by whether the instruction took a single step. */
 	COUNT_EMULATED_HITS,
 	COUNT_STEPPED_HITS,
+	/* Threads and processes that recorded tasks have started. */
+	COUNT_BIRTHS,
 	NR_COUNTERS,
 };
 

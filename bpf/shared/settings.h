@@ -22,6 +22,8 @@ struct settings {
 	__u8 scope_all;
 	__u8 system_wide;
 	__u8 follow_children;
+	/* The gate word holds BYSTANDER_BIAS. */
+	__u8 selects_tasks;
 	/* --in names a kernel function. */
 	__u8 kernel_functions;
 	/* A jump may lead to a probed entry, so a second hit need not be a new call. */

@@ -38,6 +38,8 @@ struct thread_state {
 	__u8 inside;
 	/* How many of its calls of perfgate_begin() have had no perfgate_end() yet. */
 	__u32 app_depth;
+	/* BYSTANDER_BIAS has been taken from its word. */
+	__u32 is_selected;
 	/* The stack pointer at the entry of the outermost gated function. */
 	__u64 entry_sp;
 	/* Likewise for the outermost gated kernel function, or 0. */
@@ -47,6 +49,13 @@ struct thread_state {
 	struct window windows[NR_OPENERS];
 	/* For each FUNC%return point, the stack pointer at the outermost call's entry, or 0. */
 	__u64 call_sp[MAX_POINTS];
+};
+
+/* Of the recorded tasks. */
+struct task_census {
+	__u32 living;
+	/* Those inside a system call that starts a task; and the children that keep one there. */
+	__u32 cloning, in_vfork;
 };
 
 #define MAX_TARGETS 4096

@@ -8,6 +8,9 @@
 /* Added to a word to shut the gate however many windows are open: Linux has 2^22 threads at most. */
 #define SHUT_BIAS (1 << 30)
 
+/* Added to the gate word, and taken from each recorded thread's, where events see other tasks too. */
+#define BYSTANDER_BIAS (1 << 29)
+
 /* The value of the sample_disable map. perfgate.h knows this layout, so it can only grow. */
 struct gate_word {
 	__s32 value;

@@ -19,6 +19,7 @@
 
 #include "engine/engine.h"
 #include "figure.h"
+#include "gate/tasks.h"
 #include "icount.h"
 #include "util/diag.h"
 #include "util/perf_event.h"

@@ -7,7 +7,8 @@
 
 /* One event everywhere, with or without a PMU. Build ids only make the end slower. */
 #define PERF "perf record --no-bpf-event -B -e cpu-clock -o perf.data"
-#define PERFGATE "./perfgate record --summary summary.json -B -e cpu-clock -o perf.data"
+#define PERFGATE \
+	"./perfgate record --summary summary.json --sampling per-task -B -e cpu-clock -o perf.data"
 /* Seldom, where the switch is measured and not the samples. */
 #define SELDOM "-F 97"
 #define OFTEN "-F 9973"

@@ -22,44 +22,17 @@ running_process() {
 
 # The last thread of each relay descends from threads born during the set-up. Its mark c shows that
 # they were not missed, and the lack of any a that they did not escape the gate.
-schedule engine threads_born_meanwhile
+schedule engine threads_born_meanwhile in_guest
 threads_born_meanwhile() {
-	local nap=100
-
-	[ -z "${PERFGATE_GUEST-}" ] || nap=20000
-	start_target "repeat:4{ relay{ a1 nap:$nap last{ outer{ c1 } a1 } } } serve"
+	start_target 'repeat:4{ relay{ a1 nap:20000 last{ outer{ c1 } a1 } } } serve'
 	attach -p "$target" --in outer
 	act 'nap:100000 halt'
 	detach
 	end_target
 	expect_marks c=4
 	expect_windows 4
+	expect_text record.err 'sampling: per-cpu, as the target starts or ends tasks'
 	expect_that "samples dropped" "$(account samples dropped) >= 8"
-}
-
-# As perf can when a thread that it has listed dies. The BPF filter's only try is the held one.
-schedule engine perf_gets_a_second_try engine_is patch module
-perf_gets_a_second_try() {
-	local real
-
-	real=$(command -v perf)
-	cat >perf <<-END
-		#!/bin/sh
-		case \$* in *--control*) mkdir tried 2>/dev/null && echo out of order >&2 && exit 1 ;; esac
-		exec $real "\$@"
-	END
-	chmod +x perf
-	via=(env PATH="$PWD:$PATH")
-	start_target serve
-	attach -p "$target" --in outer
-	act 'a1 outer{ b2 }'
-	detach
-	[ -d tried ] || fail "the first try did not fail"
-	expect_marks b=2
-	expect_no_text record.err 'out of order|perf ended'
-	refused 'no_such_event.*perf ended before' -e no_such_event -p "$target"
-	expect "times that it is said" "$(grep -c 'perf ended before' err)" 1
-	end_target
 }
 
 in_epoll_wait() { grep -qs -e ep_poll -e epoll_wait /proc/"$1"/task/*/wchan; }

@@ -307,7 +307,7 @@ ret_is_emulated_unless_another_probes_it() {
 	act 'repeat:50{ outer{ b1 outer{ b1 } b1 } a1 }'
 	! has_stepped || fail "the kernel stepped over a ret"
 	# shellcheck disable=SC2016 # the inner shell expands it
-	perfgate record -B -N -o other.data --summary other.json -p "$actor" --in outer -- \
+	perfgate record -B -N -o other.data --summary other.json --sampling per-task -p "$actor" --in outer -- \
 		sh -c 'echo "repeat:7{ outer{ c1 } a1 }" >cue; read -r _ <answer' 2>other.err
 	has_stepped || fail "a ret was emulated under another tracer's probe"
 	end_actor

@@ -115,7 +115,17 @@ try() {
 	"${via[@]}" perfgate "$@" >out 2>err || status=$?
 }
 
-try_record() { try record --engine "$engine" --name "$gate" --summary summary.json "$@"; }
+# Only a guest may be sampled on every CPU, which perfgate might choose for a running target.
+# sampling_for OPTION...: sets the array $sampling.
+sampling_for() {
+	sampling=()
+	[[ -n ${PERFGATE_GUEST-} || ! " $* " =~ \ -[pt]\  ]] || sampling=(--sampling per-task)
+}
+
+try_record() {
+	sampling_for "$@"
+	try record --engine "$engine" --name "$gate" --summary summary.json "${sampling[@]}" "$@"
+}
 
 record() {
 	try_record "$@"
@@ -125,8 +135,9 @@ record() {
 # In the background, as $recorder, and with the signals that a shell ignores there restored.
 start() {
 	symbols_for "$@"
+	sampling_for "$@"
 	env --default-signal "${via[@]}" perfgate record --engine "$engine" --name "$gate" \
-		--summary summary.json "$@" >record.out 2>record.err &
+		--summary summary.json "${sampling[@]}" "$@" >record.out 2>record.err &
 	recorder=$!
 }
 

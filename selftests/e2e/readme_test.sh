@@ -40,7 +40,8 @@ run_apart() {
 schedule tool commands_for_one_target
 commands_for_one_target() {
 	set_stage
-	shown | grep -v -- ' -a ' >commands
+	# Only a guest may be sampled on every CPU.
+	shown | grep -v -- ' -a ' | sed 's/ -p / --sampling per-task -p /' >commands
 	run_apart
 	expect "recordings with samples" "$(grep -c 'samples: [1-9][0-9]* kept' err)" "$(grep -c '^perfgate record' commands)"
 	expect_no_text err 'never opened'

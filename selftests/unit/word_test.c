@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "include/perfgate.h"
+#include "gate/tasks.h"
 #include "gating/gating.h"
 #include "gating/requests.h"
 #include "tap.h"

@@ -17,12 +17,6 @@ char *arch_syscall_function(const char *call);
 /* The kernel function that every 32-bit system call passes; NULL if there is none, or no @btf. */
 const char *arch_compat_syscall_function(const struct btf *btf);
 
-/*
- * @tid is in a ptrace stop. If stopping it made a system call fail with EINTR, have the
- * kernel restart that call, unless a signal handler gives a real reason for EINTR.
- */
-void arch_hide_interruption(pid_t tid);
-
 /* Does the kernel jump to the function @name in place of a return instruction? */
 bool arch_is_return_thunk(const char *name);
 

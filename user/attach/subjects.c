@@ -3,6 +3,7 @@
 
 #include "attach/subjects.h"
 #include "engine/event.h"
+#include "gate/tasks.h"
 #include "util/diag.h"
 #include "util/process.h"
 

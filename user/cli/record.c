@@ -22,6 +22,18 @@ static int take_perf_option(const struct parser *parser, char *const *argv,
 	return perf_args_take(&config->perf, argv, suggestion);
 }
 
+static int set_sampling(const struct cli_option *option, const char *value)
+{
+	return sampling_parse(value, option->target);
+}
+
+static const struct cli_option sampling_option = {
+	.name = "sampling",
+	.value = "per-task|per-cpu",
+	.help = "where the events of -p are put (default: chosen to fit the target)",
+	.set = set_sampling,
+};
+
 /* @argv is what follows the options. */
 static int finish_config(struct record_config *config, char *const *argv)
 {
@@ -52,6 +64,7 @@ int record_main(const struct subcommand *subcommand, char *const *argv)
 	int parsed, wait_status;
 
 	gate_options_add(&parser, &config.gate, true);
+	parser_add(&parser, &sampling_option, 1, &config.sampling);
 	parsed = parser_run(&parser, argv) ?: finish_config(&config, parser.rest);
 	wait_status = parsed ? 0 : record_run(&config);
 	gate_options_free(&config.gate);

@@ -6,6 +6,7 @@
 
 #include "doctor/trials.h"
 #include "engine/event.h"
+#include "gate/tasks.h"
 #include "perf/perf.h"
 #include "perf/perf_args.h"
 #include "probe/uprobes.h"

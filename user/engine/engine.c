@@ -103,11 +103,6 @@ bool binding_needs_filter(const struct binding *binding)
 	return gate_settings(binding->gate)->has_predicates;
 }
 
-bool binding_is_late(const struct binding *binding)
-{
-	return binding->engine->binds_late && !binding_needs_filter(binding);
-}
-
 /* Beside an engine that is not the filter itself. Returns 0 or -errno. */
 static int add_filter(const struct binding *binding, int event_fd)
 {
@@ -197,6 +192,13 @@ uint64_t binding_lost(const struct binding *binding)
 		if (!event_inspect(binding->gate, binding->events.items[i], &event))
 			sum += event.lost;
 	return sum;
+}
+
+void binding_cancel(struct binding *binding)
+{
+	while (binding->gate_fds.count)
+		gate_release(binding->gate, binding->gate_fds.items[--binding->gate_fds.count]);
+	ints_close(&binding->events);
 }
 
 void binding_free(struct binding *binding)

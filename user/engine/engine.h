@@ -62,8 +62,6 @@ const struct engine *engine_find(const char *name);
 int binding_init(struct binding *binding, struct gate *gate, const struct engine *wanted);
 /* Predicates are decided in the bpf engine's filter, which then joins any other engine. */
 bool binding_needs_filter(const struct binding *binding);
-/* Does it reach the threads that inherited an event before it was bound? */
-bool binding_is_late(const struct binding *binding);
 /* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);
 /* Bind until binding_revoke() is given the descriptor that this returns, or perfgate dies. */
@@ -72,6 +70,8 @@ void binding_revoke(struct binding *binding, int gate_fd);
 uint64_t binding_dropped(const struct binding *binding);
 /* Samples that passed the gate and found the buffer full. */
 uint64_t binding_lost(const struct binding *binding);
+/* Undo every binding_add(). */
+void binding_cancel(struct binding *binding);
 void binding_free(struct binding *binding);
 
 #endif

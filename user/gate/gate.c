@@ -3,16 +3,15 @@
 #include <bpf/libbpf.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/pidfd.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include "gate/gate.h"
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
+#include "gate/tasks.h"
 #include "util/diag.h"
 
-#define MAX_ADMIT_ROUNDS 16
 /* Over half a second of slow windows at 100,000 a second. */
 #define SLOW_RING_SIZE (4 << 20)
 
@@ -27,6 +26,11 @@ struct gate {
 	bool on;
 	bool ever_on;
 };
+
+static bool tracks_tasks(const struct gate_config *config)
+{
+	return config->triggered || config->selects_tasks;
+}
 
 struct gate *gate_open(const struct gate_config *config, const struct target *target)
 {
@@ -43,6 +47,7 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	programs->rodata_gate->gate_settings.scope_all = config->scope_all;
 	programs->rodata_gate->gate_settings.system_wide = target->system_wide;
 	programs->rodata_gate->gate_settings.follow_children = target->follow_children;
+	programs->rodata_gate->gate_settings.selects_tasks = config->selects_tasks;
 	programs->rodata_gate->gate_settings.timed = config->timed;
 	programs->rodata_gate->gate_settings.slower_than = config->slower_than_ns;
 	programs->data_gate->gate_state.app_count = 1;
@@ -50,10 +55,12 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 		bpf_map__set_max_entries(programs->maps.gate_slow, SLOW_RING_SIZE);
 	bpf_program__set_autoload(programs->progs.perfgate_survey, config->timed);
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
-	bpf_program__set_autoload(programs->progs.perfgate_fork, config->triggered);
+	bpf_program__set_autoload(programs->progs.perfgate_fork, tracks_tasks(config));
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_mark,
-				  config->triggered && config->running_target);
+				  tracks_tasks(config) && config->running_target);
+	bpf_program__set_autoload(programs->progs.perfgate_census,
+				  tracks_tasks(config) && config->running_target);
 
 	gate = xzalloc(sizeof(*gate));
 	gate->programs = programs;
@@ -75,16 +82,17 @@ int gate_load(struct gate *gate)
 	if (word == MAP_FAILED)
 		return fail_bpf("map the gate's word");
 	gate->word = word;
-	gate->word->value = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS);
+	gate->word->value = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS) +
+			    (gate->config.selects_tasks ? BYSTANDER_BIAS : 0);
 	if (getrandom(&gate->token, sizeof(gate->token), GRND_INSECURE) < 0)
 		return fail_bpf("draw a random number");
 	gate->word->token = gate->token;
 
 	if (gate_attach(gate, programs->progs.perfgate_exec))
 		return -1;
-	if (!gate->config.triggered)
+	if (!tracks_tasks(&gate->config))
 		return 0;
-	if (gate_attach(gate, programs->progs.perfgate_exit) ||
+	if ((gate->config.triggered && gate_attach(gate, programs->progs.perfgate_exit)) ||
 	    gate_attach(gate, programs->progs.perfgate_fork))
 		return -1;
 	return gate_set_role(gate, getpid(), ROLE_EXCLUDED);
@@ -171,6 +179,19 @@ void gate_hold(struct gate *gate, int fd)
 	list_add(&gate->held, fd);
 }
 
+void gate_release(struct gate *gate, int fd)
+{
+	struct ints *held = &gate->held;
+
+	for (size_t i = held->count; i--;) {
+		if (held->items[i] == fd) {
+			held->items[i] = held->items[--held->count];
+			close(fd);
+			return;
+		}
+	}
+}
+
 void gate_hold_program(struct gate *gate, int fd)
 {
 	gate_hold(gate, fd);
@@ -180,77 +201,6 @@ void gate_hold_program(struct gate *gate, int fd)
 const struct ints *gate_held(const struct gate *gate)
 {
 	return &gate->held;
-}
-
-int gate_set_role(struct gate *gate, pid_t pid, enum role role)
-{
-	struct thread_state state = { .role = role, .word = role == ROLE_STARTING ? SHUT_BIAS : 0 };
-	int pidfd __close = pidfd_open(pid, 0);
-
-	if (pidfd < 0 || bpf_map_update_elem(gate_thread_map(gate), &pidfd, &state, BPF_ANY))
-		return fail_bpf("give a process its thread word");
-	return 0;
-}
-
-static int name_targets(struct gate *gate, const struct ints *ids, bool whole_process)
-{
-	int map = bpf_map__fd(gate->programs->maps.targets);
-
-	for (size_t i = 0; i < ids->count; i++) {
-		struct target_key key = { .id = ids->items[i], .whole_process = whole_process };
-
-		if (bpf_map_update_elem(map, &key, &(__u8){ 1 }, BPF_ANY))
-			return -1;
-	}
-	return 0;
-}
-
-int gate_mark(struct gate *gate, const struct target *target, enum role role)
-{
-	struct programs *programs = gate->programs;
-	int targets = bpf_map__fd(programs->maps.targets);
-	struct target_key key;
-	int link __close = -1;
-
-	if (!gate->config.triggered)
-		return 0;
-	while (!bpf_map_get_next_key(targets, NULL, &key))
-		if (bpf_map_delete_elem(targets, &key))
-			return fail_bpf("mark the target's threads");
-	programs->bss->role_to_mark = role;
-	link = iterator_open(programs->progs.perfgate_mark, 0);
-	if (link < 0 || name_targets(gate, &target->pids, true) ||
-	    name_targets(gate, &target->tids, false))
-		return fail_bpf("mark the target's threads");
-	/* A thread that is not yet marked may start another behind the iterator. */
-	for (int round = 0; round < MAX_ADMIT_ROUNDS; round++) {
-		programs->bss->newly_marked = 0;
-		if (iterator_run(link, &(struct bytes){}))
-			return fail_bpf("mark the target's threads");
-		if (!programs->bss->newly_marked)
-			break;
-	}
-	return 0;
-}
-
-int gate_admit(struct gate *gate, const struct target *target)
-{
-	return gate_mark(gate, target, ROLE_RECORDED);
-}
-
-int gate_cover(struct gate *gate, const struct event_facts *event)
-{
-	struct state *state = &gate->programs->data_gate->gate_state;
-	int cgroups = bpf_map__fd(gate->programs->maps.gate_cgroups);
-
-	if (event->cpu < 0)
-		return 0;
-	state->cpus[event->cpu % MAX_CPUS] |= event->cgroup ? COVERS_CGROUPS : COVERS_ALL;
-	state->any_cpu |= state->cpus[event->cpu % MAX_CPUS];
-	if (event->cgroup && bpf_map_update_elem(cgroups, &event->cgroup, &(__u8){ 1 }, BPF_ANY))
-		return fail("-G names more than %d cgroups\n  name their parent instead",
-			    MAX_CGROUPS);
-	return 0;
 }
 
 void gate_arm(struct gate *gate, bool armed)

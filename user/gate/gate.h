@@ -29,6 +29,8 @@ struct gate_config {
 	bool off;
 	/* gate_mark() will be needed, as some of the threads are running already. */
 	bool running_target;
+	/* The gate is shut to all but the recorded tasks, so the events may be on whole CPUs. */
+	bool selects_tasks;
 	/* Windows are timed, and those that last this long are reported. */
 	bool timed;
 	uint64_t slower_than_ns;
@@ -60,18 +62,12 @@ uint64_t gate_token(const struct gate *gate);
 int gate_attach(struct gate *gate, struct bpf_program *program);
 /* Keep @fd open for the gate's life. It holds a probe or a binding that the gate relies on. */
 void gate_hold(struct gate *gate, int fd);
-/* The same for a program from outside the skeleton, whose missed runs then count. */
+/* Close one of those. */
+void gate_release(struct gate *gate, int fd);
+/* Like gate_hold(), for a program from outside the skeleton, whose missed runs then count. */
 void gate_hold_program(struct gate *gate, int fd);
 const struct ints *gate_held(const struct gate *gate);
 
-/* For the main thread of @pid, before it has opened any window. */
-int gate_set_role(struct gate *gate, pid_t pid, enum role role);
-/* Give @role to those of the running threads of @target that have none. */
-int gate_mark(struct gate *gate, const struct target *target, enum role role);
-/* Let the running threads of @target open windows. */
-int gate_admit(struct gate *gate, const struct target *target);
-/* In a system-wide recording, let the tasks that @event samples open windows. */
-int gate_cover(struct gate *gate, const struct event_facts *event);
 /* Windows open only while the gate is armed. */
 void gate_arm(struct gate *gate, bool armed);
 

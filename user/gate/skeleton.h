@@ -7,6 +7,7 @@
 #include "bpf/shared/jit.h"
 #include "bpf/shared/settings.h"
 #include "bpf/shared/state.h"
+#include "bpf/shared/threads.h"
 #include "bpf/shared/unwind.h"
 #include "programs.skel.h"
 

@@ -72,6 +72,7 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 			.off = options->off,
 			.running_target = client->purpose == FOR_ATTACHING || target->pids.count ||
 					  target->tids.count,
+			.selects_tasks = client->selects_tasks,
 			.timed = options->windows,
 			.slower_than_ns = options->slower_than_ns,
 		},

@@ -32,6 +32,8 @@ struct gating_client {
 	enum gating_purpose purpose;
 	/* It will call event_list() or event_list_tasks() on the gate. */
 	bool lists_events;
+	/* It may put the events on whole CPUs, and leave it to the gate to pick the target's tasks. */
+	bool selects_tasks;
 	/* Where the samples go, for perfgate status. */
 	const char *output;
 	/* The gate is loaded and no probe is in yet: say which tasks may open windows, or refuse. */

@@ -59,6 +59,7 @@ _perfgate_span() {
 # _perfgate_value OPTION
 _perfgate_value() {
 	case $1:${takes[$1]-} in
+	--sampling:*) _perfgate_words per-task per-cpu ;;
 	--engine:*) _perfgate_words patch module bpf ;;
 	--call-graph:*) _perfgate_words fp dwarf lbr ;;
 	--top:*) _perfgate_words all ;;

@@ -278,15 +278,12 @@ int perf_borrow_events(const struct perf *perf, struct ints *events)
 
 int perf_park_fds(struct perf *perf, const struct ints *fds)
 {
-	for (size_t sent = 0; sent < fds->count; sent += SCM_MAX_FD) {
-		struct ints batch = { fds->items + sent, MIN(fds->count - sent, SCM_MAX_FD) };
-
-		if (socket_send(perf->parked_fds, 0, &batch))
-			return fail("cannot hand the gate's %zu descriptors to perf: %s\n"
-				    "  record fewer threads, or record with -a or -G",
-				    fds->count, strerror(errno));
-	}
-	return 0;
+	if (!socket_park(perf->parked_fds, fds))
+		return 0;
+	return fail(
+		"cannot hand the gate's %zu descriptors to perf: %s\n"
+		"  raise the limit on open files (ulimit -Hn), or record with --sampling per-cpu",
+		fds->count, strerror(errno));
 }
 
 int perf_enable(struct perf *perf)
@@ -306,6 +303,11 @@ void perf_signal(const struct perf *perf, int signal)
 {
 	if (perf->pid)
 		kill(perf->pid, signal);
+}
+
+pid_t perf_pid(const struct perf *perf)
+{
+	return perf->pid;
 }
 
 int perf_exit_fd(const struct perf *perf)

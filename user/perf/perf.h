@@ -3,6 +3,8 @@
 #ifndef PERFGATE_PERF_PERF_H
 #define PERFGATE_PERF_PERF_H
 
+#include <sys/types.h>
+
 #include "util/list.h"
 
 struct perf;
@@ -25,6 +27,7 @@ int perf_park_fds(struct perf *perf, const struct ints *fds);
 int perf_enable(struct perf *perf);
 /* False if it has ended, or once @cancel_fd is readable. */
 bool perf_ping(struct perf *perf, int cancel_fd);
+pid_t perf_pid(const struct perf *perf);
 void perf_signal(const struct perf *perf, int signal);
 
 /* Send a control command, less its newline, and wait for nothing. */

@@ -40,6 +40,7 @@ void perf_args_free(struct perf_args *args)
 	perf_options_free(&args->known);
 	strings_free(&args->passed);
 	strings_free(&args->file_layout);
+	strings_free(&args->cpu_choice);
 	ints_free(&args->pids);
 	ints_free(&args->tids);
 }
@@ -90,7 +91,7 @@ static void note_events(struct perf_args *args, const char *events)
 static int refuse_unusable(const char *name)
 {
 	static const char *const refusals[][2] = {
-		{ "uid", "a user's threads cannot be held still while the gate is bound\n"
+		{ "uid", "the gate follows processes and their children, not users\n"
 			 "  name the processes: -p \"$(pgrep -u USER)\"" },
 		{ "off-cpu", "perf makes up its samples at the end, past the gate\n"
 			     "  use -e context-switches -c 1 -g to see where a window blocks" },
@@ -138,6 +139,8 @@ static struct strings *note_option(struct perf_args *args, const char *name, boo
 		args->takes_usr2 |= !strcmp(name, "switch-output");
 		return &args->file_layout;
 	}
+	if (!strcmp(name, "cpu"))
+		return &args->cpu_choice;
 	if (!strcmp(name, "threads") || !strcmp(name, "kcore"))
 		return &args->file_layout;
 	return &args->passed;
@@ -294,9 +297,13 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 		strings_add(argv, "--synth=task,cgroup");
 	add_all(argv, &args->passed);
 	add_all(argv, &args->file_layout);
-	if (target->system_wide && !args->all_cpus && !args->some_cpus)
+	if (target->system_wide)
+		add_all(argv, &args->cpu_choice);
+	if (target->per_cpu || (target->system_wide && !args->all_cpus && !args->some_cpus))
 		strings_add(argv, "--all-cpus");
-	add_ids(argv, "--pid", &target->pids);
-	add_ids(argv, "--tid", &target->tids);
+	if (!target->per_cpu) {
+		add_ids(argv, "--pid", &target->pids);
+		add_ids(argv, "--tid", &target->tids);
+	}
 	strings_take(argv, xformat("--output=%s", output));
 }

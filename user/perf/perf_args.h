@@ -11,6 +11,8 @@ struct perf_args {
 	struct perf_options known;
 	/* The options that go on to perf. The second list has those that make it write several files. */
 	struct strings passed, file_layout;
+	/* -C, which -p and -t override. */
+	struct strings cpu_choice;
 	/* Every -e, for messages. */
 	char *events;
 	const char *output;

@@ -52,6 +52,7 @@ static uint64_t watch(struct gating_client *client, struct pollfd *fds)
 	fds[PERF_ENDED] = (struct pollfd){ perf_exit_fd(session->perf), POLLIN, 0 };
 	fds[SINK_FAILED] = (struct pollfd){ sink->trouble_fd, POLLIN, 0 };
 	fds[COMMAND_ENDED] = (struct pollfd){ session->command.pidfd, POLLIN, 0 };
+	next = MIN(next, target_watch_deadline(&session->target_watch));
 	return MIN(next, session->enable_at);
 }
 
@@ -63,6 +64,9 @@ static int serve(struct gating_client *client, const struct pollfd *fds,
 	if (take_signals(session) || fds[PERF_ENDED].revents || fds[SINK_FAILED].revents ||
 	    fds[COMMAND_ENDED].revents)
 		return 1;
+	if (target_watch_look(&session->target_watch, gating_gate(session->gating),
+			      perf_pid(session->perf)))
+		return 1;
 	if (!ms_until(session->enable_at) && session_enable(session))
 		return -1;
 	channel_flush(&session->protocol.channel);
@@ -70,6 +74,20 @@ static int serve(struct gating_client *client, const struct pollfd *fds,
 	if (!fds[CONTROL_INPUT].revents || fds[PERF_SPOKE].revents)
 		return 0;
 	return protocol_serve(&session->protocol, gating_gate(session->gating), session->perf);
+}
+
+static void account_for_sampling(const struct session *session, struct account *account)
+{
+	const struct target *target = &session->target;
+	const char *sampling = target->per_cpu || target->system_wide ? "per-cpu" : "per-task";
+
+	account_add_details(account, json_pack("{s:s}", "sampling", sampling));
+	if (!session->client.selects_tasks)
+		return;
+	strings_take(&account->lines,
+		     xformat("sampling: %s%s%s%s", sampling, session->why_per_cpu ? ", as " : "",
+			     session->why_per_cpu ?: "",
+			     target->per_cpu ? "; other tasks' samples count as dropped" : ""));
 }
 
 static int run_and_finish(struct session *session)
@@ -82,6 +100,7 @@ static int run_and_finish(struct session *session)
 	error = gating_run(session->gating);
 	gating_stop(session->gating);
 	error |= sink->ops->finish(sink, session->perf);
+	account_for_sampling(session, &sink->account);
 	return error | gating_finish(session->gating, &sink->account);
 }
 

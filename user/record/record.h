@@ -5,12 +5,14 @@
 
 #include "perf/perf_args.h"
 #include "gating/options.h"
+#include "record/sampling.h"
 
 struct record_config {
 	struct gating_options gate;
 	/* NULL if there is none. */
 	char *const *command;
 	struct perf_args perf;
+	enum sampling sampling;
 };
 
 /* Returns the wait status that perfgate should end with. */

@@ -3,13 +3,16 @@
 #include <unistd.h>
 
 #include "engine/event.h"
+#include "gate/tasks.h"
 #include "perf/descriptors.h"
 #include "perfdata/output.h"
 #include "perfdata/replace.h"
-#include "record/hold.h"
 #include "record/session.h"
 #include "util/deadline.h"
 #include "util/diag.h"
+
+/* How often perf is started on a target's own tasks, if the user insists on those. */
+#define MAX_TRIES 5
 
 static bool has_running_target(const struct record_config *config)
 {
@@ -50,11 +53,8 @@ static int check_request(const struct record_config *config, const struct target
 		return fail("nothing to record\n  give a command after --, or -p PID, or -a");
 	if (target->pids.count && target->tids.count)
 		return fail("perf cannot take both -p and -t\n  give one of them");
-	if (target->pids.count > MAX_TARGETS / 2)
-		return fail(
-			"the target and its descendants are more than %d processes\n  record with -a or -G instead, or leave the descendants out with -i",
-			MAX_TARGETS / 2);
-	if (check_ids(&target->roots, true) || check_ids(&target->tids, false))
+	if (sampling_check(config->sampling, &config->perf, target) ||
+	    check_ids(&target->roots, true) || check_ids(&target->tids, false))
 		return -1;
 	if (!strcmp(output, "-") && config->command)
 		return fail("-o - would mix perf's data with the command's output\n  name a file");
@@ -109,6 +109,9 @@ int session_plan(struct session *session, struct record_config *config)
 	perf_args_target(&config->perf, &session->target);
 	if (check_request(config, &session->target))
 		return EXIT_FAILED;
+	session->target.per_cpu =
+		config->sampling == SAMPLING_PER_CPU && !session->target.system_wide;
+	session->client.selects_tasks = session->target.per_cpu || has_running_target(config);
 	session->sink = sink->create(config);
 	if (!session->sink || (!config->gate.dry_run && check_outputs(config)))
 		return EXIT_FAILED;
@@ -165,18 +168,6 @@ int session_enable(struct session *session)
 	return perf_enable(session->perf) || gating_arm(session->gating) ? EXIT_FAILED : 0;
 }
 
-static bool gained_threads(struct target *target, const struct ints *before)
-{
-	struct ints now __cleanup(ints_free) = {};
-
-	target_refresh(target);
-	target_list_threads(target, &now);
-	for (size_t i = 0; i < now.count; i++)
-		if (!ints_contain(before, now.items[i]))
-			return true;
-	return false;
-}
-
 static int start_perf(struct session *session, struct replacement *replacement)
 {
 	struct sink *sink = session->sink;
@@ -194,42 +185,84 @@ static void cancel_perf(struct session *session, struct replacement *replacement
 {
 	perf_free(session->perf);
 	session->perf = NULL;
+	binding_cancel(gating_binding(session->gating));
 	session->sink->ops->cancel(session->sink);
 	replacement_abort(replacement);
 }
 
+static int start_and_bind(struct session *session, struct replacement *replacement)
+{
+	return start_perf(session, replacement) ?: perf_check_start(session->perf) ?: bind_events(session);
+}
+
 /*
- * A thread born between perf's listing and its opening gets no event, and one
- * born between that and the binding gets no filter. So the target is held still,
- * unless the engine binds late and the target has no child and starts no thread.
- * perf can also fail if a thread that it has listed dies, so then it gets a second try.
+ * A task born between perf's listing and its opening gets no event, and one born between that and
+ * the binding gets no filter. perf can also fail if a task that it has listed ends. Returns 0 if
+ * none of that has happened, 1 with perf cancelled if it may have, or -1.
  */
+static int try_per_task(struct session *session, struct replacement *replacement)
+{
+	struct gate *gate = gating_gate(session->gating);
+	const struct ints *listed = &session->target_watch.threads;
+	bool may_grow = session->target.follow_children;
+	uint64_t births = gate_births(gate);
+	int changed;
+
+	target_refresh(&session->target);
+	if (session->target.pids.count > MAX_TARGETS / 2)
+		return fail("the target and its descendants are more than %d processes\n"
+			    "  leave out --sampling per-task, or leave the descendants out with -i",
+			    MAX_TARGETS / 2);
+	target_watch_begin(&session->target_watch, &session->target);
+	if (start_perf(session, replacement))
+		return -1;
+	changed = gate_births(gate) != births ||
+		  (perf_failed_to_start(session->perf) && process_count_ended(listed));
+	if (!changed && (perf_check_start(session->perf) || bind_events(session)))
+		return -1;
+	if (!changed && may_grow)
+		changed = gate_target_grew(gate, births);
+	if (changed > 0)
+		cancel_perf(session, replacement);
+	return changed;
+}
+
+static int start_on_running_target(struct session *session, struct replacement *replacement)
+{
+	const struct record_config *config = session->config;
+	bool must_be_per_task = config->sampling == SAMPLING_PER_TASK || config->perf.per_thread;
+
+	for (int tries = 0; must_be_per_task && tries < MAX_TRIES; tries++) {
+		int outcome = try_per_task(session, replacement);
+
+		if (outcome <= 0)
+			return outcome;
+	}
+	if (must_be_per_task)
+		return fail(
+			"the target started or ended a task during each of %d starts of perf, and such a task could escape the gate\n"
+			"  leave out %s, or leave new tasks out with -i",
+			MAX_TRIES,
+			config->perf.per_thread ? "--per-thread" : "--sampling per-task");
+	if (!session->target.per_cpu) {
+		int outcome;
+
+		session->why_per_cpu = sampling_why_per_cpu(&config->perf, &session->target);
+		outcome = session->why_per_cpu ? 1 : try_per_task(session, replacement);
+		if (outcome <= 0)
+			return outcome;
+		session->why_per_cpu = session->why_per_cpu ?: "the target starts or ends tasks";
+		session->target.per_cpu = true;
+	}
+	target_watch_begin(&session->target_watch, &session->target);
+	return start_and_bind(session, replacement);
+}
+
 static int start_recording(struct session *session, struct replacement *replacement)
 {
-	const struct binding *binding = gating_binding(session->gating);
-	struct target *target = &session->target;
-	bool may_grow = has_running_target(session->config) && target->follow_children;
-	bool must_hold =
-		may_grow && (!binding_is_late(binding) || target->pids.count > target->roots.count);
-	struct ints threads __cleanup(ints_free) = {};
-	struct hold hold __cleanup(hold_release) = {};
-
-	if (!must_hold) {
-		target_list_threads(target, &threads);
-		if (start_perf(session, replacement))
-			return EXIT_FAILED;
-		must_hold = may_grow && (perf_failed_to_start(session->perf) ||
-					 gained_threads(target, &threads));
-	}
-	if (must_hold) {
-		cancel_perf(session, replacement);
-		/* Admit again, for any child that was born before its parent was first admitted. */
-		if (hold_target(&hold, target) || gate_admit(binding->gate, target) ||
-		    start_perf(session, replacement))
-			return EXIT_FAILED;
-	}
-	if (perf_check_start(session->perf) || bind_events(session) ||
-	    perf_park_fds(session->perf, gate_held(binding->gate)) ||
+	if ((has_running_target(session->config) ? start_on_running_target(session, replacement)
+						 : start_and_bind(session, replacement)) ||
+	    perf_park_fds(session->perf, gate_held(gating_gate(session->gating))) ||
 	    session->sink->ops->begin(session->sink))
 		return EXIT_FAILED;
 	if (!session->config->perf.delay_ms)
@@ -285,6 +318,7 @@ void session_free(struct session *session)
 	command_free(&session->command);
 	channel_close(&session->protocol.channel);
 	close_fd(&session->signals.fd);
+	target_watch_free(&session->target_watch);
 	target_free(&session->target);
 	free(session->program);
 }

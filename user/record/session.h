@@ -6,12 +6,16 @@
 #include "record/command.h"
 #include "record/control_protocol.h"
 #include "record/sink.h"
+#include "record/target_watch.h"
 
 struct session {
 	const struct record_config *config;
 	/* The command's file. */
 	char *program;
 	struct target target;
+	struct target_watch target_watch;
+	/* Why a running target is sampled on every CPU, if the user did not ask for that. */
+	const char *why_per_cpu;
 	struct signals signals;
 	struct command command;
 	struct protocol protocol;

@@ -52,7 +52,7 @@ static struct image *add_required(struct image_set *set, const char *option, con
 }
 
 /* Processes also map executable files that are not ELF, for their JIT compilers. */
-static void add_if_elf(struct image_set *set, struct images *list, const char *path,
+static bool add_if_elf(struct image_set *set, struct images *list, const char *path,
 		       const char *root, const char *name)
 {
 	const char *problem;
@@ -60,6 +60,7 @@ static void add_if_elf(struct image_set *set, struct images *list, const char *p
 
 	if (image)
 		add_once(list, adopt(set, image, root));
+	return image;
 }
 
 /* glibc loads the unwinder beside it only when a thread first exits or is cancelled. */
@@ -122,7 +123,17 @@ static void add_program(struct image_set *set, const char *path)
 		add_libraries(set, &set->of_target, image_interpreter(image), program);
 }
 
-static int add_mapped(struct image_set *set, pid_t tid)
+/* Has this file, by its device, inode and name, been opened for an earlier process? */
+static bool is_known(const struct strings *known, const char *identity)
+{
+	for (size_t i = 0; i < known->count; i++)
+		if (!strcmp(known->items[i], identity))
+			return true;
+	return false;
+}
+
+/* The task may end at any step, and then adds what it can. */
+static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 {
 	char *maps_path __free = xformat("/proc/%d/maps", tid);
 	char *root __free = xformat("/proc/%d/root", tid);
@@ -130,19 +141,24 @@ static int add_mapped(struct image_set *set, pid_t tid)
 	char *line __free = NULL;
 	size_t size = 0;
 
-	if (!maps)
+	if (!maps && errno != ENOENT && errno != ESRCH && !process_has_ended(tid))
 		return fail("cannot read %s: %s\n  run perfgate as root (sudo)", maps_path,
 			    strerror(errno));
-	while (getline(&line, &size, maps) > 0) {
-		char *name = strchr(line, '/'), *path __free = NULL, *at;
+	/* "START-END PERMISSIONS OFFSET DEVICE INODE NAME" */
+	while (maps && getline(&line, &size, maps) > 0) {
+		char *name = strchr(line, '/'), *path __free = NULL, *at, *identity;
 		unsigned long start = strtoul(line, &at, 16), end = strtoul(at + 1, &at, 16);
 
 		if (!name || at[3] != 'x')
 			continue;
 		name[strcspn(name, "\n")] = '\0';
+		strtoul(at + strlen(" r-xp "), &identity, 16);
+		if (is_known(known, identity))
+			continue;
 		/* This reaches the very file, though deleted or in another mount namespace. */
 		path = xformat("/proc/%d/map_files/%lx-%lx", tid, start, end);
-		add_if_elf(set, &set->of_target, path, root, name);
+		if (add_if_elf(set, &set->of_target, path, root, name))
+			strings_add(known, identity);
 		add_unwinder(set, root, name);
 	}
 	return 0;
@@ -162,16 +178,18 @@ static pid_t live_thread(pid_t pid)
 
 int image_set_load(struct image_set *set, const struct target *target)
 {
+	struct strings known __cleanup(strings_free) = {};
+
 	if (set->loaded)
 		return 0;
 	set->loaded = true;
 	if (target->program)
 		add_program(set, target->program);
 	for (size_t i = 0; i < target->pids.count; i++)
-		if (add_mapped(set, live_thread(target->pids.items[i])))
+		if (add_mapped(set, live_thread(target->pids.items[i]), &known))
 			return -1;
 	for (size_t i = 0; i < target->tids.count; i++)
-		if (add_mapped(set, target->tids.items[i]))
+		if (add_mapped(set, target->tids.items[i], &known))
 			return -1;
 	return 0;
 }

@@ -13,7 +13,7 @@ struct app {
 static bool can_map_word(const struct trigger_context *context)
 {
 	return context->target->program && context->config->scope_all && !context->config->timed &&
-	       context->spans->count == 1;
+	       !context->config->selects_tasks && context->spans->count == 1;
 }
 
 static int app_resolve(void *state, const struct span *span, const struct trigger_context *context)

@@ -219,6 +219,15 @@ const void *process_own_vdso(void)
 	return (const void *)getauxval(AT_SYSINFO_EHDR);
 }
 
+size_t process_count_ended(const struct ints *tids)
+{
+	size_t ended = 0;
+
+	for (size_t i = 0; i < tids->count; i++)
+		ended += process_has_ended(tids->items[i]);
+	return ended;
+}
+
 uint64_t monotonic_ns(void)
 {
 	struct timespec now;

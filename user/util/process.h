@@ -48,6 +48,7 @@ char *process_status(pid_t tid, const char *key);
 
 /* Is the task gone, or a zombie? */
 bool process_has_ended(pid_t tid);
+size_t process_count_ended(const struct ints *tids);
 
 /* Its ELF header, or NULL if the kernel gives none. */
 const void *process_own_vdso(void);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include "util/socket.h"
@@ -38,5 +39,30 @@ int socket_receive(int socket, uint64_t *value, int *fd)
 		return -1;
 	if (rights->cmsg_type == SCM_RIGHTS)
 		memcpy(fd, CMSG_DATA(rights), sizeof(*fd));
+	return 0;
+}
+
+/* A socket's buffer holds under 300 messages. So fill a new socket, and park that one. */
+int socket_park(int socket, const struct ints *fds)
+{
+	for (size_t sent = 0; sent < fds->count;) {
+		int sending __close = -1, holding __close = -1, ends[2];
+		size_t before = sent;
+
+		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+			return -1;
+		sending = ends[0];
+		holding = ends[1];
+		while (sent < fds->count) {
+			struct ints batch = { fds->items + sent,
+					      MIN(fds->count - sent, SCM_MAX_FD) };
+
+			if (socket_send(sending, 0, &batch))
+				break;
+			sent += batch.count;
+		}
+		if (sent == before || socket_send(socket, 0, &(struct ints){ &holding, 1 }))
+			return -1;
+	}
 	return 0;
 }

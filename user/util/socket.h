@@ -12,6 +12,8 @@
 
 /* Send @value with @fds attached, without blocking. */
 int socket_send(int socket, uint64_t value, const struct ints *fds);
+/* Keep any number of @fds open for as long as the peer of @socket is, if nobody reads from it. */
+int socket_park(int socket, const struct ints *fds);
 /* *@fd is the one descriptor that came with it, open across exec; or -1. */
 int socket_receive(int socket, uint64_t *value, int *fd);
 

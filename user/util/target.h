@@ -18,6 +18,8 @@ struct target {
 	char *const *argv;
 	bool system_wide;
 	bool follow_children;
+	/* It is not system-wide, yet perf samples on every CPU, and the gate picks its tasks. */
+	bool per_cpu;
 };
 
 /* Add the ids of the target's threads as they are now. */

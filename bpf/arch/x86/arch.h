@@ -55,6 +55,16 @@ static __always_inline bool in_compat_syscall(struct task_struct *task)
 	return task->thread_info.status & TS_COMPAT;
 }
 
+/* Is it in clone, fork, vfork or clone3? It may also have left that, if it has not been interrupted since. */
+static __always_inline bool is_starting_a_task(struct task_struct *task, const struct pt_regs *regs)
+{
+	long nr = regs_syscall_nr(regs);
+
+	if (in_compat_syscall(task))
+		return nr == 2 || nr == 120 || nr == 190 || nr == 435;
+	return (nr >= 56 && nr <= 58) || nr == 435;
+}
+
 /* Given the stack pointer at a function's entry or at its ret, the one after it has returned. */
 static __always_inline __u64 sp_after_return(__u64 sp)
 {

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which tasks a gate records. Functions that fail have told the user why. */
+#ifndef PERFGATE_GATE_TASKS_H
+#define PERFGATE_GATE_TASKS_H
+
+#include "gate/gate.h"
+
+/* For the main thread of @pid, before it has opened any window. */
+int gate_set_role(struct gate *gate, pid_t pid, enum role role);
+/* Give @role to those of the running threads of @target that have none. */
+int gate_mark(struct gate *gate, const struct target *target, enum role role);
+/* Record the running threads of @target, and from then on those that they start. */
+int gate_admit(struct gate *gate, const struct target *target);
+/* In a system-wide recording, let the tasks that @event samples open windows. */
+int gate_cover(struct gate *gate, const struct event_facts *event);
+
+/* How many tasks the recorded ones have started, since they were admitted. */
+uint64_t gate_births(const struct gate *gate);
+/* For a running target. */
+int gate_count_tasks(struct gate *gate, struct task_census *census);
+/*
+ * Has the target started any task since gate_births() was @births, or is it starting one now? Such
+ * a task copies its parent's events long before it can be seen. Returns 1, 0 or -1.
+ */
+int gate_target_grew(struct gate *gate, uint64_t births);
+
+#endif
