@@ -28,6 +28,7 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 {
 	struct perf_event *event = BPF_CORE_READ(file, private_data);
 	bool per_task = BPF_CORE_READ(event, hw.target);
+	const struct perf_event_attr___since_6_19 *newer_attr = (void *)&event->attr;
 	struct perf_event_attr attr;
 
 	/* The attribute's first version is ABI, and holds all that is needed. */
@@ -53,12 +54,15 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 		.inherit = per_task && attr.inherit,
 		.signals = attr.sigtrap || BPF_CORE_READ(event, fasync) ||
 			   BPF_CORE_READ(event, event_limit.counter) > 0,
+		.overwrites = attr.write_backward,
 		.has_buffer = !!BPF_CORE_READ(event, rb),
 		.has_program = !!BPF_CORE_READ(event, prog),
 		/* The field is there for as long as a program stands in for the output handler. */
 		.program_is_late = bpf_core_field_exists(event->orig_overflow_handler),
 	};
 	bpf_core_read(&facts->mappings, sizeof(facts->mappings), &event->mmap_count);
+	if (bpf_core_field_exists(newer_attr->defer_callchain))
+		facts->defers_stacks = BPF_CORE_READ_BITFIELD_PROBED(newer_attr, defer_callchain);
 	if (bpf_core_field_exists(event->cgrp))
 		facts->cgroup = BPF_CORE_READ(event, cgrp, css.cgroup, kn, id);
 	return 0;

@@ -37,8 +37,12 @@ struct event_facts {
 	__u8 has_program;
 	/* On this kernel those signals go out whatever a BPF program answers. */
 	__u8 program_is_late;
+	/* Its user stacks are written later, on the way out of the kernel. */
+	__u8 defers_stacks;
+	/* Its buffer keeps the newest records, and is paused while it is read. */
+	__u8 overwrites;
 	/* The verifier wants every byte set. */
-	__u8 padding[3];
+	__u8 padding;
 	/* How many frames its call graphs have at most. */
 	__u16 max_stack;
 };

@@ -151,6 +151,18 @@ struct task_struct {
 	struct css_set *cgroups;
 	struct uprobe_task *utask;
 	struct thread_struct thread;
+	void *perf_event_ctxp;
+};
+
+/* One for hardware events, and one for software events. */
+struct task_struct___before_6_2 {
+	void *perf_event_ctxp[2];
+};
+
+struct linux_binprm {
+	unsigned int secureexec : 1;
+	unsigned int per_clear;
+	unsigned int interp_flags;
 };
 
 typedef struct {
@@ -180,6 +192,10 @@ struct hw_perf_event {
 
 struct perf_event_context {
 	struct task_struct *task;
+};
+
+struct perf_event_attr___since_6_19 {
+	__u64 defer_callchain : 1;
 };
 
 struct perf_event {

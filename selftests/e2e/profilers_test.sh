@@ -142,6 +142,17 @@ inherited_events_are_refused() {
 	expect_recorded "a=1 b=2"
 }
 
+schedule tool deferred_stacks_are_refused kernel_from 6.19
+deferred_stacks_are_refused() {
+	sample_target defer
+	attach_refused "deferred call chains.*leave out 'defer'" --in outer
+	# This perf may be too old to ask for them, so it inherits the event.
+	order "become perfgate record -- touch started 2>err; echo \$?"
+	status=$reply
+	expect_refusal "deferred call chains.*leave out 'defer'"
+	[ ! -e started ]
+}
+
 # Whether this engine holds signals back, by the table in docs/attach.md.
 holds_signals() {
 	[ "$engine" = patch ] ||

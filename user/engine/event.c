@@ -126,6 +126,11 @@ static int check_for_any_engine(const struct event_facts *event, const char *nam
 			"cannot gate '%s': reading counters in samples (:S) charges the shut time to the next sample\n"
 			"  no engine can; leave out :S, so that each event samples for itself",
 			names);
+	if (event->defers_stacks)
+		return fail(
+			"cannot gate the deferred call chains of '%s': the kernel writes them later, past the gate\n"
+			"  leave out 'defer', in --call-graph or in perf's configuration",
+			names);
 	if (is_precise(event) && !event->freq)
 		return fail(
 			"cannot gate the precise event with a fixed period in '%s': its samples may be written in batches\n"

@@ -27,6 +27,7 @@
 #define MAX_EVENTS 16384
 #define LABEL_SHIFT 36
 #define FIRST_LABEL 0x1aUL
+#define DEFER_CALLCHAIN_BIT 38
 #define NR_LABELS 6
 #define MARKS ((char *)0x1a000000000UL)
 #define PAGE_OF(label) (MARKS + ((unsigned long)((label) - 'a') << LABEL_SHIFT))
@@ -69,6 +70,15 @@ static void attach_program(int event)
 	close(program);
 }
 
+/* The headers may be older than the flag. */
+static void defer_stacks(struct perf_event_attr *attr)
+{
+	unsigned char *flags = (unsigned char *)&attr->read_format + sizeof(attr->read_format);
+
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	flags[DEFER_CALLCHAIN_BIT / 8] |= 1 << DEFER_CALLCHAIN_BIT % 8;
+}
+
 static void do_open(const char *words)
 {
 	bool trap = strstr(words, "sigtrap"), inherit = strstr(words, "inherit");
@@ -87,6 +97,8 @@ static void do_open(const char *words)
 	pid_t tid = (pid_t)strtol(words, NULL, 10);
 	struct event *event = &events[nr_events];
 
+	if (strstr(words, "defer"))
+		defer_stacks(&attr);
 	if (nr_events++ == MAX_EVENTS)
 		errx(1, "too many events");
 	/* The kernel maps an inherited event only if it keeps to one CPU. */
@@ -232,11 +244,17 @@ static void do_retire(const char *words)
 	syscall(SYS_exit, 0);
 }
 
+static void do_become(const char *words)
+{
+	execl("/bin/sh", "sh", "-c", words, NULL);
+	err(1, "sh");
+}
+
 static const struct order {
 	const char *name;
 	void (*obey)(const char *words);
 } orders[] = {
-	/* open TID [inherit read sigtrap program counting disabled kernel]; -1 is all on CPU 0 */
+	/* open TID [inherit read sigtrap program counting disabled kernel defer]; -1 is all on CPU 0 */
 	{ "open", do_open },
 	{ "many", do_many }, /* many N TID ...: open so many */
 	{ "sigio", do_sigio }, /* this and the next five are about the newest event */
@@ -250,6 +268,7 @@ static const struct order {
 	{ "work", do_work }, /* N marks a, and N marks b in own_work(); answer with the signals */
 	{ "delegate", do_delegate }, /* have a second thread call own_work() */
 	{ "retire", do_retire }, /* end the main thread alone */
+	{ "become", do_become }, /* a shell command, which inherits the events */
 	{ NULL, NULL },
 };
 
