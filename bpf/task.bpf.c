@@ -15,11 +15,14 @@ struct {
 } targets SEC(".maps");
 
 #define PF_EXITING 4
+#define BINPRM_FLAGS_ENFORCE_NONDUMP 1
 #define MAX_GENERATIONS 64
 
 __u8 role_to_mark, marks_descendants;
 __u32 newly_marked;
 struct task_census task_census;
+/* The last that COUNT_PRIVILEGED_EXECS counted. */
+char privileged_program[16];
 
 /* A new task's parent and the iterator that marks tasks may both come here. */
 static __always_inline void give_role(struct thread_state *thread, __u8 role)
@@ -95,6 +98,28 @@ int perfgate_fork(__u64 *args)
 	return 0;
 }
 
+static __always_inline bool has_events(struct task_struct *task)
+{
+	struct task_struct___before_6_2 *older = (void *)task;
+
+	if (bpf_core_field_exists(task->perf_event_ctxp))
+		return BPF_CORE_READ(task, perf_event_ctxp);
+	return BPF_CORE_READ(older, perf_event_ctxp[0]) || BPF_CORE_READ(older, perf_event_ctxp[1]);
+}
+
+/* The kernel takes a task's events away at an exec that leaves it undumpable. */
+static __always_inline void note_lost_events(struct task_struct *task, struct linux_binprm *exec)
+{
+	bool privileged = BPF_CORE_READ_BITFIELD_PROBED(exec, secureexec) ||
+			  BPF_CORE_READ(exec, per_clear) ||
+			  (BPF_CORE_READ(exec, interp_flags) & BINPRM_FLAGS_ENFORCE_NONDUMP);
+
+	if (!privileged || has_events(task))
+		return;
+	count(COUNT_PRIVILEGED_EXECS);
+	bpf_get_current_comm(privileged_program, sizeof(privileged_program));
+}
+
 SEC("?tp_btf/sched_process_exec")
 int perfgate_exec(__u64 *args)
 {
@@ -106,6 +131,8 @@ int perfgate_exec(__u64 *args)
 		thread->role = ROLE_RECORDED;
 		__sync_fetch_and_add(&thread->word, -SHUT_BIAS);
 	}
+	if (thread->role == ROLE_RECORDED)
+		note_lost_events((void *)args[0], (void *)args[2]);
 	/* The call's number is rewritten by now, so its exit would not be recognised. */
 	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);

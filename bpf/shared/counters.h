@@ -31,6 +31,8 @@ enum counter {
 	COUNT_STEPPED_HITS,
 	/* Threads and processes that recorded tasks have started. */
 	COUNT_BIRTHS,
+	/* Execs of a setuid, setgid or unreadable file that left a recorded task with no event. */
+	COUNT_PRIVILEGED_EXECS,
 	NR_COUNTERS,
 };
 

@@ -29,7 +29,7 @@ struct gate {
 
 static bool tracks_tasks(const struct gate_config *config)
 {
-	return config->triggered || config->selects_tasks;
+	return config->triggered || config->selects_tasks || config->has_command;
 }
 
 struct gate *gate_open(const struct gate_config *config, const struct target *target)
@@ -59,8 +59,7 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_mark,
 				  tracks_tasks(config) && config->running_target);
-	bpf_program__set_autoload(programs->progs.perfgate_census,
-				  tracks_tasks(config) && config->running_target);
+	bpf_program__set_autoload(programs->progs.perfgate_census, tracks_tasks(config));
 
 	gate = xzalloc(sizeof(*gate));
 	gate->programs = programs;

@@ -31,6 +31,8 @@ struct gate_config {
 	bool running_target;
 	/* The gate is shut to all but the recorded tasks, so the events may be on whole CPUs. */
 	bool selects_tasks;
+	/* It records a command, whose descendants the account must know of. */
+	bool has_command;
 	/* Windows are timed, and those that last this long are reported. */
 	bool timed;
 	uint64_t slower_than_ns;

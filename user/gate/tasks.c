@@ -90,6 +90,11 @@ uint64_t gate_births(const struct gate *gate)
 	return gate_count(gate, COUNT_BIRTHS);
 }
 
+const char *gate_privileged_program(const struct gate *gate)
+{
+	return gate_programs(gate)->bss->privileged_program;
+}
+
 int gate_count_tasks(struct gate *gate, struct task_census *census)
 {
 	struct programs *programs = gate_programs(gate);
@@ -104,7 +109,7 @@ int gate_count_tasks(struct gate *gate, struct task_census *census)
 
 int gate_target_grew(struct gate *gate, uint64_t births)
 {
-	struct task_census census;
+	struct task_census census = {};
 
 	/* In this order: a birth that the census no longer sees under way has been counted. */
 	if (gate_count_tasks(gate, &census))

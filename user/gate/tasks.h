@@ -16,7 +16,9 @@ int gate_cover(struct gate *gate, const struct event_facts *event);
 
 /* How many tasks the recorded ones have started, since they were admitted. */
 uint64_t gate_births(const struct gate *gate);
-/* For a running target. */
+/* The name of the last program that COUNT_PRIVILEGED_EXECS counted. */
+const char *gate_privileged_program(const struct gate *gate);
+/* For a running target or a command. */
 int gate_count_tasks(struct gate *gate, struct task_census *census);
 /*
  * Has the target started any task since gate_births() was @births, or is it starting one now? Such

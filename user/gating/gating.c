@@ -73,6 +73,7 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 			.running_target = client->purpose == FOR_ATTACHING || target->pids.count ||
 					  target->tids.count,
 			.selects_tasks = client->selects_tasks,
+			.has_command = target->program && !target->system_wide,
 			.timed = options->windows,
 			.slower_than_ns = options->slower_than_ns,
 		},

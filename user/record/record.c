@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "record/session.h"
+#include "record/unrecorded.h"
 #include "util/deadline.h"
 #include "util/diag.h"
 
@@ -61,8 +62,10 @@ static int serve(struct gating_client *client, const struct pollfd *fds,
 {
 	struct session *session = container_of(client, struct session, client);
 
-	if (take_signals(session) || fds[PERF_ENDED].revents || fds[SINK_FAILED].revents ||
-	    fds[COMMAND_ENDED].revents)
+	if (take_signals(session))
+		return 1;
+	session->ended_with_command = fds[COMMAND_ENDED].revents;
+	if (session->ended_with_command || fds[PERF_ENDED].revents || fds[SINK_FAILED].revents)
 		return 1;
 	if (target_watch_look(&session->target_watch, gating_gate(session->gating),
 			      perf_pid(session->perf)))
@@ -101,6 +104,7 @@ static int run_and_finish(struct session *session)
 	gating_stop(session->gating);
 	error |= sink->ops->finish(sink, session->perf);
 	account_for_sampling(session, &sink->account);
+	unrecorded_warn(session);
 	return error | gating_finish(session->gating, &sink->account);
 }
 
@@ -129,8 +133,8 @@ int record_run(struct record_config *config)
 			  gating_name(session.gating));
 
 	failed = run_and_finish(&session);
-	runs_on = session.command.pid &&
-		  !poll(&(struct pollfd){ session.command.pidfd, POLLIN, 0 }, 1, 0);
+	/* perf ends with the command's events, long before a large command has freed its memory. */
+	runs_on = session.command.pid && !process_is_exiting(session.command.pid);
 	if (session.target.program && !session.target.system_wide && !runs_on)
 		gating_leave_probes_to_guardian(session.gating);
 	session_dismantle(&session);

@@ -25,6 +25,8 @@ struct session {
 	struct perf *perf;
 	/* When perf's -D runs out, or NEVER. */
 	uint64_t enable_at;
+	/* The command's end, and nothing else, ended the recording. */
+	bool ended_with_command;
 };
 
 /* These three return 0, or perfgate's exit status after telling the user why. */

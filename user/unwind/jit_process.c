@@ -14,16 +14,6 @@
 #define MAX_READS_AT_ONCE 16384
 #define PF_FORKNOEXEC 0x40
 
-/* Fields of /proc/PID/stat, as proc(5) numbers them. */
-enum {
-	STAT_STATE = 3,
-	STAT_PARENT = 4,
-	STAT_FLAGS = 9,
-	STAT_START_TIME = 22,
-	STAT_START_STACK = 28,
-	NR_STAT_FIELDS,
-};
-
 void jit_findings_warn(struct jit_findings *findings, const char *who, char *problem)
 {
 	for (size_t i = 0; problem && i < findings->problems.count; i++) {
@@ -162,29 +152,13 @@ void jit_process_examine(struct jit_process *process)
 	identify_runtime(process);
 }
 
-/* Those that cannot be read are 0. */
-static void read_stat(pid_t pid, uint64_t fields[NR_STAT_FIELDS])
-{
-	char *path __free = xformat("/proc/%d/stat", pid), *text __free = NULL, *rest = NULL;
-	FILE *file __fclose = fopen(path, "re");
-	size_t size = 0;
-
-	memset(fields, 0, NR_STAT_FIELDS * sizeof(*fields));
-	if (file && getdelim(&text, &size, '\0', file) > 0)
-		rest = strrchr(text, ')');
-	for (int field = STAT_STATE; rest && field < NR_STAT_FIELDS; field++) {
-		rest = strchr(rest + 1, ' ');
-		fields[field] = rest ? strtoull(rest, NULL, 10) : 0;
-	}
-}
-
 static void init_running(struct jit_file *file, pid_t pid)
 {
 	char *ids __free = process_status(pid, "NSpid");
 	const char *innermost = ids ? strrchr(ids, '\t') : NULL;
 	uint64_t stat[NR_STAT_FIELDS];
 
-	read_stat(pid, stat);
+	process_read_stat(pid, stat);
 	jit_file_init(file, pid, innermost ? (pid_t)strtol(innermost, NULL, 10) : pid,
 		      stat[STAT_START_TIME] * (1000000000 / sysconf(_SC_CLK_TCK)));
 }
@@ -194,10 +168,10 @@ static pid_t forked_from(pid_t pid)
 {
 	uint64_t child[NR_STAT_FIELDS], parent[NR_STAT_FIELDS];
 
-	read_stat(pid, child);
+	process_read_stat(pid, child);
 	if (!(child[STAT_FLAGS] & PF_FORKNOEXEC))
 		return 0;
-	read_stat((pid_t)child[STAT_PARENT], parent);
+	process_read_stat((pid_t)child[STAT_PARENT], parent);
 	return parent[STAT_START_STACK] == child[STAT_START_STACK] ? (pid_t)child[STAT_PARENT] : 0;
 }
 

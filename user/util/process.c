@@ -16,6 +16,10 @@
 #include "util/process.h"
 #include "util/text.h"
 
+/* The kernel's flags for a task that is exiting, and for one that has taken a fatal signal. */
+#define PF_EXITING 0x4
+#define PF_SIGNALED 0x400
+
 /* 0 if @path can be executed, or the -errno that execve() would give. */
 static int execute_error(const char *path)
 {
@@ -211,6 +215,38 @@ bool process_has_ended(pid_t tid)
 	char *state __free = process_status(tid, "State");
 
 	return !state || *state == 'Z' || *state == 'X';
+}
+
+void process_read_stat(pid_t pid, uint64_t fields[NR_STAT_FIELDS])
+{
+	char *path __free = xformat("/proc/%d/stat", pid), *text __free = NULL, *rest = NULL;
+	FILE *file __fclose = fopen(path, "re");
+	size_t size = 0;
+
+	memset(fields, 0, NR_STAT_FIELDS * sizeof(*fields));
+	if (file && getdelim(&text, &size, '\0', file) > 0)
+		rest = strrchr(text, ')');
+	for (int field = STAT_STATE; rest && field < NR_STAT_FIELDS; field++) {
+		rest = strchr(rest + 1, ' ');
+		fields[field] = rest ? strtoull(rest, NULL, 10) : 0;
+	}
+}
+
+bool process_is_exiting(pid_t pid)
+{
+	struct ints tids __cleanup(ints_free) = {};
+
+	process_list(pid, "task", &tids);
+	for (size_t i = 0; i < tids.count; i++) {
+		uint64_t stat[NR_STAT_FIELDS];
+
+		process_read_stat(tids.items[i], stat);
+		if (!(stat[STAT_PENDING_SIGNALS] & (1U << (SIGKILL - 1))) &&
+		    !(stat[STAT_FLAGS] & (PF_EXITING | PF_SIGNALED)) &&
+		    !process_has_ended(tids.items[i]))
+			return false;
+	}
+	return true;
 }
 
 const void *process_own_vdso(void)

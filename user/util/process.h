@@ -46,8 +46,26 @@ int process_list_all(struct ints *pids);
 /* The value of @key in /proc/@tid/status, to be freed; NULL if there is no such task. */
 char *process_status(pid_t tid, const char *key);
 
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_FLAGS = 9,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
+	STAT_START_TIME = 22,
+	STAT_START_STACK = 28,
+	STAT_PENDING_SIGNALS = 31,
+	NR_STAT_FIELDS,
+};
+
+/* Those that cannot be read are 0. */
+void process_read_stat(pid_t pid, uint64_t fields[NR_STAT_FIELDS]);
+
 /* Is the task gone, or a zombie? */
 bool process_has_ended(pid_t tid);
+/* Has each thread of @pid ended, begun to, or been killed? */
+bool process_is_exiting(pid_t pid);
 size_t process_count_ended(const struct ints *tids);
 
 /* Its ELF header, or NULL if the kernel gives none. */
