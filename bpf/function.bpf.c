@@ -146,6 +146,14 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 	points_hit(returned);
 }
 
+static __always_inline void count_hit(struct task_struct *task, bool emulated)
+{
+	if (recorded_thread(task))
+		count(emulated ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
+	else
+		count(emulated ? COUNT_BYSTANDER_EMULATED_HITS : COUNT_BYSTANDER_STEPPED_HITS);
+}
+
 /* The cookie is the number of the probe's set. */
 SEC("?uprobe")
 int perfgate_probe(struct pt_regs *regs)
@@ -160,10 +168,13 @@ int perfgate_probe(struct pt_regs *regs)
 	barrier_var(slot);
 	job = &gate_settings
 		       .jobs[gate_settings.job_numbers[slot % sizeof(gate_settings.job_numbers)]];
+	/* The tool is timing a probe of its own. */
+	if (job == gate_settings.jobs)
+		return 0;
 	actions = job->actions;
 	/* First, so that it falls outside a window that opens here. */
 	if (!(actions & PROBE_ON_RET))
-		count(actions & PROBE_ON_EMULATED ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
+		count_hit(task, actions & PROBE_ON_EMULATED);
 	if (gate_settings.nr_pairs)
 		hit_points(job, sp, regs_return_link(regs));
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
@@ -181,6 +192,6 @@ int perfgate_probe(struct pt_regs *regs)
 	if ((actions & PROBE_FIBER_SWITCH) && thread_in_function(task))
 		count(COUNT_FIBER_SWITCHES);
 	if (actions & PROBE_ON_RET)
-		count(emulate_return(task, regs) ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
+		count_hit(task, emulate_return(task, regs));
 	return 0;
 }

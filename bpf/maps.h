@@ -68,14 +68,19 @@ static __always_inline struct thread_state *thread_find(struct task_struct *task
 	return bpf_task_storage_get(&gate_threads, task, NULL, 0);
 }
 
-static __always_inline void count(enum counter counter)
+static __always_inline void count_many(enum counter counter, __u64 amount)
 {
 	__u32 index = counter;
 	__u64 *value = bpf_map_lookup_elem(&gate_counters, &index);
 
 	/* Atomic although per CPU: uprobe programs can be preempted. */
 	if (value)
-		__sync_fetch_and_add(value, 1);
+		__sync_fetch_and_add(value, amount);
+}
+
+static __always_inline void count(enum counter counter)
+{
+	count_many(counter, 1);
 }
 
 static __always_inline struct thread_state *thread_create(struct task_struct *task)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may open a window, and what fork, exec and exit do to one. */
+#include "cpu_time.h"
 #include "globals.h"
 #include "pids.h"
 #include "window.h"
@@ -148,6 +149,7 @@ int perfgate_exit(__u64 *args)
 
 	if (!thread)
 		return 0;
+	collect_cpu_time(task, thread);
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread);
@@ -197,6 +199,8 @@ int perfgate_mark(struct bpf_iter__task *ctx)
 		return 0;
 	thread = thread_create(task);
 	if (thread && thread->role == ROLE_NONE) {
+		/* Before it has its role, so that its past does not count. */
+		collect_cpu_time(task, thread);
 		give_role(thread, role_to_mark);
 		newly_marked++;
 	}

@@ -45,11 +45,12 @@ static __always_inline struct thread_state *recorded_thread(struct task_struct *
 		if (!is_covered(task, gate_state.any_cpu))
 			return NULL;
 		thread = thread_create(task);
-		if (thread && thread->role == ROLE_NONE)
-			return thread;
-	} else {
-		thread = thread_find(task);
+		if (!thread || (thread->role != ROLE_NONE && thread->role != ROLE_RECORDED))
+			return NULL;
+		thread->time_counts = true;
+		return thread;
 	}
+	thread = thread_find(task);
 	return thread && thread->role == ROLE_RECORDED ? thread : NULL;
 }
 

@@ -29,6 +29,12 @@ enum counter {
 	/* Hits of probes on user code, by whether the instruction took a single step. */
 	COUNT_EMULATED_HITS,
 	COUNT_STEPPED_HITS,
+	/* The same in tasks that are not recorded, which those leave out. */
+	COUNT_BYSTANDER_EMULATED_HITS,
+	COUNT_BYSTANDER_STEPPED_HITS,
+	/* The time that the target has spent on a CPU, and waiting for one. */
+	COUNT_RAN_NS,
+	COUNT_WAITED_NS,
 	/* Threads and processes that recorded tasks have started. */
 	COUNT_BIRTHS,
 	/* Execs of a setuid, setgid or unreadable file that left a recorded task with no event. */

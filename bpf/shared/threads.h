@@ -36,6 +36,8 @@ struct thread_state {
 	__u8 role;
 	/* Mask of the span kinds that the thread is inside. */
 	__u8 inside;
+	/* Its CPU time is the target's: it was recorded or, system-wide, it has met a trigger. */
+	__u8 time_counts;
 	/* How many of its calls of perfgate_begin() have had no perfgate_end() yet. */
 	__u32 app_depth;
 	/* BYSTANDER_BIAS has been taken from its word. */
@@ -49,6 +51,8 @@ struct thread_state {
 	struct window windows[NR_OPENERS];
 	/* For each FUNC%return point, the stack pointer at the outermost call's entry, or 0. */
 	__u64 call_sp[MAX_POINTS];
+	/* Its time on a CPU and waiting for one, when they were last collected. */
+	__u64 ran_ns, waited_ns;
 };
 
 /* Of the recorded tasks. */

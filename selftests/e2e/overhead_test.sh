@@ -7,28 +7,29 @@
 schedule tool the_account_gives_rate_and_cost
 the_account_gives_rate_and_cost() {
 	record -B -N --in outer -- actor 'repeat:20{ outer{ spin:2000 } }'
-	expect_text err 'overhead: about [0-9.]+% of the run, at [0-9]+ windows a second and [0-9.]+ us each'
-	# The share is that of the busiest CPU, so it is rate times cost only if the actor never moved.
+	expect_text err "overhead: about [0-9.]+% of the target's CPU time, at [0-9]+ windows a second and [0-9.]+ us each"
+	# The busiest CPU's share is rate times cost only if the actor never moved.
 	jq -e --argjson cpus "$(nproc --all)" '.overhead | (.windows_per_second * .window_ns / 1e7) as $whole
 		| .windows_per_second > 0 and .windows_per_second <= 500 and .window_ns > 200
-		and .percent < $whole * 1.01 and .percent > ([$whole / $cpus, 100] | min) * 0.99
+		and .window_ns == (.cost_ns / 20 | floor) and (.percent - 100 * .cost_ns / .cpu_ns | fabs) < 0.01
+		and .busiest_cpu_percent < $whole * 1.01 and .busiest_cpu_percent > ([$whole / $cpus, 100] | min) * 0.99
 		and (.exceeded | not)' summary.json
 	expect_no_warning
 	expect_warning_if_costly
 }
 
-# The warning is due above 5% of the run, once the probes have taken 0.1 s in all.
+# The warning is due above 5% of the target's CPU time, once the probes have taken 0.1 s in all.
 expect_warning_if_costly() {
-	expect "the warning" "$(jq '.warnings | any(test("^the probes took about [0-9]+% of the run"))' summary.json)" \
-		"$(jq '.overhead.percent > 5 and .overhead.window_ns * .windows.opened > 1e8' summary.json)"
+	expect "the warning" "$(jq '.warnings | any(test("^the probes took about [0-9]+% of"))' summary.json)" \
+		"$(jq '.overhead.percent > 5 and .overhead.cost_ns > 1e8' summary.json)"
 }
 
 schedule tool hot_functions_earn_a_warning
 hot_functions_earn_a_warning() {
 	record -B -N --in outer --slower-than 1h -- actor 'cpu:0 repeat:500000{ outer{ } }'
 	expect_warning_if_costly
-	jq -e '.overhead.percent > 5' summary.json || stalled "the actor hardly ran"
-	expect_text err 'the probes took about [0-9]+% of the run.*use --under.*such as a caller'
+	jq -e '.overhead.percent > 5' summary.json
+	expect_text err "the probes took about [0-9]+% of the target's CPU time.*use --under.*such as a caller"
 	expect_text err 'times are distorted'
 }
 
@@ -44,6 +45,66 @@ max_overhead_ends_the_recording() {
 	expect_marks b=3
 	expect_text record.err 'the gate ended early.*--max-overhead is 0.2.*use --under'
 	expect exceeded "$(account overhead exceeded)" true
+}
+
+# The actor gets a few percent of a CPU, so the probes never take 30% of a second.
+schedule tool max_overhead_holds_on_a_busy_cpu
+max_overhead_holds_on_a_busy_cpu() {
+	local hog
+
+	actor 'cpu:0 loop{ }' &
+	hog=$!
+	start_target 'cpu:0 serve'
+	attach --in outer --max-overhead 30 -p "$target"
+	renice -n 12 -p "$target"
+	act 'thread{ loop{ outer{ } } }'
+	eventually grep -q 'recording has ended' record.err
+	kill "$hog"
+	act 'halt join'
+	detach
+	end_target
+	expect_text record.err "the gate ended early: its probes took about [0-9.]+% of the target's CPU time"
+	jq -e '.overhead | .exceeded and .percent > 30 and .busiest_cpu_percent < 30' summary.json
+}
+
+schedule tool max_overhead_spares_an_idle_target
+max_overhead_spares_an_idle_target() {
+	start_target serve
+	attach --in outer --max-overhead 0.5 -p "$target"
+	act 'repeat:3{ outer{ b1 } } nap:1300000'
+	detach
+	end_target
+	expect_marks b=3
+	jq -e '.overhead | .percent > 0.5 and (.exceeded | not)' summary.json
+}
+
+# expect_cpu_ms LEAST MOST
+expect_cpu_ms() {
+	local ms=$(($(account overhead cpu_ns) / 1000000))
+
+	expect_that "the target's CPU time" "$ms >= $1 && $ms <= $2"
+}
+
+# Not what the target used before, nor a bystander's. A spin is measured in CPU time.
+schedule kernel cpu_time_is_that_of_all_recorded_tasks
+cpu_time_is_that_of_all_recorded_tasks() {
+	start_target 'spin:600000 serve'
+	attach --in outer -p "$target"
+	act 'thread{ spin:100000 } fork{ spin:100000 } join outer{ spin:100000 }'
+	actor spin:600000
+	detach
+	end_target
+	expect_cpu_ms 280 850
+}
+
+schedule kernel system_wide_cpu_time_is_that_of_the_probed_tasks in_guest
+system_wide_cpu_time_is_that_of_the_probed_tasks() {
+	start_target 'spin:600000 serve'
+	attach --in "$bin/actor:outer" -a
+	act 'fork{ spin:600000 } join spin:100000 outer{ spin:100000 } fork{ outer{ spin:100000 } } join'
+	detach
+	end_target
+	expect_cpu_ms 280 850
 }
 
 schedule tool percentages

@@ -57,6 +57,8 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fork, tracks_tasks(config));
 	bpf_program__set_autoload(programs->progs.perfgate_exit, config->triggered);
+	bpf_program__set_autoload(programs->progs.perfgate_cpu_time, config->triggered);
+	bpf_program__set_autoload(programs->progs.perfgate_last_cpu_time, config->triggered);
 	bpf_program__set_autoload(programs->progs.perfgate_mark,
 				  tracks_tasks(config) && config->running_target);
 	bpf_program__set_autoload(programs->progs.perfgate_census, tracks_tasks(config));
@@ -91,8 +93,10 @@ int gate_load(struct gate *gate)
 		return -1;
 	if (!tracks_tasks(&gate->config))
 		return 0;
-	if ((gate->config.triggered && gate_attach(gate, programs->progs.perfgate_exit)) ||
-	    gate_attach(gate, programs->progs.perfgate_fork))
+	if (gate->config.triggered && (gate_attach(gate, programs->progs.perfgate_exit) ||
+				       gate_attach(gate, programs->progs.perfgate_last_cpu_time)))
+		return -1;
+	if (gate_attach(gate, programs->progs.perfgate_fork))
 		return -1;
 	return gate_set_role(gate, getpid(), ROLE_EXCLUDED);
 }

@@ -85,6 +85,17 @@ int gate_cover(struct gate *gate, const struct event_facts *event)
 	return 0;
 }
 
+int gate_cpu_time(struct gate *gate, struct cpu_time *time)
+{
+	int link __close = iterator_open(gate_programs(gate)->progs.perfgate_cpu_time, 0);
+
+	if (link < 0 || iterator_run(link, &(struct bytes){}))
+		return fail_bpf("read the target's CPU time");
+	*time = (struct cpu_time){ gate_count(gate, COUNT_RAN_NS),
+				   gate_count(gate, COUNT_WAITED_NS) };
+	return 0;
+}
+
 uint64_t gate_births(const struct gate *gate)
 {
 	return gate_count(gate, COUNT_BIRTHS);

@@ -14,6 +14,17 @@ int gate_admit(struct gate *gate, const struct target *target);
 /* In a system-wide recording, let the tasks that @event samples open windows. */
 int gate_cover(struct gate *gate, const struct event_facts *event);
 
+struct cpu_time {
+	/* On a CPU; and waiting for one, which is 0 if the kernel does not keep it. */
+	uint64_t ran_ns, waited_ns;
+};
+
+/*
+ * For a gate with triggers: the time of the recorded tasks, living or not. In a system-wide recording
+ * those are the tasks that have met a trigger. Only differences mean anything. It visits every task.
+ */
+int gate_cpu_time(struct gate *gate, struct cpu_time *time);
+
 /* How many tasks the recorded ones have started, since they were admitted. */
 uint64_t gate_births(const struct gate *gate);
 /* The name of the last program that COUNT_PRIVILEGED_EXECS counted. */

@@ -142,7 +142,7 @@ void account_print(const struct account *account)
 			  plural(tally->throttles));
 	if (windows->opened)
 		diag_note(
-			"overhead: about %.*f%% of the run, at %.0f windows a second and %.*f us each",
+			"overhead: about %.*f%% of the target's CPU time, at %.0f windows a second and %.*f us each",
 			account->overhead.percent < 10 ? 2 : 0, account->overhead.percent,
 			account->overhead.windows_per_second,
 			account->overhead.window_ns < 100 ? 2 : 1,
@@ -158,9 +158,11 @@ static json_t *tallied(const struct account *account, uint64_t count)
 
 static json_t *overhead_of(const struct overhead_figures *overhead)
 {
-	return json_pack("{s:f, s:f, s:I, s:b}", "percent", overhead->percent, "windows_per_second",
-			 overhead->windows_per_second, "window_ns", (json_int_t)overhead->window_ns,
-			 "exceeded", overhead->exceeded);
+	return json_pack("{s:f, s:f, s:I, s:b, s:I, s:I, s:f}", "percent", overhead->percent,
+			 "windows_per_second", overhead->windows_per_second, "window_ns",
+			 (json_int_t)overhead->window_ns, "exceeded", overhead->exceeded, "cost_ns",
+			 (json_int_t)overhead->cost_ns, "cpu_ns", (json_int_t)overhead->cpu_ns,
+			 "busiest_cpu_percent", overhead->busiest_cpu_percent);
 }
 
 static json_t *summary_of(const struct account *account)

@@ -179,7 +179,7 @@ int gating_probe_more(struct gating *gating, const struct ints *pids)
 int gating_arm(struct gating *gating)
 {
 	if (gating->config.triggered &&
-	    overhead_begin(&gating->overhead, gating->gate, probes_hit_costs(gating->probes),
+	    overhead_begin(&gating->overhead, gating->gate, gating->probes,
 			   gating->options->max_overhead))
 		return -1;
 	gate_arm(gating->gate, true);

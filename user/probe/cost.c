@@ -40,7 +40,7 @@ void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings
 		close_fd(&cost->file);
 }
 
-void probe_cost_measure(struct probe_cost *cost)
+void probe_cost_measure(const struct probe_cost *cost, uint64_t ns[NR_HIT_KINDS])
 {
 	char *page = cost->ready ? map_code(cost) : MAP_FAILED;
 
@@ -57,11 +57,10 @@ void probe_cost_measure(struct probe_cost *cost)
 			took = monotonic_ns() - start;
 			least = MIN(least, took);
 		}
-		cost->ns[kind] = least / CALLS;
+		ns[kind] = least / CALLS;
 	}
 	if (page != MAP_FAILED)
 		munmap(page, PROBE_SLOTS);
-	probe_cost_free(cost);
 }
 
 void probe_cost_free(struct probe_cost *cost)

@@ -18,14 +18,12 @@ struct probe_cost {
 	bool ready;
 	int file;
 	uint64_t offsets[NR_HIT_KINDS];
-	/* 0 if it could not be measured. */
-	uint64_t ns[NR_HIT_KINDS];
 };
 
 /* Write the instructions at page offsets that no real probe uses. If @cost is then ready, probe them. */
 void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings);
-/* Once the probes are attached. */
-void probe_cost_measure(struct probe_cost *cost);
+/* At any time once the probes are attached. Leaves @ns alone if they cannot be timed. */
+void probe_cost_measure(const struct probe_cost *cost, uint64_t ns[NR_HIT_KINDS]);
 void probe_cost_free(struct probe_cost *cost);
 
 #endif

@@ -88,10 +88,11 @@ uint64_t probes_missed(const struct probes *probes)
 	return probes->kernel.has_kprobes ? tracefs_missed_kprobes(probes->tracefs) : 0;
 }
 
-struct hit_costs probes_hit_costs(const struct probes *probes)
+struct hit_costs probes_time_hits(const struct probes *probes)
 {
-	const uint64_t *ns = probes->user.cost.ns;
+	uint64_t ns[NR_HIT_KINDS] = {};
 
+	probe_cost_measure(&probes->user.cost, ns);
 	return (struct hit_costs){ .emulated_ns = ns[HIT_EMULATED],
 				   .stepped_ns = ns[HIT_STEPPED],
 				   .unknown = probes->user.count && !ns[HIT_EMULATED] };

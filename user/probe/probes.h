@@ -55,7 +55,8 @@ struct hit_costs {
 	bool unknown;
 };
 
-struct hit_costs probes_hit_costs(const struct probes *probes);
+/* Times them now, in a millisecond or so. They change with the number of recorded tasks. */
+struct hit_costs probes_time_hits(const struct probes *probes);
 
 /*
  * The kernel takes a tenth of a second or more to remove probes. Call this before the gate is

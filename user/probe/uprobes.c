@@ -297,7 +297,6 @@ int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
 		if (attach_set(uprobes, tracefs, set, gate, target))
 			return -1;
-	probe_cost_measure(&uprobes->cost);
 	return 0;
 }
 
