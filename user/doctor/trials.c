@@ -9,7 +9,7 @@
 #include "gate/tasks.h"
 #include "perf/perf.h"
 #include "perf/perf_args.h"
-#include "probe/uprobes.h"
+#include "probe/reach.h"
 #include "trigger/trial.h"
 #include "gate/bpf_support.h"
 #include "unwind/walker.h"
@@ -74,7 +74,7 @@ int trial_hardware_pmu(void)
 
 int trial_confined_probes(void)
 {
-	if (uprobes_can_follow_children())
+	if (reach_can_follow_children())
 		return 0;
 	return fail("every process that maps a probed file takes the probes' traps\n"
 		    "  boot Linux 6.12 or later, or leave the target's children out with -i");

@@ -168,6 +168,13 @@ int gating_start(struct gating *gating)
 		       ?: probes_attach(gating->probes, gating->gate, &probed);
 }
 
+int gating_probe_again(struct gating *gating)
+{
+	struct target probed = target_to_probe(gating);
+
+	return probes_catch_up(gating->probes, gating->gate, &probed);
+}
+
 int gating_probe_more(struct gating *gating, const struct ints *pids)
 {
 	struct target probed = target_to_probe(gating);

@@ -79,6 +79,8 @@ struct binding *gating_binding(struct gating *gating);
 const struct walker *gating_walker(const struct gating *gating);
 const char *gating_name(const struct gating *gating);
 
+/* Before arming, bring the probes up to date with the target's tasks and its sampling. */
+int gating_probe_again(struct gating *gating);
 /* Put the probes into the processes @pids too. */
 int gating_probe_more(struct gating *gating, const struct ints *pids);
 /* If the target has ended, call this before gating_free(), which then waits for no probe's removal. */

@@ -80,7 +80,13 @@ int probes_attach(struct probes *probes, struct gate *gate, const struct target 
 
 int probes_extend(struct probes *probes, struct gate *gate, const struct target *target)
 {
-	return uprobes_extend(&probes->user, probes->tracefs, gate, target);
+	reach_forget_threads(&probes->user.reach);
+	return probes_catch_up(probes, gate, target);
+}
+
+int probes_catch_up(struct probes *probes, struct gate *gate, const struct target *target)
+{
+	return reach_target(&probes->user.reach, gate, target);
 }
 
 uint64_t probes_missed(const struct probes *probes)

@@ -44,6 +44,8 @@ int probes_configure(struct probes *probes, struct gate *gate);
 int probes_attach(struct probes *probes, struct gate *gate, const struct target *target);
 /* Put the attached probes into further processes too. */
 int probes_extend(struct probes *probes, struct gate *gate, const struct target *target);
+/* During start-up, when @target has gained tasks or is now to be sampled on every CPU. */
+int probes_catch_up(struct probes *probes, struct gate *gate, const struct target *target);
 
 /* Hits that the kernel skipped, beyond those of the gate's own programs. */
 uint64_t probes_missed(const struct probes *probes);

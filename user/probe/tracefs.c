@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "gate/bpf_support.h"
 #include "probe/tracefs.h"
 #include "util/diag.h"
 #include "util/socket.h"
@@ -155,6 +156,8 @@ int tracefs_open(struct tracefs *tracefs, uint32_t gate_id)
 		remove_orphans(tracefs);
 		return 0;
 	}
+	if (errno == EMFILE || errno == ENFILE)
+		return fail_bpf("define probes in tracefs");
 	if (errno == ENOENT || errno == ENODEV)
 		return fail(
 			"this kernel cannot probe functions: it has no probe events\n"

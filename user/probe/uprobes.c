@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel puts a breakpoint only into processes that have a perf event for
- * it. An inherited event on each thread therefore follows the target's children
- * and costs other processes nothing. The events come from tracefs: one of the
- * uprobe PMU re-reads its path from the parent's memory at fork, and fails it.
+ * The events come from tracefs: one of the uprobe PMU re-reads its path from the
+ * parent's memory at fork, and fails it.
  */
 #include <bpf/bpf.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -19,10 +16,7 @@
 #include "probe/points.h"
 #include "probe/uprobes.h"
 #include "util/diag.h"
-#include "util/perf_event.h"
 #include "util/text.h"
-
-#define MAX_RESCANS 4
 
 /* These serve every window on a function at once, whichever span asked. */
 #define SHARED_ACTIONS (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET | PROBE_FIBER_SWITCH)
@@ -96,6 +90,7 @@ void uprobes_free(struct uprobes *uprobes)
 	for (size_t i = 0; i < uprobes->count; i++)
 		free(uprobes->items[i].uses.items);
 	free(uprobes->items);
+	reach_free(&uprobes->reach);
 	probe_cost_free(&uprobes->cost);
 }
 
@@ -178,86 +173,13 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 	return 0;
 }
 
-/*
- * A context switch may swap a parent's events with its child's. When one of the
- * two then exits, the kernel takes the probes out of the other. Inherited sample
- * reads forbid the swap, and a kernel that refuses them (before 6.12) must probe
- * every process instead.
- */
-static struct perf_event_attr event_attr(__u32 type, __u64 config, bool inherit)
-{
-	return (struct perf_event_attr){
-		.type = type,
-		.config = config,
-		.inherit = inherit,
-		.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
-	};
-}
-
-bool uprobes_can_follow_children(void)
-{
-	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, true);
-	int event __close = perf_event_open_disabled(attr, 0, -1);
-
-	return event >= 0;
-}
-
-static int open_on_threads(struct perf_event_attr attr, const struct target *target,
-			   struct ints *events)
-{
-	struct ints done __cleanup(ints_free) = {};
-	size_t done_before = 0, events_before = events->count;
-
-	/* A thread that has no event yet may start another meanwhile. */
-	for (int round = 0; round < MAX_RESCANS; round++) {
-		struct ints tids __cleanup(ints_free) = {};
-
-		target_list_threads(target, &tids);
-		for (size_t i = 0; i < tids.count; i++) {
-			int event;
-
-			if (ints_contain(&done, tids.items[i]))
-				continue;
-			list_add(&done, tids.items[i]);
-			event = perf_event_open_disabled(attr, tids.items[i], -1);
-			if (event >= 0)
-				list_add(events, event);
-			else if (errno != ESRCH)
-				return -1;
-		}
-		if (done.count == done_before)
-			break;
-		done_before = done.count;
-	}
-	errno = ESRCH;
-	return events->count > events_before ? 0 : -1;
-}
-
-/* The first event is never inherited: freeing a child's copy would detach the program. */
-static int open_events(int id, const struct target *target, struct ints *events)
-{
-	bool everywhere =
-		target->system_wide || (target->follow_children && !uprobes_can_follow_children());
-	int first = perf_event_open_disabled(event_attr(PERF_TYPE_TRACEPOINT, id, false),
-					     everywhere ? -1 : 0, everywhere ? sched_getcpu() : -1);
-
-	if (first < 0)
-		return -1;
-	list_add(events, first);
-	if (everywhere)
-		return 0;
-	return open_on_threads(event_attr(PERF_TYPE_TRACEPOINT, id, target->follow_children),
-			       target, events);
-}
-
 static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned int set,
-		      struct gate *gate, const struct target *target)
+		      struct gate *gate)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = set);
 	int program = bpf_program__fd(gate_programs(gate)->progs.perfgate_probe);
-	struct ints events __cleanup(ints_close) = {};
 	char *name __free = xformat("set%u", set);
-	int id, link;
+	int id, event, link;
 
 	for (size_t i = 0; i < uprobes->count; i++) {
 		const struct uprobe *probe = &uprobes->items[i];
@@ -274,18 +196,14 @@ static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned
 				       uprobes->cost.offsets[kind], 0))
 			probe_cost_free(&uprobes->cost);
 	id = tracefs_event_id(tracefs, name);
-	if (id < 0 || open_events(id, target, &events)) {
-		if (errno == ESRCH)
-			return fail("the target has ended\n  give -p a process that is running");
-		return fail_bpf("put probes into the target");
-	}
+	event = id < 0 ? -1 : reach_add_event(&uprobes->reach, gate, id);
+	if (event < 0)
+		return fail_bpf("open the probes' event");
 	/* The program belongs to the probes, and runs whether or not an event is enabled. */
-	link = bpf_link_create(program, events.items[0], BPF_PERF_EVENT, &options);
+	link = bpf_link_create(program, event, BPF_PERF_EVENT, &options);
 	if (link < 0)
 		return fail_bpf("attach a BPF program to the probes");
 	gate_hold(gate, link);
-	for (size_t i = 0; i < events.count; i++)
-		gate_hold(gate, take_fd(&events.items[i]));
 	return 0;
 }
 
@@ -295,24 +213,16 @@ int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate
 	if (uprobes->count && tracefs_open(tracefs, gate_id(gate)))
 		return -1;
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
-		if (attach_set(uprobes, tracefs, set, gate, target))
+		if (attach_set(uprobes, tracefs, set, gate))
 			return -1;
+	if (reach_target(&uprobes->reach, gate, target))
+		return -1;
+	if (uprobes->count && reach_is_empty(&uprobes->reach))
+		return fail("the target has ended\n  give -p a process that is running");
 	return 0;
 }
 
-int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
-		   const struct target *target)
+bool uprobes_are_inherited(const struct uprobes *uprobes)
 {
-	struct ints events __cleanup(ints_close) = {};
-
-	for (unsigned int set = 0; set < uprobes->nr_sets; set++) {
-		char *name __free = xformat("set%u", set);
-		int id = tracefs_event_id(tracefs, name);
-
-		if (id < 0 || (open_events(id, target, &events) && errno != ESRCH))
-			return fail_bpf("put probes into the target");
-	}
-	for (size_t i = 0; i < events.count; i++)
-		gate_hold(gate, take_fd(&events.items[i]));
-	return 0;
+	return uprobes->reach.inherited;
 }

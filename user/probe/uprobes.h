@@ -5,6 +5,7 @@
 
 #include "probe/cost.h"
 #include "probe/probes.h"
+#include "probe/reach.h"
 #include "probe/tracefs.h"
 
 /* What one span wants of a probe. */
@@ -34,6 +35,7 @@ struct uprobes {
 	size_t count;
 	unsigned int nr_sets;
 	bool entries_repeat;
+	struct reach reach;
 	struct probe_cost cost;
 };
 
@@ -43,11 +45,9 @@ void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
 int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
 		   const struct target *target);
-int uprobes_extend(const struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,
-		   const struct target *target);
 void uprobes_free(struct uprobes *uprobes);
 
-/* Can probes follow a target's children without trapping every process that maps the file? */
-bool uprobes_can_follow_children(void);
+/* If so, the target pays at each switch between its tasks, and at each hit for each of them. */
+bool uprobes_are_inherited(const struct uprobes *uprobes);
 
 #endif

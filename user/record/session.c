@@ -73,13 +73,30 @@ static int check_outputs(const struct record_config *config)
 	return summary ? output_check_writable(summary, false) : 0;
 }
 
+static bool must_be_per_task(const struct record_config *config)
+{
+	return config->sampling == SAMPLING_PER_TASK || config->perf.per_thread;
+}
+
+/* Look at a running target again. The probes depend on the choice as much as perf does. */
+static void choose_sampling(struct session *session)
+{
+	struct target *target = &session->target;
+
+	target_refresh(target);
+	if (target->per_cpu || must_be_per_task(session->config))
+		return;
+	session->why_per_cpu = sampling_why_per_cpu(&session->config->perf, target);
+	target->per_cpu = session->why_per_cpu;
+}
+
 static int admit_target(struct gating_client *client, struct gating *gating)
 {
 	struct session *session = container_of(client, struct session, client);
 	struct target *target = &session->target;
 
 	if (has_running_target(session->config)) {
-		target_refresh(target);
+		choose_sampling(session);
 		return gate_admit(gating_gate(gating), target);
 	}
 	if (!session->command.pid)
@@ -196,9 +213,9 @@ static int start_and_bind(struct session *session, struct replacement *replaceme
 }
 
 /*
- * A task born between perf's listing and its opening gets no event, and one born between that and
- * the binding gets no filter. perf can also fail if a task that it has listed ends. Returns 0 if
- * none of that has happened, 1 with perf cancelled if it may have, or -1.
+ * A task born between a listing and the opening gets no probes or no event, and one born between
+ * that and the binding gets no filter. perf can also fail if a task that it has listed ends.
+ * Returns 0 if none of that has happened, 1 with no perf running if it may have, or -1.
  */
 static int try_per_task(struct session *session, struct replacement *replacement)
 {
@@ -208,13 +225,15 @@ static int try_per_task(struct session *session, struct replacement *replacement
 	uint64_t births = gate_births(gate);
 	int changed;
 
-	target_refresh(&session->target);
+	choose_sampling(session);
+	if (session->target.per_cpu)
+		return 1;
 	if (session->target.pids.count > MAX_TARGETS / 2)
 		return fail("the target and its descendants are more than %d processes\n"
 			    "  leave out --sampling per-task, or leave the descendants out with -i",
 			    MAX_TARGETS / 2);
 	target_watch_begin(&session->target_watch, &session->target);
-	if (start_perf(session, replacement))
+	if (gating_probe_again(session->gating) || start_perf(session, replacement))
 		return -1;
 	changed = gate_births(gate) != births ||
 		  (perf_failed_to_start(session->perf) && process_count_ended(listed));
@@ -230,32 +249,29 @@ static int try_per_task(struct session *session, struct replacement *replacement
 static int start_on_running_target(struct session *session, struct replacement *replacement)
 {
 	const struct record_config *config = session->config;
-	bool must_be_per_task = config->sampling == SAMPLING_PER_TASK || config->perf.per_thread;
 
-	for (int tries = 0; must_be_per_task && tries < MAX_TRIES; tries++) {
+	for (int tries = 0; must_be_per_task(config) && tries < MAX_TRIES; tries++) {
 		int outcome = try_per_task(session, replacement);
 
 		if (outcome <= 0)
 			return outcome;
 	}
-	if (must_be_per_task)
+	if (must_be_per_task(config))
 		return fail(
 			"the target started or ended a task during each of %d starts of perf, and such a task could escape the gate\n"
 			"  leave out %s, or leave new tasks out with -i",
 			MAX_TRIES,
 			config->perf.per_thread ? "--per-thread" : "--sampling per-task");
 	if (!session->target.per_cpu) {
-		int outcome;
+		int outcome = try_per_task(session, replacement);
 
-		session->why_per_cpu = sampling_why_per_cpu(&config->perf, &session->target);
-		outcome = session->why_per_cpu ? 1 : try_per_task(session, replacement);
 		if (outcome <= 0)
 			return outcome;
 		session->why_per_cpu = session->why_per_cpu ?: "the target starts or ends tasks";
 		session->target.per_cpu = true;
 	}
 	target_watch_begin(&session->target_watch, &session->target);
-	return start_and_bind(session, replacement);
+	return gating_probe_again(session->gating) ?: start_and_bind(session, replacement);
 }
 
 static int start_recording(struct session *session, struct replacement *replacement)

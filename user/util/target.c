@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <unistd.h>
 
 #include "util/target.h"
 #include "util/process.h"
 
-void target_list_threads(const struct target *target, struct ints *tids)
+int target_list_threads(const struct target *target, struct ints *tids)
 {
 	for (size_t i = 0; i < target->tids.count; i++)
 		list_add(tids, target->tids.items[i]);
-	/* A process that has gone has no threads, and perf reports that. */
-	for (size_t i = 0; i < target->pids.count; i++)
-		process_list(target->pids.items[i], "task", tids);
+	for (size_t i = 0; i < target->pids.count; i++) {
+		int error = process_list(target->pids.items[i], "task", tids);
+
+		/* A process that has gone has no threads, and perf reports that. */
+		if (error && error != -ENOENT && error != -ESRCH)
+			return error;
+	}
+	return 0;
 }
 
 static pid_t parent_of(pid_t pid)

@@ -22,8 +22,8 @@ struct target {
 	bool per_cpu;
 };
 
-/* Add the ids of the target's threads as they are now. */
-void target_list_threads(const struct target *target, struct ints *tids);
+/* Add the ids of the target's threads as they are now. Returns 0 or -errno. */
+int target_list_threads(const struct target *target, struct ints *tids);
 
 /* Bring pids up to date with the descendants of the roots, except perfgate and its children. */
 void target_refresh(struct target *target);
