@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "record/command.h"
+#include "record/witness.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/socket.h"
@@ -78,7 +79,7 @@ int command_fork(struct command *command, char *const *argv, const struct signal
 		command->pid = pid;
 		command->pidfd = pidfd_open(pid, 0);
 	}
-	if (command->pidfd >= 0)
+	if (command->pidfd >= 0 && !witness_start(&command->witness))
 		return 0;
 	diag_note("cannot start '%s': %s\n  check the limits on processes and open files", argv[0],
 		  strerror(errno));
@@ -106,8 +107,9 @@ void command_forward(const struct command *command, const struct signalfd_siginf
 	/* The terminal signals the whole group, except that a hang-up may reach only its leader. */
 	bool from_terminal = signal->ssi_code == SI_KERNEL &&
 			     !(signal->ssi_signo == SIGHUP && getsid(0) == getpid());
+	bool to_group = command->pid && witness_got(&command->witness, (int)signal->ssi_signo);
 
-	if (command->pid && !from_terminal)
+	if (command->pid && !from_terminal && !(to_group && getpgid(command->pid) == getpgrp()))
 		kill(command->pid, (int)signal->ssi_signo);
 }
 
@@ -137,4 +139,5 @@ void command_free(struct command *command)
 	}
 	close_fd(&command->channel);
 	close_fd(&command->pidfd);
+	helper_end(&command->witness);
 }

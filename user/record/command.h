@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "util/helper.h"
 #include "util/signals.h"
 
 struct command {
@@ -15,6 +16,7 @@ struct command {
 	/* Carries the signal to start, and the errno of a failed exec. */
 	int channel;
 	const char *name;
+	struct helper witness;
 };
 
 /* Those that return a status give 0, or perfgate's exit status after telling the user why. */
@@ -27,7 +29,7 @@ int command_release(struct command *command, int word, uint64_t token);
 
 /* Wait for it, passing signals on, and return its wait status. */
 int command_wait(struct command *command, const struct signals *signals);
-/* Send it a signal that was sent to us, unless the terminal has done so. */
+/* Send it a signal that was sent to us, unless it was sent to the command too. */
 void command_forward(const struct command *command, const struct signalfd_siginfo *signal);
 /* A command that was never released does not run. */
 void command_free(struct command *command);
