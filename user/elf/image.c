@@ -345,6 +345,12 @@ bool image_page_is_shared(const struct image *image, uint64_t offset)
 	return mappings > 1;
 }
 
+const Elf64_Phdr *image_segments(const struct image *image, size_t *count)
+{
+	*count = image->nr_segments;
+	return image->segments;
+}
+
 const char *image_interpreter(const struct image *image)
 {
 	for (size_t i = 0; i < image->nr_segments; i++) {

@@ -43,6 +43,7 @@ Elf *image_elf(const struct image *image);
 const struct image *image_debuginfo(const struct image *image);
 void image_adopt_debuginfo(struct image *image, struct image *debuginfo);
 bool image_same_file(const struct image *a, const struct image *b);
+const Elf64_Phdr *image_segments(const struct image *image, size_t *count);
 /* The dynamic loader that it asks for, or NULL. */
 const char *image_interpreter(const struct image *image);
 bool image_is_go(const struct image *image);

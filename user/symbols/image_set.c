@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
 #include "symbols/debuginfo.h"
 #include "symbols/image_set.h"
+#include "symbols/libraries.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -84,28 +86,14 @@ static char *script_interpreter(const char *path)
 	return words.count ? process_find_program(words.items[0]) : NULL;
 }
 
-/* Ask the program's own loader, which alone knows the search rules. It runs none of the program. */
-static void add_libraries(struct image_set *set, struct images *list, const char *loader,
-			  const char *program)
+static void add_libraries(struct image_set *set, struct images *list, const struct image *image)
 {
-	char *real __free = realpath(program, NULL);
-	/* @loader may point into an image, whose bytes a forked child does not inherit. */
-	char *command __free = xstrdup(loader);
-	char *listing __free = process_capture((char *[]){ command, "--list", real, NULL });
-	char *rest = listing, *line;
+	struct strings paths __cleanup(strings_free) = {};
 
-	/* Each is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
-	while ((line = strsep(&rest, "\n"))) {
-		char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
-		char *path = arrow ? arrow + 4 : line + strspn(line, "\t");
-
-		if (!address || address <= path)
-			continue;
-		address[-1] = '\0';
-		if (!arrow && !strchr(path, '/'))
-			continue;
-		add_if_elf(set, list, path, "", path);
-		add_unwinder(set, "", path);
+	libraries_list(image, &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		add_if_elf(set, list, paths.items[i], "", paths.items[i]);
+		add_unwinder(set, "", paths.items[i]);
 	}
 }
 
@@ -119,8 +107,7 @@ static void add_program(struct image_set *set, const char *path)
 		return;
 	image = adopt(set, image, "");
 	add_once(&set->of_target, image);
-	if (image_interpreter(image))
-		add_libraries(set, &set->of_target, image_interpreter(image), program);
+	add_libraries(set, &set->of_target, image);
 }
 
 /* Has this file, by its device, inode and name, been opened for an earlier process? */
@@ -132,11 +119,103 @@ static bool is_known(const struct strings *known, const char *identity)
 	return false;
 }
 
+/* A file's first mapping in a process, from which the places of its other parts follow. */
+struct first_mapping {
+	struct extent place;
+	/* "DEVICE INODE NAME", or NULL. */
+	char *identity;
+	const struct image *image;
+	bool was_sought;
+};
+
+static void first_mapping_free(struct first_mapping *first)
+{
+	free(first->identity);
+}
+
+/* This reaches the very file, though deleted or in another mount namespace. */
+static char *path_of_mapping(pid_t tid, struct extent place)
+{
+	return xformat("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, place.start, place.end);
+}
+
+static const struct image *find_by_path(const struct image_set *set, const char *path)
+{
+	struct stat wanted, file;
+
+	if (stat(path, &wanted))
+		return NULL;
+	for (size_t i = 0; i < set->all.count; i++)
+		if (!fstat(image_fd(set->all.items[i]), &file) && file.st_dev == wanted.st_dev &&
+		    file.st_ino == wanted.st_ino)
+			return set->all.items[i];
+	return NULL;
+}
+
+/* The addresses in @image whose code belongs at @place, if it starts at @base; or none. */
+static struct extent code_at(const struct image *image, uint64_t base, struct extent place)
+{
+	size_t count;
+	const Elf64_Phdr *segments = image_segments(image, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (segments[i].p_type != PT_LOAD)
+			continue;
+		if (!segments[i].p_offset)
+			base -= segments[i].p_vaddr;
+		if ((segments[i].p_flags & PF_X) && place.end > base + segments[i].p_vaddr &&
+		    place.start < base + segments[i].p_vaddr + segments[i].p_filesz)
+			return (struct extent){ place.start - base, place.end - base };
+	}
+	return (struct extent){};
+}
+
+/* If all of a file's code has moved, nothing else shows that the process runs it. */
+static const struct image *add_if_moved(struct image_set *set, const struct first_mapping *first,
+					const char *path, const char *root, struct extent place)
+{
+	const char *problem;
+	struct image *image = image_open(path, strchr(first->identity, '/'), &problem);
+
+	if (!image)
+		return NULL;
+	if (!code_at(image, first->place.start, place).end) {
+		image_close(image);
+		return NULL;
+	}
+	image = adopt(set, image, root);
+	add_once(&set->of_target, image);
+	return image;
+}
+
+/* @place is executable, and not of the file before it. Does it stand in for that file's code? */
+static bool note_if_moved(struct image_set *set, struct first_mapping *first, pid_t tid,
+			  const char *root, struct extent place)
+{
+	struct moved_code moved = { .pid = tid };
+
+	if (!first->was_sought) {
+		char *path __free = path_of_mapping(tid, first->place);
+
+		first->image =
+			find_by_path(set, path) ?: add_if_moved(set, first, path, root, place);
+		first->was_sought = true;
+	}
+	if (!first->image)
+		return false;
+	moved.image = first->image;
+	moved.code = code_at(first->image, first->place.start, place);
+	if (moved.code.end)
+		list_add(&set->moved, moved);
+	return moved.code.end;
+}
+
 /* The task may end at any step, and then adds what it can. */
 static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 {
 	char *maps_path __free = xformat("/proc/%d/maps", tid);
 	char *root __free = xformat("/proc/%d/root", tid);
+	struct first_mapping first __cleanup(first_mapping_free) = {};
 	FILE *maps __fclose = fopen(maps_path, "re");
 	char *line __free = NULL;
 	size_t size = 0;
@@ -147,16 +226,22 @@ static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 	/* "START-END PERMISSIONS OFFSET DEVICE INODE NAME" */
 	while (maps && getline(&line, &size, maps) > 0) {
 		char *name = strchr(line, '/'), *path __free = NULL, *at, *identity;
-		unsigned long start = strtoul(line, &at, 16), end = strtoul(at + 1, &at, 16);
+		uint64_t start = strtoul(line, &at, 16), end = strtoul(at + 1, &at, 16);
+		uint64_t offset = strtoul(at + strlen(" r-xp "), &identity, 16);
+		const struct extent place = { start, end };
+		bool is_code = at[3] == 'x';
 
-		if (!name || at[3] != 'x')
+		identity[strcspn(identity, "\n")] = '\0';
+		if (is_code && first.identity && strcmp(first.identity, identity) != 0 &&
+		    note_if_moved(set, &first, tid, root, place))
 			continue;
-		name[strcspn(name, "\n")] = '\0';
-		strtoul(at + strlen(" r-xp "), &identity, 16);
-		if (is_known(known, identity))
+		if (name && !offset && strcmp(first.identity ?: "", identity) != 0) {
+			first_mapping_free(&first);
+			first = (struct first_mapping){ place, xstrdup(identity), NULL, false };
+		}
+		if (!name || !is_code || is_known(known, identity))
 			continue;
-		/* This reaches the very file, though deleted or in another mount namespace. */
-		path = xformat("/proc/%d/map_files/%lx-%lx", tid, start, end);
+		path = path_of_mapping(tid, place);
 		if (add_if_elf(set, &set->of_target, path, root, name))
 			strings_add(known, identity);
 		add_unwinder(set, root, name);
@@ -208,9 +293,8 @@ static struct image *add_with_libraries(struct image_set *set, const char *optio
 	size_t known = set->all.count;
 	struct image *image = add_required(set, option, path);
 
-	/* Not the loader that the file asks for: merely naming a file must not run its code. */
-	if (image && set->all.count > known && (image_interpreter(image) || !image_is_fixed(image)))
-		add_libraries(set, &set->all, arch_system_loader(), path);
+	if (image && set->all.count > known)
+		add_libraries(set, &set->all, image);
 	return image;
 }
 
@@ -258,6 +342,8 @@ void image_set_free(struct image_set *set)
 	for (size_t i = 0; i < set->all.count; i++)
 		image_close(set->all.items[i]);
 	strings_free(&set->mismatched);
+	free(set->moved.items);
+	free(set->examined.items);
 	free(set->all.items);
 	free(set->of_target.items);
 	*set = (struct image_set){};

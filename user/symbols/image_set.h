@@ -6,6 +6,15 @@
 #include "util/target.h"
 #include "elf/image.h"
 
+/* Code of a file that a process has replaced with a copy, or will. */
+struct moved_code {
+	const struct image *image;
+	struct extent code;
+	/* The one that has; or 0, and why one will, to follow "it". */
+	pid_t pid;
+	const char *why;
+};
+
 struct image_set {
 	/* Each file once, however it was named. */
 	struct images all;
@@ -15,6 +24,12 @@ struct image_set {
 	const char *program_problem;
 	/* Debug files that were found, and belong to other builds. */
 	struct strings mismatched;
+	struct {
+		struct moved_code *items;
+		size_t count;
+	} moved;
+	/* Those whose files have been searched for signs of that. */
+	struct images examined;
 	bool loaded;
 };
 
