@@ -152,6 +152,7 @@ struct task_struct {
 	unsigned int flags;
 	struct task_struct *group_leader, *real_parent;
 	void *vfork_done;
+	int exit_code;
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;

@@ -17,6 +17,8 @@ struct {
 
 #define PF_EXITING 4
 #define BINPRM_FLAGS_ENFORCE_NONDUMP 1
+#define SIGTRAP 5
+#define FATAL_SIGNAL_MASK 0x7f
 #define MAX_GENERATIONS 64
 
 __u8 role_to_mark, marks_descendants;
@@ -147,6 +149,10 @@ int perfgate_exit(__u64 *args)
 	struct task_struct *task = (void *)args[0];
 	struct thread_state *thread = thread_find(task);
 
+	if (gate_settings.has_probes && (task->exit_code & FATAL_SIGNAL_MASK) == SIGTRAP &&
+	    task->pid == task->tgid &&
+	    (thread ? thread->role == ROLE_RECORDED : gate_settings.system_wide))
+		count(COUNT_TRAP_DEATHS);
 	if (!thread)
 		return 0;
 	collect_cpu_time(task, thread);

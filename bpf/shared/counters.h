@@ -39,6 +39,8 @@ enum counter {
 	COUNT_BIRTHS,
 	/* Execs of a setuid, setgid or unreadable file that left a recorded task with no event. */
 	COUNT_PRIVILEGED_EXECS,
+	/* Recorded processes that died of SIGTRAP. */
+	COUNT_TRAP_DEATHS,
 	NR_COUNTERS,
 };
 

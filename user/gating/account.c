@@ -66,6 +66,9 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 			   const struct probes *probes)
 {
 	const struct counted_doubt doubts[] = {
+		{ gate_count(gate, COUNT_TRAP_DEATHS), "our probes may be the cause of", "death",
+		  " by SIGTRAP\n"
+		  "  a program that copies its own code copies their breakpoints; run it without huge pages for its code, or use --under" },
 		{ gate_count(gate, COUNT_OVERRUN),
 		  "the profile includes samples from outside:", "window",
 		  " stayed open after the call was over\n"

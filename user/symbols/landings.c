@@ -2,6 +2,7 @@
 #include "arch/search.h"
 #include "symbols/landings.h"
 #include "symbols/part.h"
+#include "util/text.h"
 
 static void add_landings(const struct image *image, struct extent function, struct sites *sites)
 {
@@ -22,4 +23,16 @@ void landings_find(const struct image *image, struct sites *sites)
 	extents_sort(&candidates);
 	for (size_t i = 0; i < candidates.count; i++)
 		add_landings(image, candidates.items[i], sites);
+}
+
+bool landings_in_v8_builtin(const struct image *image, uint64_t address)
+{
+	const struct symbols *functions = image_functions(image);
+	struct extent code = image_extent_at(image, address);
+
+	for (size_t i = 0; i < functions->count; i++)
+		if (extent_holds(code, functions->items[i].address) &&
+		    text_after(functions->items[i].name, "Builtins_"))
+			return true;
+	return false;
 }

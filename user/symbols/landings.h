@@ -7,5 +7,10 @@
 
 /* Add the last instruction of each longjmp and unwinder, and each switch of fibers. */
 void landings_find(const struct image *image, struct sites *sites);
+/*
+ * Is @address in one of V8's builtins? Their landings unwind JavaScript's frames and never those of
+ * C or C++, so they matter to no function but another builtin.
+ */
+bool landings_in_v8_builtin(const struct image *image, uint64_t address);
 
 #endif

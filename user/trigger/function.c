@@ -6,10 +6,12 @@
 #include "symbols/inlining.h"
 #include "symbols/landings.h"
 #include "symbols/lookup.h"
+#include "symbols/moved_code.h"
 #include "symbols/names.h"
 #include "trigger/kind.h"
 #include "trigger/trial.h"
 #include "util/diag.h"
+#include "util/text.h"
 
 #define MAX_FUNCTIONS 4096
 /* Inlined copies only give a warning here, which is not worth seconds. */
@@ -24,6 +26,8 @@ struct functions {
 	/* The functions whose exits are probed, and whether any of them leaves by a jump. */
 	size_t count;
 	bool jumps_out;
+	/* One of them is a builtin of V8. */
+	bool in_v8;
 };
 
 static int add_sites(struct probes *probes, const struct span *span, const struct sites *sites,
@@ -58,6 +62,10 @@ static int add_function(struct functions *functions, const struct match *match,
 		return fail("cannot gate %s in %s: it %s\n  " TRY_UNDER
 			    "; or gate its caller, or a function that it calls",
 			    function->name, image_name(image), problem);
+	for (size_t i = 0; i < exits.sites.count; i++)
+		if (moved_code_refuse(context->images, context->target, &exits.sites.items[i],
+				      function->name))
+			return -1;
 	if (!needs_exits(span) && exits.may_repeat)
 		diag_warn(
 			"%s in %s starts with a loop, so one call may reach its entry many times\n"
@@ -73,9 +81,29 @@ static int add_function(struct functions *functions, const struct match *match,
 			  function->name, image_name(image), twin);
 	functions->jumps_out |= exits.jumps_out;
 	functions->count += needs_exits(span);
+	if (!functions->in_v8 && needs_exits(span) && text_after(function->name, "Builtins_")) {
+		functions->in_v8 = true;
+		functions->images_searched = 0;
+	}
 	/* One gated function may end by jumping to another. */
 	probe.may_repeat = exits.may_repeat || (functions->jumps_out && functions->count > 1);
 	return add_sites(context->probes, span, &exits.sites, probe);
+}
+
+static void find_landings(struct functions *functions, const struct image *image,
+			  const struct trigger_context *context, struct sites *landings)
+{
+	struct sites found __cleanup(sites_free) = {};
+
+	landings_find(image, &found);
+	for (size_t i = 0; i < found.count; i++) {
+		const struct site *site = &found.items[i];
+
+		/* One that is left out shows in the account, if a window then stays open. */
+		if ((functions->in_v8 || !landings_in_v8_builtin(image, site->address)) &&
+		    !moved_code_holds(context->images, context->target, site))
+			list_add(landings, *site);
+	}
 }
 
 static int add_landings(struct functions *functions, const struct span *span,
@@ -86,7 +114,8 @@ static int add_landings(struct functions *functions, const struct span *span,
 
 	for (; functions->images_searched < images->count; functions->images_searched++)
 		if (!image_is_go(images->items[functions->images_searched]))
-			landings_find(images->items[functions->images_searched], &landings);
+			find_landings(functions, images->items[functions->images_searched], context,
+				      &landings);
 	return add_sites(context->probes, span, &landings, (struct user_probe){});
 }
 

@@ -3,13 +3,14 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "symbols/moved_code.h"
 #include "symbols/usdt.h"
 #include "trigger/trial.h"
 #include "trigger/usdt.h"
 #include "util/diag.h"
 
 static int search_image(struct usdt_search *search, const struct image *image,
-			const struct span *span, struct probes *probes)
+			const struct span *span, const struct trigger_context *context)
 {
 	struct usdts usdts __cleanup(usdts_free) = {};
 
@@ -27,7 +28,8 @@ static int search_image(struct usdt_search *search, const struct image *image,
 			suggestion_offer(&search->suggestion, name);
 			continue;
 		}
-		if (probes_add_user(probes, span, probe))
+		if (moved_code_refuse(context->images, context->target, &probe.site, name) ||
+		    probes_add_user(context->probes, span, probe))
 			return -1;
 		if (!search->found++ && usdt->semaphore_offset &&
 		    image_page_is_shared(image, usdt->semaphore_offset))
@@ -50,10 +52,10 @@ int usdt_add_probes(struct usdt_search *search, const struct span *span,
 	if (*search->file) {
 		const struct image *image = image_set_find(context->images, "--in", search->file);
 
-		return image ? search_image(search, image, span, context->probes) : -1;
+		return image ? search_image(search, image, span, context) : -1;
 	}
 	for (size_t i = 0; i < images->count; i++)
-		if (search_image(search, images->items[i], span, context->probes))
+		if (search_image(search, images->items[i], span, context))
 			return -1;
 	return 0;
 }
