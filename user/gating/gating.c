@@ -4,6 +4,7 @@
 #include "gating/name.h"
 #include "gating/requests.h"
 #include "gating/undecided.h"
+#include "probe/file_watch.h"
 #include "util/deadline.h"
 #include "util/diag.h"
 
@@ -11,6 +12,7 @@
 enum {
 	NAME_FD,
 	WALKER_FD,
+	FILES_FD,
 	CLIENT_FDS,
 };
 
@@ -220,6 +222,7 @@ int gating_run(struct gating *gating)
 		for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 			fds[i] = (struct pollfd){ -1, POLLIN, 0 };
 		fds[NAME_FD].fd = gating->listener;
+		fds[FILES_FD].fd = file_watch_fd(probes_files(gating->probes));
 		if (gating->walker) {
 			uint64_t next_serving = walker_serve(gating->walker);
 
@@ -229,6 +232,10 @@ int gating_run(struct gating *gating)
 		theirs = client->watch(client, fds + CLIENT_FDS);
 		poll(fds, ARRAY_SIZE(fds), ms_until(MIN(ours, theirs)));
 		over = !ms_until(gating->end_at) || overhead_tick(&gating->overhead);
+		if (fds[FILES_FD].revents) {
+			file_watch_give_way(probes_files(gating->probes), gating->gate);
+			over = true;
+		}
 		outcome = client->serve(client, fds + CLIENT_FDS, over || fds[NAME_FD].revents);
 		if (over || outcome)
 			return MIN(outcome, 0);
@@ -257,6 +264,7 @@ int gating_finish(struct gating *gating, struct account *account)
 		walker_conclude(gating->walker, &account->lines);
 		undecided_add_to_account(account, gating->walker, &gating->options->predicates);
 	}
+	file_watch_warn_of_replaced(probes_files(gating->probes));
 	account_close(account, &gating->binding, &gating->triggers, gating->probes);
 	account_print(account);
 	return summary ? account_write_summary(account, summary) : 0;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "probe/probes.h"
+#include "probe/file_watch.h"
 #include "probe/kernel_probes.h"
 #include "probe/syscall_probes.h"
 #include "probe/tracepoint_probes.h"
@@ -11,6 +12,7 @@ struct probes {
 	struct syscall_probes syscalls;
 	struct tracepoint_probes tracepoints;
 	struct tracefs *tracefs;
+	struct file_watch files;
 };
 
 struct probes *probes_new(void)
@@ -23,6 +25,7 @@ struct probes *probes_new(void)
 
 void probes_free(struct probes *probes)
 {
+	file_watch_free(&probes->files);
 	tracefs_free(probes->tracefs);
 	uprobes_free(&probes->user);
 	kernel_probes_free(&probes->kernel);
@@ -32,6 +35,7 @@ void probes_free(struct probes *probes)
 
 int probes_add_user(struct probes *probes, const struct span *span, struct user_probe probe)
 {
+	file_watch_add(&probes->files, probe.site.image, probe.label);
 	return uprobes_add(&probes->user, span, &probe);
 }
 
@@ -69,13 +73,28 @@ int probes_configure(struct probes *probes, struct gate *gate)
 	return uprobes_configure(&probes->user, gate);
 }
 
+/* Give the watcher of the files all that the gate has come to hold since it held @count. */
+static int store(struct probes *probes, struct gate *gate, size_t count)
+{
+	struct reach *reach = &probes->user.reach;
+
+	if (reach->everywhere)
+		file_watch_drop_thread_events(&probes->files);
+	return file_watch_take(&probes->files, gate, count, &reach->thread_events);
+}
+
 int probes_attach(struct probes *probes, struct gate *gate, const struct target *target)
 {
+	size_t held;
+
 	if (syscall_probes_attach(&probes->syscalls, gate) ||
 	    kernel_probes_attach(&probes->kernel, probes->tracefs, gate) ||
-	    tracepoint_probes_attach(&probes->tracepoints, gate))
+	    tracepoint_probes_attach(&probes->tracepoints, gate) ||
+	    file_watch_start(&probes->files, gate))
 		return -1;
-	return uprobes_attach(&probes->user, probes->tracefs, gate, target);
+	held = gate_held(gate)->count;
+	return uprobes_attach(&probes->user, probes->tracefs, gate, target)
+		       ?: store(probes, gate, held);
 }
 
 int probes_extend(struct probes *probes, struct gate *gate, const struct target *target)
@@ -86,7 +105,14 @@ int probes_extend(struct probes *probes, struct gate *gate, const struct target 
 
 int probes_catch_up(struct probes *probes, struct gate *gate, const struct target *target)
 {
-	return reach_target(&probes->user.reach, gate, target);
+	size_t held = gate_held(gate)->count;
+
+	return reach_target(&probes->user.reach, gate, target) ?: store(probes, gate, held);
+}
+
+struct file_watch *probes_files(struct probes *probes)
+{
+	return &probes->files;
 }
 
 uint64_t probes_missed(const struct probes *probes)

@@ -10,6 +10,7 @@
 #include "probe/span.h"
 #include "elf/site.h"
 
+struct file_watch;
 struct probes;
 
 struct probes *probes_new(void);
@@ -46,6 +47,8 @@ int probes_attach(struct probes *probes, struct gate *gate, const struct target 
 int probes_extend(struct probes *probes, struct gate *gate, const struct target *target);
 /* During start-up, when @target has gained tasks or is now to be sampled on every CPU. */
 int probes_catch_up(struct probes *probes, struct gate *gate, const struct target *target);
+/* The files that hold probes. */
+struct file_watch *probes_files(struct probes *probes);
 
 /* Hits that the kernel skipped, beyond those of the gate's own programs. */
 uint64_t probes_missed(const struct probes *probes);
