@@ -205,7 +205,7 @@ slow_redis() {
 		printf 'GET key:%d\r\n' {1..1000}
 		printf 'KEYS *\r\n'
 		((i % 10)) || printf 'DEBUG SLEEP 0.02\r\n'
-	done | redis-cli -s socket --pipe >piped
+	done | redis-cli -s socket --pipe --pipe-timeout 0 >piped
 	detach
 	redis-cli -s socket --json SLOWLOG GET -1 >slowlog
 	kill "$server"

@@ -25,9 +25,11 @@
 #define PAUSE_MS 200
 #define SPAWN_EVERY 8
 
-static struct counts {
+struct counts {
 	atomic_long requests, errors;
-} * counts;
+};
+
+static struct counts *counts;
 
 static void check(bool holds, const char *what)
 {
