@@ -41,6 +41,7 @@ int trial_perf(const struct gate *gate)
 	struct perf_args args __cleanup(perf_args_free) = {};
 	struct strings argv __cleanup(strings_free) = {};
 	struct target self = { .pids = { &(int){ getpid() }, 1 } };
+	struct wait_rules rules = WAIT_RULES_DEFAULT;
 	struct perf *perf;
 	int error;
 
@@ -50,10 +51,10 @@ int trial_perf(const struct gate *gate)
 		return 0;
 	strings_add(&args.passed, "--synth=no");
 	perf_args_build(&args, &self, "/dev/null", &argv);
-	perf = perf_start(&argv, -1);
-	if (perf)
-		perf_await_start(perf, -1);
-	error = perf && !perf_check_start(perf) ? inspect_events(gate, perf) : -1;
+	perf = perf_start(&argv, "/dev/null", -1, &rules);
+	if (!perf)
+		return -1;
+	error = perf_await_start(perf) ?: perf_check_start(perf) ?: inspect_events(gate, perf);
 	perf_free(perf);
 	return error;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "engine/event.h"
 #include "gate/bpf_support.h"
@@ -192,6 +193,23 @@ uint64_t binding_lost(const struct binding *binding)
 		if (!event_inspect(binding->gate, binding->events.items[i], &event))
 			sum += event.lost;
 	return sum;
+}
+
+void binding_disable(const struct binding *binding)
+{
+	for (size_t i = 0; i < binding->events.count; i++)
+		ioctl(binding->events.items[i], PERF_EVENT_IOC_DISABLE, 0);
+}
+
+bool binding_lost_in_pauses(const struct binding *binding)
+{
+	struct event_facts event;
+
+	for (size_t i = 0; i < binding->events.count; i++)
+		if (!event_inspect(binding->gate, binding->events.items[i], &event) && event.lost &&
+		    event.overwrites)
+			return true;
+	return false;
 }
 
 void binding_cancel(struct binding *binding)

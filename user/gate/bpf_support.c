@@ -89,11 +89,40 @@ bool kernel_lets_probes_set_registers(void)
 	return program >= 0;
 }
 
+static bool may_call(enum bpf_func_id helper)
+{
+	const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
+		  .dst_reg = BPF_REG_1,
+		  .src_reg = BPF_REG_10 },
+		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2, .imm = 8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ .code = BPF_JMP | BPF_CALL, .imm = helper },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	int program __close = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", code,
+					    ARRAY_SIZE(code), NULL);
+
+	return program >= 0;
+}
+
+/* By its effect, as securityfs is often not mounted. */
+static bool is_locked_down(void)
+{
+	return may_call(BPF_FUNC_probe_read_user) && !may_call(BPF_FUNC_probe_read_kernel);
+}
+
 int fail_bpf(const char *action)
 {
 	const char *way_out;
 	int error = errno;
 
+	if (error == EINVAL && is_locked_down())
+		return fail(
+			"cannot %s: the kernel's lockdown forbids BPF to read kernel memory\n"
+			"  boot with lockdown=integrity or none, in place of lockdown=confidentiality",
+			action);
 	if (error == EPERM || error == EACCES)
 		way_out =
 			NEEDS_PRIVILEGE ", outside any container or lockdown that forbids tracing";

@@ -62,9 +62,11 @@ static void warn_if_empty(const struct account *account, const struct gate *gate
 			"  raise the rate (-F), or record for longer; a sleeping thread is not sampled");
 }
 
-static void warn_of_doubts(const struct account *account, const struct gate *gate,
+static void warn_of_doubts(const struct account *account, const struct binding *binding,
 			   const struct probes *probes)
 {
+	const struct gate *gate = binding->gate;
+	bool paused = account->lost && binding_lost_in_pauses(binding);
 	const struct counted_doubt doubts[] = {
 		{ gate_count(gate, COUNT_TRAP_DEATHS), "our probes may be the cause of", "death",
 		  " by SIGTRAP\n"
@@ -93,8 +95,13 @@ static void warn_of_doubts(const struct account *account, const struct gate *gat
 		  " of our probes" },
 		{ gate_count(gate, COUNT_COMPAT_SYSCALLS), "no window was opened for",
 		  "system call", " by 32-bit code" },
-		{ account->lost, "perf's buffer was full, and it lost", "sample",
-		  "\n  enlarge it (-m), or lower the rate (-F)" },
+		{ paused ? 0 : account->lost, "perf did not empty its buffer in time, and lost",
+		  "sample",
+		  "\n  a larger buffer (-m) helps with bursts only; otherwise lower the rate (-F, -c),\n"
+		  "  or give perf a free CPU and a faster disk or reader" },
+		{ paused ? account->lost : 0,
+		  "perf paused its --overwrite buffer to write it out, and lost", "sample",
+		  "\n  take fewer snapshots, or leave out --overwrite" },
 		{ account->lost ? 0 : account->tally.lost_records,
 		  "symbols may be missing: perf's buffer was full, and it lost", "record",
 		  "\n  enlarge it (-m)" },
@@ -120,7 +127,7 @@ void account_close(struct account *account, const struct binding *binding,
 	/* Windows that are still open count as abandoned too. */
 	account->windows.abandoned = account->windows.opened - account->windows.closed;
 	warn_if_empty(account, binding->gate, triggers);
-	warn_of_doubts(account, binding->gate, probes);
+	warn_of_doubts(account, binding, probes);
 }
 
 void account_print(const struct account *account)

@@ -11,6 +11,7 @@
 
 #include "perf/descriptors.h"
 #include "perf/perf.h"
+#include "perfdata/output.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/socket.h"
@@ -29,8 +30,12 @@ struct perf {
 	int parked_fds;
 	bool piped;
 	bool failed_to_start;
-	/* Acknowledgements still to come for commands that were cancelled. */
-	int acks_to_skip;
+	/* It has said something of note since it started, or since its events were enabled. */
+	bool has_complained;
+	/* Commands, which it answers in order. */
+	uint64_t sent, answered;
+	const char *path;
+	struct wait_rules *rules;
 	/* What perf has written to its stderr and we have not yet relayed. */
 	char *unrelayed;
 	size_t unrelayed_length;
@@ -109,7 +114,7 @@ static void collect_messages(struct perf *perf)
 		close_fd(&perf->messages);
 }
 
-static void relay_line(const char *line, struct strings *finished_files)
+static void relay_line(struct perf *perf, const char *line, struct strings *finished_files)
 {
 	static const char suffix[] = " ]\n";
 	const char *file = text_after(line, "[ perf record: Dump ");
@@ -118,6 +123,7 @@ static void relay_line(const char *line, struct strings *finished_files)
 	if (!strcmp(line, "Events disabled\n") || !strcmp(line, "Events enabled\n"))
 		return;
 	fputs(line, stderr);
+	perf->has_complained |= !text_after(line, "[ perf record: ");
 	if (file && finished_files && strlen(file) > strlen(suffix)) {
 		char *path __free = xstrndup(file, strlen(file) - strlen(suffix));
 
@@ -140,7 +146,7 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 		line = xstrndup(start, length);
 		/* Hide perf's totals: they include the samples that the sieve then drops. */
 		if (!perf->piped || !text_after(line, "[ perf record: "))
-			relay_line(line, finished_files);
+			relay_line(perf, line, finished_files);
 		done += length;
 	}
 	perf->unrelayed_length -= done;
@@ -148,101 +154,149 @@ void perf_relay(struct perf *perf, struct strings *finished_files)
 		memmove(perf->unrelayed, perf->unrelayed + done, perf->unrelayed_length);
 }
 
-/* Wait for its exit, and return its wait status. */
-static int reap(struct perf *perf, struct strings *finished_files)
+static struct child_wait wait_for(const struct perf *perf, const char *task)
+{
+	return (struct child_wait){
+		.rules = perf->rules, .pid = perf->pid, .name = "perf", .task = task
+	};
+}
+
+static void kill_perf(struct perf *perf)
+{
+	if (perf->pid)
+		child_kill(perf->pid);
+	perf->pid = 0;
+}
+
+/* Wait for its exit. Returns its wait status, or -1 if it had to be killed. */
+static int reap(struct perf *perf, const char *task, struct strings *finished_files)
 {
 	struct pollfd fds[] = { { perf->pidfd, POLLIN, 0 }, { perf->messages, POLLIN, 0 } };
-	int status = 0;
+	struct child_wait wait = wait_for(perf, task);
+	int status = -1;
 
-	while (!fds[0].revents) {
-		fds[1].fd = perf->messages;
-		poll(fds, ARRAY_SIZE(fds), -1);
+	while (!fds[0].revents && !child_wait_poll(&wait, fds, ARRAY_SIZE(fds))) {
 		perf_relay(perf, finished_files);
+		fds[1].fd = perf->messages;
 	}
-	waitpid(perf->pid, &status, 0);
-	perf->pid = 0;
+	if (waitpid(perf->pid, &status, WNOHANG) > 0)
+		perf->pid = 0;
+	kill_perf(perf);
 	perf_relay(perf, finished_files);
 	return status;
 }
 
-void perf_send(struct perf *perf, const char *line)
+uint64_t perf_send(struct perf *perf, const char *line)
 {
 	char *whole __free = xformat("%s\n", line);
 
-	send(perf->control, whole, strlen(whole), MSG_NOSIGNAL);
+	/* There is always room, as no caller sends on while it lacks an answer. */
+	send(perf->control, whole, strlen(whole), MSG_NOSIGNAL | MSG_DONTWAIT);
+	return ++perf->sent;
 }
 
 int perf_answer_fd(const struct perf *perf)
 {
-	return perf->control;
+	return perf->answered < perf->sent ? perf->control : -1;
 }
 
-bool perf_take_answer(struct perf *perf)
+void perf_take_answers(struct perf *perf)
 {
 	char byte;
 
 	/* The answer is "ack\n", and most versions add a NUL. */
-	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1) {
-		if (byte != '\n')
-			continue;
-		if (!perf->acks_to_skip)
-			return true;
-		perf->acks_to_skip--;
-	}
-	return false;
+	while (recv(perf->control, &byte, 1, MSG_DONTWAIT) == 1)
+		perf->answered += byte == '\n';
+}
+
+bool perf_has_answered(const struct perf *perf, uint64_t command)
+{
+	return perf->answered >= command;
 }
 
 enum answer {
 	ANSWER_ACK,
-	ANSWER_NONE,
-	ANSWER_CANCELLED,
+	ANSWER_ENDED,
+	ANSWER_KILLED,
 };
 
-static enum answer command(struct perf *perf, const char *line, int cancel_fd)
+static enum answer command(struct perf *perf, const char *line, const char *task)
 {
-	perf_send(perf, line);
+	struct child_wait wait = wait_for(perf, task);
+	uint64_t number = perf_send(perf, line);
+
 	for (;;) {
 		struct pollfd fds[] = { { perf->control, POLLIN, 0 },
 					{ perf->pidfd, POLLIN, 0 },
-					{ cancel_fd, POLLIN, 0 },
 					{ perf->messages, POLLIN, 0 } };
 
-		poll(fds, ARRAY_SIZE(fds), -1);
+		if (child_wait_poll(&wait, fds, ARRAY_SIZE(fds))) {
+			kill_perf(perf);
+			perf_relay(perf, NULL);
+			return ANSWER_KILLED;
+		}
 		collect_messages(perf);
-		if (fds[2].revents)
-			return ANSWER_CANCELLED;
-		if (perf_take_answer(perf))
+		perf_take_answers(perf);
+		if (perf_has_answered(perf, number))
 			return ANSWER_ACK;
 		if ((fds[0].revents & POLLHUP) || fds[1].revents)
-			return ANSWER_NONE;
+			return ANSWER_ENDED;
 	}
+}
+
+/* @event is what happened, and @way_out what to do about a message of perf's. */
+static int report_failure(const struct perf *perf, int status, const char *event,
+			  const char *way_out)
+{
+	int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	if (signal == SIGXFSZ)
+		return fail("%s: its file reached the size limit\n  raise that (ulimit -f)", event);
+	if (signal)
+		return fail("%s: it was ended by SIG%s\n  record again", event,
+			    sigabbrev_np(signal) ?: "RT");
+	if (!perf->piped && output_disk_is_full(perf->path))
+		return fail(
+			"%s: the disk that holds %s is full\n  make room, or choose another place with -o",
+			event, perf->path);
+	if (perf->has_complained)
+		return fail("%s, with status %d\n  its message is above; %s", event,
+			    WEXITSTATUS(status), way_out);
+	return fail("%s, with status %d and no message\n"
+		    "  check that its output can be written; -v in place of any -q may tell more",
+		    event, WEXITSTATUS(status));
 }
 
 static int report_early_end(struct perf *perf)
 {
-	reap(perf, NULL);
-	return fail("perf ended before it began to record\n"
-		    "  its message is above; mend the option or event that it names");
+	int status = reap(perf, "exit", NULL);
+
+	return status < 0 ? -1
+			  : report_failure(perf, status, "perf ended before it began to record",
+					   "mend the option or event that it names");
 }
 
-struct perf *perf_start(const struct strings *argv, int output)
+struct perf *perf_start(const struct strings *argv, const char *path, int output,
+			struct wait_rules *rules)
 {
 	struct perf *perf = xzalloc(sizeof(*perf));
 
 	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .parked_fds = -1 };
 	perf->piped = output >= 0;
+	perf->path = path;
+	perf->rules = rules;
 	if (!spawn(perf, argv, output))
 		return perf;
 	perf_free(perf);
 	return NULL;
 }
 
-int perf_await_start(struct perf *perf, int cancel_fd)
+int perf_await_start(struct perf *perf)
 {
-	enum answer answer = command(perf, "ping", cancel_fd);
+	enum answer answer = command(perf, "ping", "start");
 
-	perf->failed_to_start = answer == ANSWER_NONE;
-	return answer == ANSWER_CANCELLED ? -1 : 0;
+	perf->failed_to_start = answer == ANSWER_ENDED;
+	return answer == ANSWER_KILLED ? -1 : 0;
 }
 
 bool perf_failed_to_start(const struct perf *perf)
@@ -259,10 +313,7 @@ void perf_free(struct perf *perf)
 {
 	if (!perf)
 		return;
-	if (perf->pid) {
-		kill(perf->pid, SIGKILL);
-		waitpid(perf->pid, NULL, 0);
-	}
+	kill_perf(perf);
 	close_fd(&perf->pidfd);
 	close_fd(&perf->control);
 	close_fd(&perf->messages);
@@ -288,15 +339,14 @@ int perf_park_fds(struct perf *perf, const struct ints *fds)
 
 int perf_enable(struct perf *perf)
 {
-	return command(perf, "enable", -1) == ANSWER_ACK ? 0 : report_early_end(perf);
-}
+	enum answer answer = command(perf, "enable", "enable its events");
 
-bool perf_ping(struct perf *perf, int cancel_fd)
-{
-	enum answer answer = command(perf, "ping", cancel_fd);
-
-	perf->acks_to_skip += answer == ANSWER_CANCELLED;
-	return answer == ANSWER_ACK;
+	if (answer != ANSWER_ACK)
+		return answer == ANSWER_ENDED ? report_early_end(perf) : -1;
+	/* Its warnings at the start explain no later failure. */
+	perf_relay(perf, NULL);
+	perf->has_complained = false;
+	return 0;
 }
 
 void perf_signal(const struct perf *perf, int signal)
@@ -327,15 +377,13 @@ int perf_stop(struct perf *perf, struct strings *finished_files)
 	if (!perf->pid)
 		return -1;
 	perf_send(perf, "stop");
-	status = reap(perf, finished_files);
+	status = reap(perf, "finish its file", finished_files);
+	if (status < 0)
+		return -1;
 	/* On SIGINT and SIGTERM perf finishes its file, then raises the signal again. */
 	if (!status ||
 	    (WIFSIGNALED(status) && (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM)))
 		return 0;
-	if (WIFSIGNALED(status))
-		return fail("perf was ended by SIG%s, and its file is unfinished\n  record again",
-			    sigabbrev_np(WTERMSIG(status)) ?: "RT");
-	return fail("perf failed with status %d, and its file may be unfinished\n"
-		    "  its message is above; check the free space on the disk",
-		    WEXITSTATUS(status));
+	return report_failure(perf, status, "perf did not finish its file",
+			      "mend that, and record again");
 }

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 
 #include "bpf/shared/threads.h"
 #include "perf/perf_args.h"
+#include "perf/query.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 #include "util/process.h"
 
 /* The prime nearest below perf's own 4000, which aliases with periodic work. */
 #define DEFAULT_HZ "3989"
-#define INSTALL_PERF "install it: apt install linux-perf"
 
 int perf_args_init(struct perf_args *args)
 {
@@ -22,9 +21,9 @@ int perf_args_init(struct perf_args *args)
 	args->perf = process_find_program("perf");
 	if (!args->perf)
 		return fail("no perf on the PATH\n  " INSTALL_PERF);
-	help = process_capture((char *[]){ args->perf, "record", "-h", NULL });
+	help = perf_query_help(args->perf);
 	if (!help)
-		return fail("cannot run %s: %s\n  " INSTALL_PERF, args->perf, strerror(errno));
+		return -1;
 	perf_options_parse(&args->known, help);
 	if (!args->known.count)
 		return fail("%s does not work: %.400s\n  " INSTALL_PERF, args->perf, help);

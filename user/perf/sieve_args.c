@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+#include <linux/capability.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include "gate/bpf_support.h"
+#include "perf/query.h"
 #include "perf/sieve_args.h"
 #include "util/diag.h"
 
@@ -54,6 +59,20 @@ static const char *why_unusable(const char *word)
 	return NULL;
 }
 
+/* Of all that perf record reads there, only this and deferred call chains do harm. */
+static int check_configuration(const struct perf_args *args, const char *cause)
+{
+	int aio = has_option(&args->passed, "--no-aio")
+			  ? 0
+			  : perf_query_config(args->perf, "record.aio");
+
+	if (aio <= 0)
+		return aio;
+	return fail("%s cannot work with record.aio in perf's configuration: %s\n"
+		    "  add --no-aio, or take the line out of ~/.perfconfig or /etc/perfconfig",
+		    cause, why_unusable("--aio"));
+}
+
 int sieve_args_check(const struct perf_args *args, const char *cause)
 {
 	int cgroups = 0;
@@ -75,7 +94,7 @@ int sieve_args_check(const struct perf_args *args, const char *cause)
 			return fail("%s cannot work with %s: %s\n  leave one of them out", cause,
 				    word, reason);
 	}
-	return 0;
+	return check_configuration(args, cause);
 }
 
 static bool samples_switches(const char *events)
@@ -89,14 +108,28 @@ static bool samples_switches(const char *events)
 	return false;
 }
 
-/* perf's own 512 KB holds 6 ms of DWARF stacks at 10 kHz, and it now shares the CPUs with the sieve. */
-static char *buffer_option(void)
+/* Other profilers may have used up the user's kernel.perf_event_mlock_kb, so leave that out. */
+static long lockable_kb(void)
 {
+	struct rlimit limit = {};
+
+	if (has_capability(CAP_IPC_LOCK))
+		return LONG_MAX;
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return (long)(limit.rlim_cur / 1024);
+}
+
+/* perf's own 512 KB holds 6 ms of DWARF stacks at 10 kHz, and it now shares the CPUs with the sieve. */
+static void add_buffer_option(struct strings *argv)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN), header = sysconf(_SC_PAGESIZE) / 1024;
+	long most = MIN(ALL_BUFFERS_KB / cpus, lockable_kb() / cpus - header);
 	long size = MOST_BUFFER_KB;
 
-	while (size > LEAST_BUFFER_KB && size * sysconf(_SC_NPROCESSORS_ONLN) > ALL_BUFFERS_KB)
+	while (size > LEAST_BUFFER_KB && size > most)
 		size /= 2;
-	return xformat("--mmap-pages=%ldK", size);
+	if (size > LEAST_BUFFER_KB)
+		strings_take(argv, xformat("--mmap-pages=%ldK", size));
 }
 
 void sieve_args_add(struct perf_args *args)
@@ -106,9 +139,8 @@ void sieve_args_add(struct perf_args *args)
 	const char *cgroup = NULL;
 
 	*argv = (struct strings){};
-	/* More than perf's own needs the right to lock memory. */
-	if (!has_option(passed, "--mmap-pages") && !geteuid() && !args->per_thread)
-		strings_take(argv, buffer_option());
+	if (!has_option(passed, "--mmap-pages") && !args->per_thread)
+		add_buffer_option(argv);
 	if (!has_option(passed, "-g") && !has_option(passed, "--call-graph"))
 		strings_add(argv, "-g");
 	for (size_t i = 0; i < passed->count; i++) {

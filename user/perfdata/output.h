@@ -11,6 +11,14 @@ int output_check_writable(const char *path, bool may_be_directory);
 /* The same, unless @path is missing or a regular file. */
 int output_check_regular(const char *path);
 
+/*
+ * Fail if another perfgate records to @path. If not, keep others from doing so until *@claim,
+ * which may stay -1, is closed.
+ */
+int output_claim(const char *path, int *claim);
+
+bool output_disk_is_full(const char *path);
+
 /* Whether or not they exist yet. */
 bool output_same_file(const char *a, const char *b);
 

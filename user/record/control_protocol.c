@@ -16,11 +16,9 @@ static bool is_command(const char *line)
 	return false;
 }
 
-struct pollfd protocol_input(const struct protocol *protocol, const struct perf *perf)
+struct pollfd protocol_input(const struct protocol *protocol)
 {
-	int fd = protocol->awaited ? perf_answer_fd(perf) : protocol->channel.commands;
-
-	return (struct pollfd){ fd, POLLIN, 0 };
+	return (struct pollfd){ protocol->awaited ? -1 : protocol->channel.commands, POLLIN, 0 };
 }
 
 struct pollfd protocol_output(const struct protocol *protocol)
@@ -30,8 +28,7 @@ struct pollfd protocol_output(const struct protocol *protocol)
 
 static void forward(struct protocol *protocol, struct perf *perf, const char *line)
 {
-	perf_send(perf, line);
-	protocol->awaited++;
+	protocol->awaited = perf_send(perf, line);
 }
 
 /* Returns as protocol_serve() does. */
@@ -69,7 +66,8 @@ int protocol_serve(struct protocol *protocol, struct gate *gate, struct perf *pe
 	int outcome = 0;
 
 	if (protocol->awaited) {
-		protocol->awaited -= perf_take_answer(perf);
+		if (perf_has_answered(perf, protocol->awaited))
+			protocol->awaited = 0;
 	} else {
 		const char *line = channel_read(&protocol->channel);
 
@@ -97,7 +95,7 @@ void protocol_outlast(struct protocol *protocol, const struct command *command,
 	while (command->pid && (channel->commands >= 0 || channel->acks >= 0)) {
 		struct pollfd fds[] = { { command->pidfd, POLLIN, 0 },
 					{ signals->fd, POLLIN, 0 },
-					protocol_input(protocol, NULL),
+					protocol_input(protocol),
 					protocol_output(protocol) };
 
 		poll(fds, ARRAY_SIZE(fds), -1);

@@ -16,17 +16,17 @@ struct protocol {
 	bool all_disabled;
 	/* perf has been told to disable some event. */
 	bool some_disabled;
-	/* perf's answers that the present command waits for, and whether it then switches on. */
-	int awaited;
+	/* The command to perf whose answer the client's waits for, or 0; and whether it then switches on. */
+	uint64_t awaited;
 	bool switches_on;
 };
 
 /* What to wait for before protocol_serve(), and for room to answer in. */
-struct pollfd protocol_input(const struct protocol *protocol, const struct perf *perf);
+struct pollfd protocol_input(const struct protocol *protocol);
 struct pollfd protocol_output(const struct protocol *protocol);
 
 /*
- * Take a command, or perf's answer to the last one. Returns 0, 1 if the client
+ * Take a command, or end the last one if perf has answered. Returns 0, 1 if the client
  * ends the recording, or -1 after telling the user why.
  */
 int protocol_serve(struct protocol *protocol, struct gate *gate, struct perf *perf);

@@ -12,13 +12,13 @@ static struct sink *file_create(struct record_config *config)
 }
 
 static struct perf *file_start(struct sink *sink, struct gating *gating __maybe_unused,
-			       const struct target *target, int cancel_fd __maybe_unused)
+			       const struct target *target, struct wait_rules *rules)
 {
 	struct strings argv __cleanup(strings_free) = {};
 	const struct perf_args *args = &sink->config->perf;
 
 	perf_args_build(args, target, args->output, &argv);
-	return perf_start(&argv, -1);
+	return perf_start(&argv, args->output, -1, rules);
 }
 
 static int file_begin(struct sink *sink __maybe_unused)
@@ -37,7 +37,8 @@ static void count_files(struct sink *sink, const struct strings *files)
 }
 
 /* Count each finished file at once, as --switch-max-files deletes them later. */
-static uint64_t file_serve(struct sink *sink, struct perf *perf, bool perf_is_idle __maybe_unused)
+static uint64_t file_serve(struct sink *sink, struct perf *perf,
+			   bool perf_is_enabled __maybe_unused)
 {
 	struct strings files __cleanup(strings_free) = {};
 
@@ -46,12 +47,14 @@ static uint64_t file_serve(struct sink *sink, struct perf *perf, bool perf_is_id
 	return NEVER;
 }
 
-static int file_finish(struct sink *sink, struct perf *perf)
+static int file_finish(struct sink *sink, struct perf *perf, const struct binding *binding)
 {
 	const struct perf_args *args = &sink->config->perf;
 	struct strings files __cleanup(strings_free) = {};
-	int error = perf_stop(perf, &files);
+	int error;
 
+	binding_disable(binding);
+	error = perf_stop(perf, &files);
 	if (!args->renames_output)
 		strings_add(&files, args->output);
 	count_files(sink, &files);

@@ -14,6 +14,7 @@ enum {
 	CONTROL_INPUT,
 	CONTROL_HAS_ROOM,
 	PERF_SPOKE,
+	PERF_ANSWERED,
 	PERF_ENDED,
 	SINK_FAILED,
 	COMMAND_ENDED,
@@ -36,20 +37,25 @@ static bool take_signals(struct session *session)
 	return ends;
 }
 
+static bool take_signals_in_a_wait(struct wait_rules *rules)
+{
+	return take_signals(container_of(rules, struct session, wait_rules));
+}
+
 static uint64_t watch(struct gating_client *client, struct pollfd *fds)
 {
 	struct session *session = container_of(client, struct session, client);
 	bool delayed = session->enable_at != NEVER;
 	struct sink *sink = session->sink;
-	uint64_t next =
-		sink->ops->serve(sink, session->perf, !delayed && !session->protocol.awaited);
+	uint64_t next = sink->ops->serve(sink, session->perf, !delayed);
 
 	fds[SIGNALS] = (struct pollfd){ session->signals.fd, POLLIN, 0 };
 	/* perf, too, reads no command until its delay is over. */
 	if (!delayed)
-		fds[CONTROL_INPUT] = protocol_input(&session->protocol, session->perf);
+		fds[CONTROL_INPUT] = protocol_input(&session->protocol);
 	fds[CONTROL_HAS_ROOM] = protocol_output(&session->protocol);
 	fds[PERF_SPOKE] = (struct pollfd){ perf_message_fd(session->perf), POLLIN, 0 };
+	fds[PERF_ANSWERED] = (struct pollfd){ perf_answer_fd(session->perf), POLLIN, 0 };
 	fds[PERF_ENDED] = (struct pollfd){ perf_exit_fd(session->perf), POLLIN, 0 };
 	fds[SINK_FAILED] = (struct pollfd){ sink->trouble_fd, POLLIN, 0 };
 	fds[COMMAND_ENDED] = (struct pollfd){ session->command.pidfd, POLLIN, 0 };
@@ -74,7 +80,11 @@ static int serve(struct gating_client *client, const struct pollfd *fds,
 		return -1;
 	channel_flush(&session->protocol.channel);
 	/* What perf says about a command comes before the acknowledgement. */
-	if (!fds[CONTROL_INPUT].revents || fds[PERF_SPOKE].revents)
+	if (fds[PERF_SPOKE].revents)
+		return 0;
+	if (fds[PERF_ANSWERED].revents)
+		perf_take_answers(session->perf);
+	if (!fds[CONTROL_INPUT].revents && !session->protocol.awaited)
 		return 0;
 	return protocol_serve(&session->protocol, gating_gate(session->gating), session->perf);
 }
@@ -98,11 +108,12 @@ static int run_and_finish(struct session *session)
 	struct sink *sink = session->sink;
 	int error;
 
+	session->wait_rules.take_signals = take_signals_in_a_wait;
 	session->client.watch = watch;
 	session->client.serve = serve;
 	error = gating_run(session->gating);
 	gating_stop(session->gating);
-	error |= sink->ops->finish(sink, session->perf);
+	error |= sink->ops->finish(sink, session->perf, gating_binding(session->gating));
 	account_for_sampling(session, &sink->account);
 	unrecorded_warn(session);
 	return error | gating_finish(session->gating, &sink->account);

@@ -113,6 +113,8 @@ int session_plan(struct session *session, struct record_config *config)
 	*session = (struct session){
 		.config = config,
 		.signals.fd = -1,
+		.wait_rules = WAIT_RULES_DEFAULT,
+		.output_claim = -1,
 		.command = { .pidfd = -1, .channel = -1 },
 		.protocol = { .channel = CHANNEL_NONE,
 			      .all_disabled = config->perf.starts_disabled },
@@ -192,10 +194,10 @@ static int start_perf(struct session *session, struct replacement *replacement)
 	if (replacement_begin(replacement, session->config->perf.output))
 		return -1;
 	session->perf =
-		sink->ops->start(sink, session->gating, &session->target, session->signals.fd);
+		sink->ops->start(sink, session->gating, &session->target, &session->wait_rules);
 	if (!session->perf || gating_load_tables(session->gating))
 		return -1;
-	return perf_await_start(session->perf, session->signals.fd);
+	return perf_await_start(session->perf);
 }
 
 static void cancel_perf(struct session *session, struct replacement *replacement)
@@ -303,11 +305,13 @@ int session_start(struct session *session)
 
 	if (signals_catch(&session->signals))
 		return EXIT_FAILED;
+	session->wait_rules.signal_fd = session->signals.fd;
 	/* First, so that the command inherits none of the gate's descriptors. */
 	if (command && command_fork(&session->command, command, &session->signals))
 		return EXIT_FAILED;
 	descriptors_raise_limit();
-	if (gating_start(session->gating))
+	if (gating_start(session->gating) ||
+	    output_claim(session->config->perf.output, &session->output_claim))
 		return EXIT_FAILED;
 	status = start_recording(session, &replacement) ?: release_command(session);
 	if (status)
@@ -323,6 +327,7 @@ void session_dismantle(struct session *session)
 	session->perf = NULL;
 	gating_free(session->gating);
 	session->gating = NULL;
+	close_fd(&session->output_claim);
 }
 
 void session_free(struct session *session)

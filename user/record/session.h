@@ -17,6 +17,9 @@ struct session {
 	/* Why a running target is sampled on every CPU, if the user did not ask for that. */
 	const char *why_per_cpu;
 	struct signals signals;
+	struct wait_rules wait_rules;
+	/* Holds the claim on the output's name, or is -1. */
+	int output_claim;
 	struct command command;
 	struct protocol protocol;
 	struct gating_client client;

@@ -19,10 +19,10 @@ struct sieving {
 	struct sink sink;
 	struct gating *gating;
 	struct sieve *sieve;
-	/* Readable when a signal has come. */
-	int cancel_fd;
-	/* When the sieve had last listed the open windows, as of the previous ping. */
-	uint64_t pinged_after;
+	/* The number of the ping that perf has yet to answer, or 0. */
+	uint64_t ping;
+	/* When the sieve had last listed the open windows, as of the last ping and the one before. */
+	uint64_t pinged_after, earlier_pinged_after;
 	uint64_t next_ping, next_line;
 	bool line_shown;
 };
@@ -63,7 +63,7 @@ static struct sink *sieving_create(struct record_config *config)
 }
 
 static struct perf *sieving_start(struct sink *sink, struct gating *gating,
-				  const struct target *target, int cancel_fd)
+				  const struct target *target, struct wait_rules *rules)
 {
 	const struct record_config *config = sink->config;
 	char *triggers __free = spans_as_typed(&config->gate.spans);
@@ -72,6 +72,7 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 		.triggers = triggers,
 		.slower_than_ns = config->gate.slower_than_ns,
 		.scope_all = config->gate.scope_all,
+		.rules = rules,
 		.listener = gating_name_fd(gating),
 	};
 	struct strings argv __cleanup(strings_free) = {};
@@ -79,13 +80,12 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 	int input __close = -1;
 
 	sieving->gating = gating;
-	sieving->cancel_fd = cancel_fd;
 	sieving->sieve = sieve_start(&sieve, gating_gate(gating), &input);
 	if (!sieving->sieve)
 		return NULL;
 	sink->trouble_fd = sieve_trouble_fd(sieving->sieve);
 	perf_args_build(&config->perf, target, "-", &argv);
-	return perf_start(&argv, input);
+	return perf_start(&argv, "-", input, rules);
 }
 
 static int sieving_begin(struct sink *sink)
@@ -104,15 +104,21 @@ static void sieving_cancel(struct sink *sink)
  * perf sleeps until a buffer is half full or a command comes, and empties every buffer before it
  * takes the next command. So each answer proves that all before the previous ping has been sent.
  */
+static void take_ping_answer(struct sieving *sieving, const struct perf *perf)
+{
+	if (!sieving->ping || !perf_has_answered(perf, sieving->ping))
+		return;
+	__atomic_store_n(&sieve_report(sieving->sieve)->sent_before, sieving->earlier_pinged_after,
+			 __ATOMIC_RELEASE);
+	sieving->ping = 0;
+}
+
 static void ping(struct sieving *sieving, struct perf *perf)
 {
-	struct sieve_report *report = sieve_report(sieving->sieve);
-	uint64_t surveyed = __atomic_load_n(&report->surveyed, __ATOMIC_ACQUIRE);
-
-	if (!perf_ping(perf, sieving->cancel_fd))
-		return;
-	__atomic_store_n(&report->sent_before, sieving->pinged_after, __ATOMIC_RELEASE);
-	sieving->pinged_after = surveyed;
+	sieving->earlier_pinged_after = sieving->pinged_after;
+	sieving->pinged_after =
+		__atomic_load_n(&sieve_report(sieving->sieve)->surveyed, __ATOMIC_ACQUIRE);
+	sieving->ping = perf_send(perf, "ping");
 }
 
 static void show_progress(struct sieving *sieving)
@@ -125,14 +131,15 @@ static void show_progress(struct sieving *sieving)
 	sieving->line_shown = true;
 }
 
-static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is_idle)
+static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is_enabled)
 {
 	struct sieving *sieving = sieving_of(sink);
 	uint64_t now = monotonic_ns();
 
+	take_ping_answer(sieving, perf);
 	if (now >= sieving->next_ping) {
 		sieving->next_ping = now + PING_NS;
-		if (perf_is_idle)
+		if (perf_is_enabled && !sieving->ping)
 			ping(sieving, perf);
 	}
 	/* A job in the background would write over the shell's prompt. */
@@ -174,7 +181,7 @@ static void fill_account(struct account *account, const struct sieve_report *rep
 					       "unheld", (json_int_t)report->unheld_samples));
 }
 
-static int sieving_finish(struct sink *sink, struct perf *perf)
+static int sieving_finish(struct sink *sink, struct perf *perf, const struct binding *binding)
 {
 	struct sieving *sieving = sieving_of(sink);
 	int error;
@@ -182,8 +189,9 @@ static int sieving_finish(struct sink *sink, struct perf *perf)
 	if (sieving->line_shown)
 		fputs(ERASE_LINE, stderr);
 	sieve_stop(sieving->sieve);
+	binding_disable(binding);
 	error = perf_stop(perf, NULL);
-	error |= sieve_finish(sieving->sieve, binding_lost(gating_binding(sieving->gating)));
+	error |= sieve_finish(sieving->sieve, binding_lost(binding));
 	fill_account(&sink->account, sieve_report(sieving->sieve));
 	sieving_cancel(sink);
 	return error;

@@ -20,17 +20,17 @@ struct sink {
 struct sink_ops {
 	/* Check that @config can work, and add the perf options that the sink needs. */
 	struct sink *(*create)(struct record_config *config);
-	/* Start perf on @target, writing to the sink. Its waits end when @cancel_fd is readable. */
+	/* Start perf on @target, writing to the sink. All waits for either follow @rules. */
 	struct perf *(*start)(struct sink *sink, struct gating *gating, const struct target *target,
-			      int cancel_fd);
+			      struct wait_rules *rules);
 	/* perf's events are bound, and about to be enabled. */
 	int (*begin)(struct sink *sink);
 	/* Undo start(), once its perf has been killed. */
 	void (*cancel)(struct sink *sink);
-	/* Before each wait. Returns when to call again. Send perf no command unless @perf_is_idle. */
-	uint64_t (*serve)(struct sink *sink, struct perf *perf, bool perf_is_idle);
+	/* Before each wait. Returns when to call again. It must not wait itself. */
+	uint64_t (*serve)(struct sink *sink, struct perf *perf, bool perf_is_enabled);
 	/* Stop perf, finish the files, and fill in the account. */
-	int (*finish)(struct sink *sink, struct perf *perf);
+	int (*finish)(struct sink *sink, struct perf *perf, const struct binding *binding);
 };
 
 /* perf writes the file itself. */

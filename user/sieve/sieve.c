@@ -19,6 +19,9 @@ struct sieve {
 	pid_t pid;
 	int orders, trouble;
 	const char *output;
+	struct wait_rules *rules;
+	/* We killed it, and the user has been told why. */
+	bool given_up;
 	struct sieve_report *report;
 };
 
@@ -74,7 +77,9 @@ struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, 
 	if (!setup.survey)
 		return NULL;
 	sieve = xzalloc(sizeof(*sieve));
-	*sieve = (struct sieve){ .orders = -1, .trouble = -1, .output = config->output };
+	*sieve = (struct sieve){
+		.orders = -1, .trouble = -1, .output = config->output, .rules = config->rules
+	};
 	setup.report = mmap(NULL, sizeof(*setup.report), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	sieve->report = setup.report;
@@ -89,14 +94,28 @@ struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, 
 	return sieve;
 }
 
-static bool give_order(const struct sieve *sieve, char order)
+static bool give_order(struct sieve *sieve, char order, const char *task)
 {
-	return send(sieve->orders, &order, 1, MSG_NOSIGNAL) == 1 &&
-	       read(sieve->orders, &order, 1) == 1;
+	struct child_wait wait = {
+		.rules = sieve->rules, .pid = sieve->pid, .name = "the sieve", .task = task
+	};
+	struct pollfd answer = { sieve->orders, POLLIN, 0 };
+
+	if (!sieve->pid || send(sieve->orders, &order, 1, MSG_NOSIGNAL) != 1)
+		return false;
+	while (!child_wait_poll(&wait, &answer, 1))
+		if (answer.revents)
+			return read(sieve->orders, &order, 1) == 1;
+	child_kill(sieve->pid);
+	sieve->pid = 0;
+	sieve->given_up = true;
+	return false;
 }
 
 static int report_trouble(const struct sieve *sieve, bool lives, const char *consequence)
 {
+	if (sieve->given_up)
+		return -1;
 	if (sieve->report->problem)
 		return fail(
 			"cannot read perf's output: %s\n  leave out the option or event that causes it",
@@ -112,7 +131,7 @@ static int report_trouble(const struct sieve *sieve, bool lives, const char *con
 
 int sieve_begin(struct sieve *sieve)
 {
-	return report_trouble(sieve, give_order(sieve, WORKER_BEGIN), "");
+	return report_trouble(sieve, give_order(sieve, WORKER_BEGIN, "create the files"), "");
 }
 
 int sieve_trouble_fd(const struct sieve *sieve)
@@ -127,7 +146,7 @@ struct sieve_report *sieve_report(const struct sieve *sieve)
 
 void sieve_stop(struct sieve *sieve)
 {
-	give_order(sieve, WORKER_STOP);
+	give_order(sieve, WORKER_STOP, "end the open windows");
 }
 
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
@@ -135,8 +154,10 @@ int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
 	int status = 0;
 
 	sieve->report->lost_samples = lost_samples;
-	give_order(sieve, WORKER_FINISH);
-	waitpid(sieve->pid, &status, 0);
+	/* Its exit is its answer. */
+	give_order(sieve, WORKER_FINISH, "finish the files");
+	if (sieve->pid)
+		waitpid(sieve->pid, &status, 0);
 	sieve->pid = 0;
 	return report_trouble(sieve, !status, "what was kept until then can be read; ");
 }
@@ -145,10 +166,8 @@ void sieve_free(struct sieve *sieve)
 {
 	if (!sieve)
 		return;
-	if (sieve->pid) {
-		kill(sieve->pid, SIGKILL);
-		waitpid(sieve->pid, NULL, 0);
-	}
+	if (sieve->pid)
+		child_kill(sieve->pid);
 	close_fd(&sieve->orders);
 	close_fd(&sieve->trouble);
 	if (sieve->report != MAP_FAILED)

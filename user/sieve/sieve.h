@@ -8,6 +8,7 @@
 #define PERFGATE_SIEVE_SIEVE_H
 
 #include "gate/gate.h"
+#include "util/child_wait.h"
 
 struct sieve_config {
 	const char *output;
@@ -17,6 +18,8 @@ struct sieve_config {
 	bool scope_all;
 	/* The socket of the gate's name. The sieve closes it, as the name must not outlive perfgate. */
 	int listener;
+	/* For each wait for the sieve. */
+	struct wait_rules *rules;
 };
 
 /* The two processes share this memory. */

@@ -161,15 +161,23 @@ static void stop(struct worker *worker)
 
 static void obey(struct worker *worker)
 {
-	char order = WORKER_FINISH;
+	char order = 0;
 
-	if (read(worker->setup.orders, &order, 1) != 1 || order == WORKER_FINISH)
+	if (read(worker->setup.orders, &order, 1) != 1)
 		close_fd(&worker->setup.orders);
 	if (order == WORKER_BEGIN)
 		begin(worker);
 	else
 		stop(worker);
-	send(worker->setup.orders, "", 1, MSG_NOSIGNAL);
+	if (order != WORKER_FINISH) {
+		send(worker->setup.orders, "", 1, MSG_NOSIGNAL);
+		return;
+	}
+	/* A perf that is stuck in the kernel, or a child of its, may hold the pipe open for ever. */
+	drain_input(worker);
+	close_fd(&worker->setup.input);
+	/* Left open, so that perfgate sees it close at our exit. */
+	worker->setup.orders = -1;
 }
 
 void worker_run(struct worker_setup setup)

@@ -7,8 +7,8 @@
 #include "sieve/sieve.h"
 
 /*
- * What perfgate sends, in this order. The worker answers each with a byte. EOF on the socket
- * implies STOP and FINISH.
+ * What perfgate sends, in this order. The worker answers the first two with a byte, and FINISH,
+ * which comes once perf is gone, with its exit. EOF on the socket implies STOP and FINISH.
  */
 enum worker_order {
 	WORKER_BEGIN = 1,

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Asking the installed perf about itself. Functions that fail have told the user why. */
+#ifndef PERFGATE_PERF_QUERY_H
+#define PERFGATE_PERF_QUERY_H
+
+#include <stdbool.h>
+
+#define INSTALL_PERF "install it: apt install linux-perf"
+
+/* What 'perf record -h' prints, to be freed; or NULL. */
+char *perf_query_help(char *perf);
+/* Does perf's configuration set @key? Returns 1, 0 or -1. */
+int perf_query_config(char *perf, char *key);
+
+#endif
