@@ -10,8 +10,17 @@ schedule tool code_that_will_move_is_refused
 code_that_will_move_is_refused() {
 	refused 'remaps its code.*--under' --in moved -- mover_plain
 	refused 'remaps its code.*--under' --in "$bin/mover_plain:moved" -- sh -c mover_plain
+	refused 'remaps its code.*--under' --in moved -- mover_static
 	record "${marks[@]}" --under moved -- mover_plain <<<''
 	expect "its output" "$(<out)" $'moved\ncalled'
+}
+
+schedule tool preloaded_mover_is_refused
+preloaded_mover_is_refused() {
+	cp "$bin/version1" app
+	via=(env ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0" LD_PRELOAD="$bin/libmover.so")
+	expect "its output" "$("${via[@]}" ./app)" 1
+	refused 'LD_PRELOAD.*--under' --in work -- ./app
 }
 
 schedule tool hugified_program_is_refused

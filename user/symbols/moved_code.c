@@ -11,19 +11,27 @@
 #define NODE_MOVER "_ZN4node25MapStaticCodeToLargePagesEv"
 #define ONLY_UNDER "--under needs no probe, but cannot walk through moved code"
 #define NODE_OPTION "--use-largepages"
+/* A larger function, such as one of QEMU, may take every step for unrelated reasons. */
+#define MAX_MOVER_SIZE 3072
 
-/* A function that moves code gets memory, and sets it up. */
+/* What a function that moves code does. */
 enum {
 	MAPS = 1,
-	SETS_UP = 2,
+	/* By mremap(), or by a second mmap(). */
+	REPLACES = 2,
+	ADVISES = 4,
+	PROTECTS = 8,
+	COPIES = 16,
+	ALL_STEPS = 31,
 };
 
 static const struct {
 	const char *name;
 	unsigned int step;
 } steps[] = {
-	{ "mmap", MAPS },	 { "mmap64", MAPS },	 { "mremap", MAPS },
-	{ "mprotect", SETS_UP }, { "madvise", SETS_UP },
+	{ "mmap", MAPS },	{ "mmap64", MAPS },	    { "mremap", REPLACES },
+	{ "madvise", ADVISES }, { "mprotect", PROTECTS },   { "memcpy", COPIES },
+	{ "memmove", COPIES },	{ "__memcpy_chk", COPIES },
 };
 
 /* The compiler may fold the rounding up to a page, or to a huge one, into an address. */
@@ -97,69 +105,140 @@ static void find_code_ends(const struct image *image, struct extents *ends)
 	extents_sort(ends);
 }
 
-static unsigned int step_of(const struct link *slot)
+static unsigned int step_of(const char *name)
 {
-	for (size_t i = 0; slot && slot->name && i < ARRAY_SIZE(steps); i++)
-		if (!strcmp(slot->name, steps[i].name))
+	for (size_t i = 0; name && i < ARRAY_SIZE(steps); i++)
+		if (!strcmp(name, steps[i].name))
 			return steps[i].step;
 	return 0;
 }
 
-static bool takes_both_steps(const struct image *image, const struct references *references,
-			     struct extent function)
+static bool sets_up_memory(unsigned int taken)
 {
+	return (taken & (MAPS | REPLACES)) && (taken & (ADVISES | PROTECTS));
+}
+
+/* A slot, or a function of a static program, through which the file takes a step. */
+struct callee {
+	uint64_t address;
+	unsigned int step;
+};
+
+struct callees {
+	struct callee *items;
+	size_t count;
+};
+
+/* Returns all the steps that they take. Those of madvise() go in @code or @slots too. */
+static unsigned int find_callees(const struct image *image, struct callees *callees,
+				 struct extents *code, struct extents *slots)
+{
+	const struct symbols *functions = image_functions(image);
+	const struct links *links = image_links(image);
+	unsigned int all = 0;
+
+	for (size_t i = 0; i < links->slots.count; i++) {
+		const struct link *slot = &links->slots.items[i];
+
+		if (step_of(slot->name))
+			list_add(callees, (struct callee){ slot->address, step_of(slot->name) });
+	}
+	for (size_t i = 0;
+	     !links->exports.count && !image_interpreter(image) && i < functions->count; i++) {
+		const struct symbol *function = &functions->items[i];
+
+		if (step_of(function->name))
+			list_add(callees,
+				 (struct callee){ function->address, step_of(function->name) });
+	}
+	for (size_t i = 0; i < callees->count; i++) {
+		uint64_t at = callees->items[i].address;
+
+		all |= callees->items[i].step;
+		if (callees->items[i].step == ADVISES)
+			list_add(links_slot_at(links, at) ? slots : code,
+				 (struct extent){ at, at + 1 });
+	}
+	return all;
+}
+
+static unsigned int steps_taken(const struct image *image, const struct callees *callees,
+				struct extent function)
+{
+	struct instruction insn;
 	unsigned int taken = 0;
 
-	for (size_t i = 0; i < references->count; i++)
-		if (extent_holds(function, references->items[i].from))
-			taken |=
-				step_of(links_slot_at(image_links(image), references->items[i].to));
-	return taken == (MAPS | SETS_UP);
+	for (uint64_t at = function.start; decode(image, at, function.end, &insn); at = insn.next) {
+		uint64_t called = insn.target ?: insn.memory;
+
+		if (image_in_plt(image, called))
+			called = decode_stub_slot(image, called);
+		for (size_t i = 0; i < callees->count; i++) {
+			if (callees->items[i].address != called)
+				continue;
+			taken |= callees->items[i].step & taken & MAPS ? REPLACES : 0;
+			taken |= callees->items[i].step;
+			break;
+		}
+	}
+	return taken;
 }
 
 /* Itself, or in a function that it calls. */
-static bool sets_up_memory(const struct image *image, const struct references *references,
-			   struct extent function)
+static bool leads_to_new_memory(const struct image *image, const struct callees *callees,
+				struct extent function)
 {
 	struct instruction insn;
 
 	for (uint64_t at = function.start; decode(image, at, function.end, &insn); at = insn.next)
 		if (insn.target && !extent_holds(function, insn.target) &&
-		    takes_both_steps(image, references, image_extent_at(image, insn.target)))
+		    !image_in_plt(image, insn.target) &&
+		    sets_up_memory(
+			    steps_taken(image, callees, image_extent_at(image, insn.target))))
 			return true;
-	return takes_both_steps(image, references, function);
+	return sets_up_memory(steps_taken(image, callees, function));
 }
 
-/* Little else has a use both for the end of its own code and for new memory. */
-static bool remaps_own_code(const struct image *image)
+/* Little else takes every step in one function, or has a use for the end of its own code there. */
+static bool remaps_code(const struct image *image)
 {
 	struct extents ends __cleanup(extents_free) = {}, slots __cleanup(extents_free) = {};
-	const struct links *links = image_links(image);
+	struct extents code __cleanup(extents_free) = {};
 	struct references references = {};
-	unsigned int imported = 0;
+	struct callees callees = {};
 	bool found = false;
 
-	for (size_t i = 0; i < links->slots.count; i++) {
-		const struct link *slot = &links->slots.items[i];
-
-		imported |= step_of(slot);
-		if (step_of(slot))
-			list_add(&slots, (struct extent){ slot->address, slot->address + 1 });
+	if (sets_up_memory(find_callees(image, &callees, &code, &slots))) {
+		find_code_ends(image, &ends);
+		extents_add_all(&code, &ends);
+		extents_sort(&code);
+		extents_sort(&slots);
+		references_find(image, &code, &slots, &references);
 	}
-	if (imported != (MAPS | SETS_UP))
-		return false;
-	extents_sort(&slots);
-	find_code_ends(image, &ends);
-	references_find(image, &ends, &slots, &references);
 	for (size_t i = 0; i < references.count && !found; i++) {
 		const struct reference *reference = &references.items[i];
+		struct extent function = image_extent_at(image, reference->from);
 
-		found = reference->kind == REFERENCE_POINTER && reference->from &&
-			extents_find(&ends, reference->to).end &&
-			sets_up_memory(image, &references, image_extent_at(image, reference->from));
+		if (!extents_find(&ends, reference->to).end)
+			found = function.end - function.start <= MAX_MOVER_SIZE &&
+				steps_taken(image, &callees, function) == ALL_STEPS;
+		else if (reference->kind == REFERENCE_POINTER)
+			found = leads_to_new_memory(image, &callees, function);
 	}
 	free(references.items);
+	free(callees.items);
 	return found;
+}
+
+static bool preloads_mover(const struct image_set *set)
+{
+	const char *preloaded = getenv("LD_PRELOAD") ?: "";
+
+	for (size_t i = 1; i < set->of_target.count; i++)
+		if (strstr(preloaded, basename(image_name(set->of_target.items[i]))) &&
+		    remaps_code(set->of_target.items[i]))
+			return true;
+	return false;
 }
 
 static const char *why_it_will_move(const struct image_set *set, const struct target *target,
@@ -168,11 +247,13 @@ static const char *why_it_will_move(const struct image_set *set, const struct ta
 	/* A running process has shown what it does. */
 	if (!target->program && images_contain(&set->of_target, image))
 		return NULL;
+	if (target->program && preloads_mover(set))
+		return "has its code remapped by a library in LD_PRELOAD";
 	if (has_function(image, NODE_MOVER))
 		return has_node_option(target) ? "is given --use-largepages" : NULL;
 	if (is_hugified(image))
 		return "was built with BOLT's -hugify";
-	return remaps_own_code(image) ? "has a function that remaps its code" : NULL;
+	return remaps_code(image) ? "has a function that remaps its code" : NULL;
 }
 
 static const struct moved_code *find(struct image_set *set, const struct target *target,

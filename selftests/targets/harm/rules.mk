@@ -2,16 +2,19 @@
 # Programs for harm_test.sh. CFLAGS is left out: the tests depend on the shape of their functions.
 HARM_OUT := $(O)/selftests/targets
 HARM_CC = $(CC) -D_GNU_SOURCE -O2 $(WARNINGS)
-HARM_MOVERS := $(addprefix $(HARM_OUT)/mover,_plain _hidden)
+HARM_MOVERS := $(addprefix $(HARM_OUT)/mover,_plain _static _hidden)
 HARM_VERSIONS := $(addprefix $(HARM_OUT)/version,1 2)
 HARM := $(HARM_MOVERS) $(HARM_VERSIONS) $(HARM_OUT)/telltale $(HARM_OUT)/libtelltale.so \
-	$(HARM_OUT)/audited $(HARM_OUT)/term_counter
+	$(HARM_OUT)/audited $(HARM_OUT)/term_counter $(HARM_OUT)/libmover.so
 
 targets: $(HARM)
 $(HARM): | $(HARM_OUT)
 
 $(HARM_MOVERS): selftests/targets/harm/mover.c selftests/targets/harm/mover.h
-	$(HARM_CC) -DHIDDEN=$(if $(filter %_hidden,$@),1,0) -o $@ $<
+	$(HARM_CC) -DHIDDEN=$(if $(filter %_hidden,$@),1,0) $(if $(filter %_static,$@),-static) -o $@ $<
+
+$(HARM_OUT)/libmover.so: selftests/targets/harm/libmover.c
+	$(HARM_CC) -shared -fPIC -o $@ $<
 
 $(HARM_VERSIONS): $(HARM_OUT)/version%: selftests/targets/harm/version.c
 	$(HARM_CC) -DVERSION=$* -o $@ $<
