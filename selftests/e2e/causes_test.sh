@@ -57,6 +57,18 @@ sieve_without_the_right_to_lock_memory() {
 	done
 }
 
+# Wherever the descriptors run out, even inside libbpf's probing of the kernel.
+schedule tool few_descriptors
+few_descriptors() {
+	local limit
+
+	for limit in {24..44}; do
+		via=(prlimit "--nofile=$limit")
+		try_record --in outer --windows -- actor a1
+		expect_refusal 'limits? on [a-z ]*open files'
+	done
+}
+
 schedule tool slow_perf_loses_samples
 slow_perf_loses_samples() {
 	start_actor -m 1
@@ -64,16 +76,6 @@ slow_perf_loses_samples() {
 	act a1000
 	end_actor
 	expect_text record.err 'did not empty its buffer in time.*helps with bursts only'
-}
-
-# perf pauses such a buffer before it disables the events.
-schedule tool overwrite_loses_nothing_at_the_end
-overwrite_loses_nothing_at_the_end() {
-	start_target 'thread{ loop{ a1 } } serve'
-	record "${marks[@]}" --overwrite -p "$target" --duration 50ms
-	expect samples.lost "$(account samples lost)" 0
-	act 'halt join'
-	end_target
 }
 
 has_parts() { compgen -G 'perf.data.2*' >/dev/null; }

@@ -65,10 +65,11 @@ stopped_sieve() {
 
 schedule tool signal_ends_the_wait_for_the_file
 signal_ends_the_wait_for_the_file() {
-	local perf unread
+	local perf
 
 	mkfifo record.out
-	exec {unread}<>record.out
+	# A reader that does not read.
+	exec 9<>record.out
 	start_target serve
 	start "${marks[@]}" -p "$target" -o -
 	once_started is_live
@@ -80,8 +81,26 @@ signal_ends_the_wait_for_the_file() {
 	finish 125
 	expect_text record.err 'killed perf.*a signal ended the wait'
 	ended "$perf"
-	exec {unread}>&-
 	end_target
+}
+
+schedule tool sampling_ends_before_a_stalled_perf_does
+sampling_ends_before_a_stalled_perf_does() {
+	start_target serve
+	mkfifo record.out go
+	{ read -r _ <go && cat; } <record.out >piped &
+	start "${marks[@]}" -p "$target" -o - -m 1M
+	once_started is_live
+	act a15000
+	kill -TERM "$recorder"
+	eventually says 'waiting for perf'
+	act b2
+	echo >go
+	finish 0
+	end_target
+	wait
+	samples addr -i - <piped
+	expect marks "$(tally)" a=15000
 }
 
 has_perf() { [ -n "$(pgrep -f -P "$recorder" -- --control)" ]; }

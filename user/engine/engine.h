@@ -70,7 +70,7 @@ void binding_revoke(struct binding *binding, int gate_fd);
 uint64_t binding_dropped(const struct binding *binding);
 /* Samples that passed the gate and found the buffer full. */
 uint64_t binding_lost(const struct binding *binding);
-/* Stop the events at once: perf may be slow to, and under --overwrite pauses its buffer first. */
+/* Stop the events at once, as a stalled perf would leave them sampling. */
 void binding_disable(const struct binding *binding);
 /* Were samples lost by an --overwrite buffer, which is never full but pauses while it is read? */
 bool binding_lost_in_pauses(const struct binding *binding);

@@ -7,6 +7,7 @@
 #include <linux/membarrier.h>
 #include <linux/version.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 #include "util/text.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+#define ENOUGH_DESCRIPTORS 128
 #define NEEDS_PRIVILEGE "run perfgate as root (sudo), or with CAP_BPF and CAP_PERFMON"
 
 /* The end of libbpf's warnings, shown only if something fails. */
@@ -113,6 +115,14 @@ static bool is_locked_down(void)
 	return may_call(BPF_FUNC_probe_read_user) && !may_call(BPF_FUNC_probe_read_kernel);
 }
 
+/* If its probes of the kernel run out of descriptors, libbpf takes the features for missing. */
+static bool has_few_descriptors(void)
+{
+	struct rlimit limit;
+
+	return !getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < ENOUGH_DESCRIPTORS;
+}
+
 int fail_bpf(const char *action)
 {
 	const char *way_out;
@@ -126,7 +136,7 @@ int fail_bpf(const char *action)
 	if (error == EPERM || error == EACCES)
 		way_out =
 			NEEDS_PRIVILEGE ", outside any container or lockdown that forbids tracing";
-	else if (error == EMFILE || error == ENFILE)
+	else if (error == EMFILE || error == ENFILE || (error == EINVAL && has_few_descriptors()))
 		way_out = "raise the limit on open files (ulimit -Hn)";
 	else if (error == ENOMEM)
 		way_out = "free some memory, or raise the cgroup's limit";
