@@ -26,6 +26,30 @@ silent_failure() {
 	expect_refusal 'with status [0-9]+ and no message'
 }
 
+# mock_perf SCRIPT
+mock_perf() {
+	mkdir -p mock
+	printf '#!/bin/sh\n%s\n' "$1" >mock/perf
+	chmod +x mock/perf
+	via=(env "PATH=$PWD/mock:$PATH")
+}
+
+schedule tool unfit_perf
+unfit_perf() {
+	mock_perf 'echo "    -e, --event <event>" >&2; exit 129'
+	refused 'perf is too old' -- touch started
+	mock_perf 'echo not for this kernel; exit 2'
+	refused 'does not work: not for this kernel' -g -- touch started
+	refused 'does not work: not for this kernel' --per-thread -- touch started
+}
+
+schedule tool perf_runs_once_for_common_options
+perf_runs_once_for_common_options() {
+	mock_perf "echo run >>runs; exec $(command -v perf) \"\$@\""
+	record "${marks[@]}" --call-graph fp -o perf.data -- true
+	expect "runs of perf" "$(<runs)" run
+}
+
 schedule tool file_size_limit
 file_size_limit() {
 	via=(prlimit --fsize=100000 --core=0)

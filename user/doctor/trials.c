@@ -45,7 +45,7 @@ int trial_perf(const struct gate *gate)
 	struct perf *perf;
 	int error;
 
-	if (perf_args_init(&args))
+	if (perf_args_init(&args) || perf_args_check_perf(&args, &rules))
 		return -1;
 	if (!gate)
 		return 0;

@@ -12,24 +12,71 @@
 /* The prime nearest below perf's own 4000, which aliases with periodic work. */
 #define DEFAULT_HZ "3989"
 
+/* These are the same in every version, and spare most recordings a run of 'perf record -h'. */
+static const struct perf_option common_options[] = {
+	{ 'a', "all-cpus", VALUE_NONE },
+	{ 'B', "no-buildid", VALUE_NONE },
+	{ 'c', "count", VALUE_REQUIRED },
+	{ 'C', "cpu", VALUE_REQUIRED },
+	{ 'd', "data", VALUE_NONE },
+	{ 'e', "event", VALUE_REQUIRED },
+	{ 'F', "freq", VALUE_REQUIRED },
+	{ 'g', "", VALUE_NONE },
+	{ 'i', "no-inherit", VALUE_NONE },
+	{ 'm', "mmap-pages", VALUE_REQUIRED },
+	{ 'N', "no-buildid-cache", VALUE_NONE },
+	{ 'o', "output", VALUE_REQUIRED },
+	{ 'p', "pid", VALUE_REQUIRED },
+	{ 't', "tid", VALUE_REQUIRED },
+	{ 0, "call-graph", VALUE_REQUIRED },
+};
+
+/* By @name if there is one, and otherwise by @letter. */
+static const struct perf_option *find_common(char letter, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(common_options); i++) {
+		const struct perf_option *option = &common_options[i];
+
+		if (name ? *name && !strcmp(option->name, name) : option->letter == letter)
+			return option;
+	}
+	return NULL;
+}
+
 int perf_args_init(struct perf_args *args)
 {
-	char *help __free = NULL;
-	bool negated;
-
 	args->output = "perf.data";
 	args->perf = process_find_program("perf");
-	if (!args->perf)
-		return fail("no perf on the PATH\n  " INSTALL_PERF);
-	help = perf_query_help(args->perf);
+	return args->perf ? 0 : fail("no perf on the PATH\n  " INSTALL_PERF);
+}
+
+static int ask_for_options(char *perf, struct perf_options *options, struct wait_rules *rules)
+{
+	char *help __free = perf_query_help(perf, rules);
+	bool negated;
+
 	if (!help)
 		return -1;
-	perf_options_parse(&args->known, help);
-	if (!args->known.count)
-		return fail("%s does not work: %.400s\n  " INSTALL_PERF, args->perf, help);
-	if (!perf_option_by_name(&args->known, "synth", &negated))
-		return fail("%s is too old\n  install perf 5.16 or later", args->perf);
+	perf_options_parse(options, help);
+	if (!options->count)
+		return fail("%s does not work: %.400s\n  " INSTALL_PERF, perf, help);
+	if (!perf_option_by_name(options, "synth", &negated))
+		return fail("%s is too old\n  install perf 5.16 or later", perf);
 	return 0;
+}
+
+static int learn_options(struct perf_args *args)
+{
+	struct wait_rules rules = WAIT_RULES_DEFAULT;
+
+	return args->known.count ? 0 : ask_for_options(args->perf, &args->known, &rules);
+}
+
+int perf_args_check_perf(const struct perf_args *args, struct wait_rules *rules)
+{
+	struct perf_options options __cleanup(perf_options_free) = {};
+
+	return args->known.count ? 0 : ask_for_options(args->perf, &options, rules);
 }
 
 void perf_args_free(struct perf_args *args)
@@ -209,10 +256,12 @@ static int take_long(struct perf_args *args, char *const *argv, struct suggestio
 {
 	const char *equals = strchr(argv[0], '=');
 	char *name __free = xstrndup(argv[0] + 2, strcspn(argv[0] + 2, "="));
-	const struct perf_option *option;
-	bool negated;
+	const struct perf_option *option = find_common(0, name);
+	bool negated = false;
 
-	option = perf_option_by_name(&args->known, name, &negated);
+	if (!option && learn_options(args))
+		return -1;
+	option = option ?: perf_option_by_name(&args->known, name, &negated);
 	if (!option)
 		return report_unknown(args, argv[0], suggestion);
 	if (equals && (negated || option->value == VALUE_NONE))
@@ -227,8 +276,11 @@ int perf_args_take(struct perf_args *args, char *const *argv, struct suggestion 
 	if (argv[0][1] == '-')
 		return take_long(args, argv, suggestion);
 	for (const char *at = argv[0] + 1; *at; at++) {
-		const struct perf_option *option = perf_option_by_letter(&args->known, *at);
+		const struct perf_option *option = find_common(*at, NULL);
 
+		if (!option && learn_options(args))
+			return -1;
+		option = option ?: perf_option_by_letter(&args->known, *at);
 		if (!option)
 			return report_unknown(args, argv[0], suggestion);
 		if (option->value != VALUE_NONE)

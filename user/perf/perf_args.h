@@ -3,11 +3,13 @@
 #ifndef PERFGATE_PERF_PERF_ARGS_H
 #define PERFGATE_PERF_PERF_ARGS_H
 
+#include "util/child_wait.h"
 #include "util/target.h"
 #include "perf/perf_options.h"
 
 struct perf_args {
 	char *perf;
+	/* Empty until an uncommon option is met. */
 	struct perf_options known;
 	/* The options that go on to perf. The second list has those that make it write several files. */
 	struct strings passed, file_layout;
@@ -29,8 +31,10 @@ struct perf_args {
 	bool takes_usr2;
 };
 
-/* Find perf, and learn its options. */
+/* Find perf. */
 int perf_args_init(struct perf_args *args);
+/* Fail if it is broken or too old. This may run it, so a recording asks only after a failure. */
+int perf_args_check_perf(const struct perf_args *args, struct wait_rules *rules);
 void perf_args_free(struct perf_args *args);
 
 /*

@@ -14,11 +14,9 @@
 #define CHUNK 16384
 #define MAX_ANSWER (1 << 20)
 
-/* Signals are not caught yet, so they end this wait by themselves. */
-static char *ask(char *const *argv, const char *task)
+static char *ask(char *const *argv, const char *task, struct wait_rules *rules)
 {
-	struct wait_rules rules = WAIT_RULES_DEFAULT;
-	struct child_wait wait = { .rules = &rules, .name = "perf", .task = task };
+	struct child_wait wait = { .rules = rules, .name = "perf", .task = task };
 	FILE *stream __fclose = process_open(argv, true, &wait.pid);
 	struct bytes answer __cleanup(bytes_free) = {};
 	struct pollfd input = { stream ? fileno(stream) : -1, POLLIN, 0 };
@@ -43,9 +41,9 @@ static char *ask(char *const *argv, const char *task)
 	return error ? NULL : xstrdup(answer.at);
 }
 
-char *perf_query_help(char *perf)
+char *perf_query_help(char *perf, struct wait_rules *rules)
 {
-	return ask((char *[]){ perf, "record", "-h", NULL }, "list its options");
+	return ask((char *[]){ perf, "record", "-h", NULL }, "list its options", rules);
 }
 
 /* The system's file is under the prefix that perf was built for, unless that is /usr. */
@@ -61,10 +59,12 @@ static bool has_config_file(const char *perf)
 int perf_query_config(char *perf, char *key)
 {
 	char *wanted __free = xformat("%s=", key), *answer __free = NULL;
+	/* Signals are not caught yet, so they end the wait by themselves. */
+	struct wait_rules rules = WAIT_RULES_DEFAULT;
 
 	/* Spare most recordings a start of perf. */
 	if (!has_config_file(perf))
 		return 0;
-	answer = ask((char *[]){ perf, "config", key, NULL }, "read its configuration");
+	answer = ask((char *[]){ perf, "config", key, NULL }, "read its configuration", &rules);
 	return answer ? !!strstr(answer, wanted) : -1;
 }

@@ -3,12 +3,12 @@
 #ifndef PERFGATE_PERF_QUERY_H
 #define PERFGATE_PERF_QUERY_H
 
-#include <stdbool.h>
+#include "util/child_wait.h"
 
 #define INSTALL_PERF "install it: apt install linux-perf"
 
 /* What 'perf record -h' prints, to be freed; or NULL. */
-char *perf_query_help(char *perf);
+char *perf_query_help(char *perf, struct wait_rules *rules);
 /* Does perf's configuration set @key? Returns 1, 0 or -1. */
 int perf_query_config(char *perf, char *key);
 

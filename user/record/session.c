@@ -200,6 +200,14 @@ static int start_perf(struct session *session, struct replacement *replacement)
 	return perf_await_start(session->perf);
 }
 
+static int check_start(struct session *session)
+{
+	if (perf_failed_to_start(session->perf) &&
+	    perf_args_check_perf(&session->config->perf, &session->wait_rules))
+		return -1;
+	return perf_check_start(session->perf);
+}
+
 static void cancel_perf(struct session *session, struct replacement *replacement)
 {
 	perf_free(session->perf);
@@ -211,7 +219,7 @@ static void cancel_perf(struct session *session, struct replacement *replacement
 
 static int start_and_bind(struct session *session, struct replacement *replacement)
 {
-	return start_perf(session, replacement) ?: perf_check_start(session->perf) ?: bind_events(session);
+	return start_perf(session, replacement) ?: check_start(session) ?: bind_events(session);
 }
 
 /*
@@ -239,7 +247,7 @@ static int try_per_task(struct session *session, struct replacement *replacement
 		return -1;
 	changed = gate_births(gate) != births ||
 		  (perf_failed_to_start(session->perf) && process_count_ended(listed));
-	if (!changed && (perf_check_start(session->perf) || bind_events(session)))
+	if (!changed && (check_start(session) || bind_events(session)))
 		return -1;
 	if (!changed && may_grow)
 		changed = gate_target_grew(gate, births);
