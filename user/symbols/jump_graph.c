@@ -8,6 +8,7 @@
 #include "symbols/names.h"
 #include "symbols/part.h"
 #include "symbols/references.h"
+#include "util/text.h"
 
 /* About a second's worth. */
 #define MAX_BYTES_DECODED (8 << 20)
@@ -92,6 +93,23 @@ struct node *jump_graph_add(struct jump_graph *graph, const struct image *image,
 	if (kind == NODE_IFUNC)
 		add_choices(graph, node);
 	return node;
+}
+
+/* A part may be reached only through a switch's table, so its name must stand for the jump. */
+void jump_graph_add_part(struct jump_graph *graph, const struct image *image,
+			 const struct symbol *symbol)
+{
+	struct node *part = jump_graph_add(graph, image, symbol->address, NODE_PART, symbol->name);
+
+	for (size_t i = 0; part && i < graph->nodes.count; i++) {
+		struct node *owner = graph->nodes.items[i];
+		const char *suffix = owner->kind == NODE_FUNCTION && owner->image == image
+					     ? text_after(symbol->name, owner->name)
+					     : NULL;
+
+		if (suffix && *suffix == '.' && owner != part)
+			list_add(&graph->jumps, (struct jump){ owner, part });
+	}
 }
 
 void jump_graph_spread(struct jump_graph *graph, unsigned int facts, unsigned int directions,

@@ -96,6 +96,9 @@ struct jump_graph {
 /* Returns NULL if nothing says where the code at @address ends. */
 struct node *jump_graph_add(struct jump_graph *graph, const struct image *image, uint64_t address,
 			    enum node_kind kind, const char *name);
+/* After the functions. */
+void jump_graph_add_part(struct jump_graph *graph, const struct image *image,
+			 const struct symbol *symbol);
 /* After the functions. @copies is sorted. */
 void jump_graph_add_copies(struct jump_graph *graph, const struct image *image,
 			   const struct extents *copies, const char *name);

@@ -113,8 +113,7 @@ static void add_parts(const struct lookup *lookup, struct jump_graph *graph,
 
 	names_find_parts(image, &lookup->spelling, &parts);
 	for (size_t i = 0; i < parts.count; i++)
-		jump_graph_add(graph, image, parts.items[i].address, NODE_PART,
-			       parts.items[i].name);
+		jump_graph_add_part(graph, image, &parts.items[i]);
 	free(parts.items);
 }
 

@@ -20,8 +20,9 @@ __attribute__((noinline)) void scattered(int way)
 		sum *= 3;
 		break;
 	case 3:
-		mark('e');
 		sum -= 4;
+		/* A tail call, in a part that only the switch's table leads to. */
+		mark('e');
 		break;
 	}
 }
