@@ -3,6 +3,7 @@
 #include "app.h"
 #include "emulate.h"
 #include "points.h"
+#include "task_list.h"
 
 static __always_inline struct thread_state *thread_in_function(struct task_struct *task)
 {
@@ -148,10 +149,12 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 
 static __always_inline void count_hit(struct task_struct *task, bool emulated)
 {
-	if (recorded_thread(task))
-		count(emulated ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
-	else
+	if (!recorded_thread(task)) {
 		count(emulated ? COUNT_BYSTANDER_EMULATED_HITS : COUNT_BYSTANDER_STEPPED_HITS);
+		return;
+	}
+	count(emulated ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
+	task_list_count_search(task);
 }
 
 /* The cookie is the number of the probe's set. */

@@ -162,7 +162,7 @@ struct task_struct {
 	struct css_set *cgroups;
 	struct uprobe_task *utask;
 	struct thread_struct thread;
-	void *perf_event_ctxp;
+	struct perf_event_context *perf_event_ctxp;
 };
 
 /* One for hardware events, and one for software events. */
@@ -203,6 +203,8 @@ struct hw_perf_event {
 
 struct perf_event_context {
 	struct task_struct *task;
+	struct perf_event_context *parent_ctx;
+	__u64 parent_gen, generation;
 };
 
 struct perf_event_attr___since_6_19 {

@@ -3,6 +3,7 @@
 #include "cpu_time.h"
 #include "globals.h"
 #include "pids.h"
+#include "task_list.h"
 #include "window.h"
 
 char LICENSE[] SEC("license") = "GPL";
@@ -28,8 +29,11 @@ struct task_census task_census;
 char privileged_program[16];
 
 /* A new task's parent and the iterator that marks tasks may both come here. */
-static __always_inline void give_role(struct thread_state *thread, __u8 role)
+static __always_inline void give_role(struct task_struct *task, struct thread_state *thread,
+				      __u8 role)
 {
+	if (role == ROLE_RECORDED && thread->role != role)
+		task_list_join(task);
 	thread->role = role;
 	if (gate_settings.selects_tasks && role == ROLE_RECORDED &&
 	    !__sync_lock_test_and_set(&thread->is_selected, 1))
@@ -77,7 +81,7 @@ int perfgate_fork(__u64 *args)
 	child = thread_create(child_task);
 	if (!child)
 		return 0;
-	give_role(child, parent->role);
+	give_role(child_task, child, parent->role);
 	/* A new thread has a new stack, and will never return from the call. */
 	if (child_task->tgid == parent_task->tgid)
 		return 0;
@@ -132,6 +136,7 @@ int perfgate_exec(__u64 *args)
 		return 0;
 	if (thread->role == ROLE_STARTING) {
 		thread->role = ROLE_RECORDED;
+		task_list_join((void *)args[0]);
 		__sync_fetch_and_add(&thread->word, -SHUT_BIAS);
 	}
 	if (thread->role == ROLE_RECORDED)
@@ -156,6 +161,8 @@ int perfgate_exit(__u64 *args)
 	if (!thread)
 		return 0;
 	collect_cpu_time(task, thread);
+	if (thread->role == ROLE_RECORDED)
+		task_list_leave();
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread);
@@ -207,7 +214,7 @@ int perfgate_mark(struct bpf_iter__task *ctx)
 	if (thread && thread->role == ROLE_NONE) {
 		/* Before it has its role, so that its past does not count. */
 		collect_cpu_time(task, thread);
-		give_role(thread, role_to_mark);
+		give_role(task, thread, role_to_mark);
 		newly_marked++;
 	}
 	return 0;

@@ -3,6 +3,9 @@
 #ifndef PERFGATE_BPF_SHARED_COUNTERS_H
 #define PERFGATE_BPF_SHARED_COUNTERS_H
 
+/* What a search of the whole list adds to COUNT_SEARCHED. */
+#define WHOLE_SEARCH 1024
+
 enum counter {
 	/* Windows: opened, closed at their proper end, and closed without reaching it. */
 	COUNT_OPENED,
@@ -32,6 +35,10 @@ enum counter {
 	/* The same in tasks that are not recorded, which those leave out. */
 	COUNT_BYSTANDER_EMULATED_HITS,
 	COUNT_BYSTANDER_STEPPED_HITS,
+	/* How much of the list of probed tasks the target's hits have searched; see WHOLE_SEARCH. */
+	COUNT_SEARCHED,
+	/* Context switches that inherited probes have made dearer. */
+	COUNT_SLOWED_SWITCHES,
 	/* The time that the target has spent on a CPU, and waiting for one. */
 	COUNT_RAN_NS,
 	COUNT_WAITED_NS,

@@ -25,6 +25,9 @@ struct state {
 	/* When the last survey of open windows began, and the depth of perfgate's pid namespace. */
 	__u64 survey_time;
 	__u32 pid_level;
+	/* The recorded tasks that are living, and all that there have been. */
+	__s64 listed_tasks;
+	__u64 ever_listed;
 };
 
 #endif

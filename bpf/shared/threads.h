@@ -53,6 +53,8 @@ struct thread_state {
 	__u64 call_sp[MAX_POINTS];
 	/* Its time on a CPU and waiting for one, when they were last collected. */
 	__u64 ran_ns, waited_ns;
+	/* In a main thread: ever_listed, when its process last gained a recorded thread. */
+	__u64 last_listed;
 };
 
 /* Of the recorded tasks. */

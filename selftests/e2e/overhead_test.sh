@@ -78,6 +78,32 @@ max_overhead_spares_an_idle_target() {
 	jq -e '.overhead | .percent > 0.5 and (.exceeded | not)' summary.json
 }
 
+rally='cpu:0 thread{ repeat:2000{ wait:0 post:1 } } repeat:2000{ post:0 wait:1 } join'
+
+# Other tasks may come between the two threads, and such switches cost nothing more.
+schedule kernel switches_are_in_the_estimate kernel_from 6.12
+switches_are_in_the_estimate() {
+	local switches
+
+	record -B -N --in outer -- actor "$rally"
+	switches=$(account overhead slowed_switches)
+	expect_that "slowed switches" "$switches > 400 && $switches < 8000"
+	expect_that "their cost" "$(account overhead cost_ns) > $switches * 20"
+	record -B -N -i --in outer -- actor "$rally"
+	expect "slowed switches and cost with -i" "$(account overhead slowed_switches) $(account overhead cost_ns)" "0 0"
+}
+
+schedule tool max_overhead_needs_no_window kernel_from 6.12
+max_overhead_needs_no_window() {
+	start_actor --in outer --max-overhead 0.5
+	act 'cpu:0 thread{ loop{ post:0 wait:1 } } thread{ loop{ post:1 wait:0 } }'
+	eventually grep -q 'recording has ended' record.err
+	act 'halt post:0 post:1 join'
+	end_actor
+	expect_windows 0
+	expect_text record.err 'the gate ended early.*--sampling per-cpu avoids'
+}
+
 # expect_cpu_ms LEAST MOST
 expect_cpu_ms() {
 	local ms=$(($(account overhead cpu_ns) / 1000000))

@@ -150,7 +150,7 @@ void account_print(const struct account *account)
 			  " lost; throttled %" PRIu64 " time%s",
 			  tally->samples, account->dropped, account->lost, tally->throttles,
 			  plural(tally->throttles));
-	if (windows->opened)
+	if (windows->opened || account->overhead.percent >= 1)
 		diag_note(
 			"overhead: about %.*f%% of the target's CPU time, at %.0f windows a second and %.*f us each",
 			account->overhead.percent < 10 ? 2 : 0, account->overhead.percent,
@@ -168,11 +168,12 @@ static json_t *tallied(const struct account *account, uint64_t count)
 
 static json_t *overhead_of(const struct overhead_figures *overhead)
 {
-	return json_pack("{s:f, s:f, s:I, s:b, s:I, s:I, s:f}", "percent", overhead->percent,
+	return json_pack("{s:f, s:f, s:I, s:b, s:I, s:I, s:f, s:I}", "percent", overhead->percent,
 			 "windows_per_second", overhead->windows_per_second, "window_ns",
 			 (json_int_t)overhead->window_ns, "exceeded", overhead->exceeded, "cost_ns",
 			 (json_int_t)overhead->cost_ns, "cpu_ns", (json_int_t)overhead->cpu_ns,
-			 "busiest_cpu_percent", overhead->busiest_cpu_percent);
+			 "busiest_cpu_percent", overhead->busiest_cpu_percent, "slowed_switches",
+			 (json_int_t)overhead->slowed_switches);
 }
 
 static json_t *summary_of(const struct account *account)

@@ -188,7 +188,7 @@ int gating_probe_more(struct gating *gating, const struct ints *pids)
 int gating_arm(struct gating *gating)
 {
 	if (gating->config.triggered &&
-	    overhead_begin(&gating->overhead, gating->gate, gating->probes,
+	    overhead_begin(&gating->overhead, gating->gate, &gating->binding, gating->probes,
 			   gating->options->max_overhead))
 		return -1;
 	gate_arm(gating->gate, true);

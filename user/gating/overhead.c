@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Probes on user code are counted, and priced by a trial that is repeated during the run. The
+ * Hits, context switches and new tasks are counted, and priced by trials on perfgate itself. The
  * cost is judged against the target's own CPU time, which other work on the machine does not
  * change. That hides one slow thread among many busy ones, and what bystanders pay; so the share
  * of the busiest CPU in each tick is judged too.
  */
 #include <bpf/libbpf.h>
-#include <time.h>
+#include <string.h>
 
 #include "gating/overhead.h"
+#include "probe/inherited_cost.h"
 #include "util/deadline.h"
 #include "util/diag.h"
 
@@ -21,18 +22,11 @@
 #define IDLE_PERCENT 1
 /* Hits that cost less than this in a second are too few to judge by. */
 #define HANDFUL_NS NS_PER_MS
-/* After timing the probes or reading the CPU time, wait this many times as long as that took. */
+/* After a trial or reading the CPU time, wait this many times as long as that took. */
 #define REST_FACTOR 200
 /* Rough, for opening and closing a window: in BPF, and on the application's mapped word. */
 #define WINDOW_NS 200
 #define DIRECT_NS 15
-
-enum price {
-	PRICE_EMULATED,
-	PRICE_STEPPED,
-	PRICE_WINDOW,
-	NR_PRICES
-};
 
 static const struct charge {
 	enum counter counter;
@@ -42,6 +36,9 @@ static const struct charge {
 	{ COUNT_EMULATED_HITS, PRICE_EMULATED, true },
 	{ COUNT_STEPPED_HITS, PRICE_STEPPED, true },
 	{ COUNT_OPENED, PRICE_WINDOW, true },
+	{ COUNT_SEARCHED, PRICE_SEARCH, true },
+	{ COUNT_SLOWED_SWITCHES, PRICE_SWITCH, true },
+	{ COUNT_BIRTHS, PRICE_BIRTH, true },
 	{ COUNT_BYSTANDER_EMULATED_HITS, PRICE_EMULATED, false },
 	{ COUNT_BYSTANDER_STEPPED_HITS, PRICE_STEPPED, false },
 };
@@ -51,45 +48,44 @@ static size_t cpus(void)
 	return libbpf_num_possible_cpus();
 }
 
-static uint64_t own_cpu_ns(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return used.tv_sec * SECOND_NS + used.tv_nsec;
-}
-
 /* When to repeat the work that began at @own_cpu_before. */
 static uint64_t after_a_rest(uint64_t own_cpu_before)
 {
-	return monotonic_ns() + (own_cpu_ns() - own_cpu_before) * REST_FACTOR;
+	return monotonic_ns() + (thread_cpu_ns() - own_cpu_before) * REST_FACTOR;
 }
 
-static void time_probes(struct overhead *overhead)
+/* A trial is made only when its price is needed, so that a target without that cost is spared it. */
+static double price_of(struct overhead *overhead, enum price price)
 {
-	uint64_t before = own_cpu_ns();
-	struct hit_costs costs = probes_time_hits(overhead->probes);
+	uint64_t *next = &overhead->next_timing[price], before;
+	double *ns = &overhead->prices[price];
 
-	if (!costs.unknown || !overhead->next_timing)
-		overhead->costs = costs;
-	overhead->next_timing = after_a_rest(before);
+	if (ms_until(*next))
+		return *ns;
+	before = thread_cpu_ns();
+	if (price == PRICE_SEARCH)
+		*ns = (double)probes_time_search(overhead->probes) / WHOLE_SEARCH;
+	else if (price == PRICE_SWITCH)
+		*ns = (double)inherited_cost_of_switch(overhead->binding);
+	else if (price == PRICE_BIRTH)
+		*ns = (double)probes_time_birth(overhead->probes);
+	/* A switch's price does not change, and its trial is the longest. */
+	*next = price == PRICE_SWITCH ? NEVER : after_a_rest(before);
+	return *ns;
 }
 
 static int read_cpu_time(struct overhead *overhead)
 {
-	uint64_t before = own_cpu_ns();
+	uint64_t before = thread_cpu_ns();
 	int error = gate_cpu_time(overhead->gate, &overhead->last.cpu);
 
 	overhead->next_reading = error ? NEVER : after_a_rest(before);
 	return error;
 }
 
-/* Add what has happened since the last tick, at the latest prices. Returns whether anything has. */
-static bool catch_up(struct overhead *overhead)
+/* Add the cost of what has happened since the last tick. */
+static void catch_up(struct overhead *overhead)
 {
-	const uint64_t prices[NR_PRICES] = { [PRICE_EMULATED] = overhead->costs.emulated_ns,
-					     [PRICE_STEPPED] = overhead->costs.stepped_ns,
-					     [PRICE_WINDOW] = WINDOW_NS };
 	uint64_t *spent __free = xzalloc(cpus() * sizeof(*spent));
 	uint64_t *seen = overhead->counts, most = 0;
 
@@ -98,42 +94,58 @@ static bool catch_up(struct overhead *overhead)
 		uint64_t windows = gate_windows(overhead->gate).opened;
 
 		spent[0] = (windows - overhead->direct_windows) * DIRECT_NS;
-		overhead->last.cost_ns += spent[0];
+		overhead->cost_ns[PRICE_WINDOW] += spent[0];
 		overhead->direct_windows = windows;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(charges); i++) {
-		uint64_t *counts __free = gate_count_each_cpu(overhead->gate, charges[i].counter);
+	for (const struct charge *charge = charges; charge < charges + ARRAY_SIZE(charges);
+	     charge++) {
+		uint64_t *counts __free = gate_count_each_cpu(overhead->gate, charge->counter);
 
 		for (size_t cpu = 0; cpu < cpus(); cpu++, seen++) {
-			uint64_t cost = (counts[cpu] - *seen) * prices[charges[i].price];
+			uint64_t added = counts[cpu] - *seen;
+			uint64_t cost = added ? (uint64_t)((double)added *
+							   price_of(overhead, charge->price))
+					      : 0;
 
 			*seen = counts[cpu];
 			spent[cpu] += cost;
 			most = MAX(most, spent[cpu]);
-			overhead->last.cost_ns += charges[i].to_target ? cost : 0;
+			overhead->cost_ns[charge->price] += charge->to_target ? cost : 0;
 		}
 	}
+	overhead->last.cost_ns = 0;
+	for (int price = 0; price < NR_PRICES; price++)
+		overhead->last.cost_ns += overhead->cost_ns[price];
 	overhead->last.busiest_ns += most;
 	overhead->last.at = monotonic_ns();
-	return most;
 }
 
-int overhead_begin(struct overhead *overhead, struct gate *gate, const struct probes *probes,
-		   double limit)
+int overhead_begin(struct overhead *overhead, struct gate *gate, const struct binding *binding,
+		   const struct probes *probes, double limit)
 {
+	struct hit_costs costs = probes_hit_costs(probes);
+
 	*overhead = (struct overhead){
 		.gate = gate,
 		.probes = probes,
+		.binding = binding,
 		.limit = limit,
 		.counts = xzalloc(ARRAY_SIZE(charges) * cpus() * sizeof(*overhead->counts)),
 	};
-	time_probes(overhead);
-	if (read_cpu_time(overhead))
+	if (probes_count_switches(probes, gate) || read_cpu_time(overhead))
 		return -1;
+	/* What has been counted until now is free. */
+	for (int price = 0; price < NR_PRICES; price++)
+		overhead->next_timing[price] = NEVER;
 	catch_up(overhead);
+	memset(overhead->next_timing, 0, sizeof(overhead->next_timing));
+	overhead->prices[PRICE_EMULATED] = (double)costs.emulated_ns;
+	overhead->prices[PRICE_STEPPED] = (double)costs.stepped_ns;
+	overhead->prices[PRICE_WINDOW] = WINDOW_NS;
+	overhead->prices[PRICE_BIRTH] = (double)probes_time_birth(probes);
 	overhead->first = overhead->last;
 	overhead->second = overhead->last;
-	if (!overhead->costs.unknown)
+	if (!costs.unknown)
 		return 0;
 	if (limit)
 		return fail(
@@ -212,8 +224,7 @@ bool overhead_tick(struct overhead *overhead)
 {
 	if (ms_until(overhead_next_tick(overhead)))
 		return false;
-	if (catch_up(overhead) && !ms_until(overhead->next_timing))
-		time_probes(overhead);
+	catch_up(overhead);
 	if (overhead->limit && !has_exceeded(overhead))
 		judge(overhead);
 	return has_exceeded(overhead);
@@ -223,6 +234,11 @@ void overhead_stop(struct overhead *overhead)
 {
 	if (!overhead->counts)
 		return;
+	/* The tasks may have gone by now, so the last price of a search is the better one. */
+	if (overhead->next_timing[PRICE_SEARCH])
+		overhead->next_timing[PRICE_SEARCH] = NEVER;
+	/* So may the probes, and this trial would put them back. */
+	overhead->next_timing[PRICE_BIRTH] = NEVER;
 	catch_up(overhead);
 	read_cpu_time(overhead);
 }
@@ -235,6 +251,16 @@ static char *describe(struct overhead_shares shares, int digits)
 	return xformat("%.*f%% of one CPU", digits, shares.of_busiest_cpu);
 }
 
+/* A further line for the warning, or nothing. */
+static const char *blame_tasks(const struct overhead *overhead)
+{
+	const uint64_t *ns = overhead->cost_ns;
+
+	if (ns[PRICE_SEARCH] + ns[PRICE_SWITCH] + ns[PRICE_BIRTH] <= overhead->last.cost_ns / 2)
+		return "";
+	return "\n  most of it comes of probing each of the target's tasks, which --sampling per-cpu avoids";
+}
+
 static void warn_of_cost(const struct overhead *overhead, const struct overhead_totals *run)
 {
 	struct overhead_shares shares = shares_of(run);
@@ -243,21 +269,22 @@ static void warn_of_cost(const struct overhead *overhead, const struct overhead_
 
 	if (has_exceeded(overhead))
 		diag_warn(
-			"the gate ended early: its probes took about %s, and --max-overhead is %g\n"
+			"the gate ended early: its probes took about %s, and --max-overhead is %g%s\n"
 			"  use --under, which needs no probe; gate something that happens less often; or raise the limit",
-			share, overhead->limit);
+			share, overhead->limit, blame_tasks(overhead));
 	else if ((shares.of_target > WARNING_PERCENT && run->cost_ns > WARNING_NS) ||
 		 (shares.of_busiest_cpu > WARNING_PERCENT && run->busiest_ns > WARNING_NS))
 		diag_warn(
-			"the probes took about %s\n"
+			"the probes took about %s%s\n"
 			"  use --under, or --app --scope all, which need no trap; gate something that happens\n"
 			"  less often, such as a caller; or bound the harm with --max-overhead",
-			share);
+			share, blame_tasks(overhead));
 }
 
 struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_ns)
 {
 	struct overhead_totals run = since(overhead, &overhead->first);
+	const uint64_t *ns = overhead->cost_ns;
 	struct overhead_figures figures;
 	uint64_t windows;
 
@@ -268,9 +295,11 @@ struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_
 		.windows_per_second = (double)windows * SECOND_NS / (double)MAX(run.at, 1),
 		.percent = shares_of(&run).of_target,
 		.busiest_cpu_percent = shares_of(&run).of_busiest_cpu,
-		.window_ns = windows ? run.cost_ns / windows : 0,
+		.window_ns =
+			windows ? (run.cost_ns - ns[PRICE_SWITCH] - ns[PRICE_BIRTH]) / windows : 0,
 		.cost_ns = run.cost_ns,
 		.cpu_ns = run.cpu.ran_ns,
+		.slowed_switches = gate_count(overhead->gate, COUNT_SLOWED_SWITCHES),
 		.exceeded = has_exceeded(overhead),
 	};
 	warn_of_cost(overhead, &run);

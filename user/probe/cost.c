@@ -40,27 +40,40 @@ void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings
 		close_fd(&cost->file);
 }
 
-void probe_cost_measure(const struct probe_cost *cost, uint64_t ns[NR_HIT_KINDS])
+/* 0 if it cannot be timed. */
+static uint64_t time_hit(const struct probe_cost *cost, int kind)
 {
 	char *page = cost->ready ? map_code(cost) : MAP_FAILED;
+	void *address = page + cost->offsets[kind];
+	void (*probed)(void) = address;
+	uint64_t least = UINT64_MAX;
 
-	for (int kind = 0; page != MAP_FAILED && kind < NR_HIT_KINDS; kind++) {
-		void *address = page + cost->offsets[kind];
-		void (*probed)(void) = address;
-		uint64_t least = UINT64_MAX;
+	if (page == MAP_FAILED)
+		return 0;
+	for (int round = 0; round < ROUNDS; round++) {
+		uint64_t start = monotonic_ns(), took;
 
-		for (int round = 0; round < ROUNDS; round++) {
-			uint64_t start = monotonic_ns(), took;
-
-			for (int call = 0; call < CALLS; call++)
-				probed();
-			took = monotonic_ns() - start;
-			least = MIN(least, took);
-		}
-		ns[kind] = least / CALLS;
+		for (int call = 0; call < CALLS; call++)
+			probed();
+		took = monotonic_ns() - start;
+		least = MIN(least, took);
 	}
-	if (page != MAP_FAILED)
-		munmap(page, PROBE_SLOTS);
+	munmap(page, PROBE_SLOTS);
+	return least / CALLS;
+}
+
+void probe_cost_measure(struct probe_cost *cost)
+{
+	for (int kind = 0; kind < NR_HIT_KINDS; kind++)
+		cost->ns[kind] = time_hit(cost, kind);
+}
+
+/* Our own event is the oldest, so our hits search the whole list. */
+uint64_t probe_cost_of_search(const struct probe_cost *cost)
+{
+	uint64_t now = time_hit(cost, HIT_EMULATED);
+
+	return now - MIN(now, cost->ns[HIT_EMULATED]);
 }
 
 void probe_cost_free(struct probe_cost *cost)

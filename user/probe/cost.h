@@ -18,12 +18,16 @@ struct probe_cost {
 	bool ready;
 	int file;
 	uint64_t offsets[NR_HIT_KINDS];
+	/* 0 if it could not be measured. */
+	uint64_t ns[NR_HIT_KINDS];
 };
 
 /* Write the instructions at page offsets that no real probe uses. If @cost is then ready, probe them. */
 void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings);
-/* At any time once the probes are attached. Leaves @ns alone if they cannot be timed. */
-void probe_cost_measure(const struct probe_cost *cost, uint64_t ns[NR_HIT_KINDS]);
+/* Once the probes are in perfgate, and before they are in any other task. */
+void probe_cost_measure(struct probe_cost *cost);
+/* What a hit costs beyond that, at present, if it has to search the whole list of probed tasks. */
+uint64_t probe_cost_of_search(const struct probe_cost *cost);
 void probe_cost_free(struct probe_cost *cost);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "probe/probes.h"
+#include "gate/skeleton.h"
 #include "probe/file_watch.h"
+#include "probe/inherited_cost.h"
 #include "probe/kernel_probes.h"
 #include "probe/syscall_probes.h"
 #include "probe/tracepoint_probes.h"
@@ -120,14 +122,36 @@ uint64_t probes_missed(const struct probes *probes)
 	return probes->kernel.has_kprobes ? tracefs_missed_kprobes(probes->tracefs) : 0;
 }
 
-struct hit_costs probes_time_hits(const struct probes *probes)
+struct hit_costs probes_hit_costs(const struct probes *probes)
 {
-	uint64_t ns[NR_HIT_KINDS] = {};
+	const struct uprobes *user = &probes->user;
 
-	probe_cost_measure(&probes->user.cost, ns);
-	return (struct hit_costs){ .emulated_ns = ns[HIT_EMULATED],
-				   .stepped_ns = ns[HIT_STEPPED],
-				   .unknown = probes->user.count && !ns[HIT_EMULATED] };
+	return (struct hit_costs){
+		.emulated_ns = user->cost.ns[HIT_EMULATED],
+		.stepped_ns = user->cost.ns[HIT_STEPPED],
+		.unknown = user->count && !user->cost.ns[HIT_EMULATED],
+	};
+}
+
+uint64_t probes_time_search(const struct probes *probes)
+{
+	return probes->user.reach.everywhere ? 0 : probe_cost_of_search(&probes->user.cost);
+}
+
+uint64_t probes_time_birth(const struct probes *probes)
+{
+	const struct ints *ids = &probes->user.reach.ids;
+
+	if (!uprobes_are_inherited(&probes->user))
+		return 0;
+	return inherited_cost_of_event(ids->items[0]) * ids->count;
+}
+
+int probes_count_switches(const struct probes *probes, struct gate *gate)
+{
+	if (!uprobes_are_inherited(&probes->user))
+		return 0;
+	return gate_attach(gate, gate_programs(gate)->progs.perfgate_switch);
 }
 
 void probes_hand_to_guardian(const struct probes *probes, const struct gate *gate)

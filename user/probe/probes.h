@@ -53,15 +53,21 @@ struct file_watch *probes_files(struct probes *probes);
 /* Hits that the kernel skipped, beyond those of the gate's own programs. */
 uint64_t probes_missed(const struct probes *probes);
 
-/* What one hit of a probe on user code costs here. */
+/* What probes on user code cost here. */
 struct hit_costs {
+	/* One hit, apart from its search of the probed tasks. */
 	uint64_t emulated_ns, stepped_ns;
 	/* There are such probes, and they could not be timed. */
 	bool unknown;
 };
 
-/* Times them now, in a millisecond or so. They change with the number of recorded tasks. */
-struct hit_costs probes_time_hits(const struct probes *probes);
+struct hit_costs probes_hit_costs(const struct probes *probes);
+/* Time a search of all the tasks that have the probes now. */
+uint64_t probes_time_search(const struct probes *probes);
+/* Time what a new task pays for inheriting the probes. Only while they are in. */
+uint64_t probes_time_birth(const struct probes *probes);
+/* Keep COUNT_SLOWED_SWITCHES from now on, if there can be any. */
+int probes_count_switches(const struct probes *probes, struct gate *gate);
 
 /*
  * The kernel takes a tenth of a second or more to remove probes. Call this before the gate is

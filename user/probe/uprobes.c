@@ -170,6 +170,7 @@ int uprobes_configure(struct uprobes *uprobes, struct gate *gate)
 	settings->shadow_stacks = arch_has_shadow_stacks();
 	probe_cost_prepare(&uprobes->cost, settings);
 	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_probe, true);
+	bpf_program__set_autoload(gate_programs(gate)->progs.perfgate_switch, true);
 	return 0;
 }
 
@@ -215,6 +216,7 @@ int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
 		if (attach_set(uprobes, tracefs, set, gate))
 			return -1;
+	probe_cost_measure(&uprobes->cost);
 	if (reach_target(&uprobes->reach, gate, target))
 		return -1;
 	if (uprobes->count && reach_is_empty(&uprobes->reach))

@@ -72,5 +72,7 @@ size_t process_count_ended(const struct ints *tids);
 const void *process_own_vdso(void);
 
 uint64_t monotonic_ns(void);
+/* The CPU time that the calling thread has used. */
+uint64_t thread_cpu_ns(void);
 
 #endif
