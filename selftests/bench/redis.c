@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The file that --slower-than leaves of a server with a few slow commands, beside plain perf's. */
+#include <time.h>
 #include <unistd.h>
 
 #include "rows.h"
@@ -29,6 +30,33 @@ void stop_redis(struct child *server)
 {
 	finish(spawn(CLIENT " SHUTDOWN NOSAVE"));
 	finish(server);
+}
+
+static double cpu_ns_of(pid_t pid)
+{
+	struct timespec time = {};
+	clockid_t clock;
+
+	expect(!clock_getcpuclockid(pid, &clock) && !clock_gettime(clock, &time), "a CPU clock");
+	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+double time_gets(const char *recorder, pid_t server, long gets)
+{
+	struct child *recording =
+		recorder ? start("%s -p %d " UNTIL_FINISHED, recorder, server) : NULL;
+	double before = cpu_ns_of(server), each;
+	struct child *client =
+		spawn("redis-benchmark -s socket -t get -P 64 -c 4 -n %ld --csv", gets);
+
+	while (next_line(client))
+		;
+	finish(client);
+	each = (cpu_ns_of(server) - before) / (double)gets;
+	if (recording)
+		finish(recording);
+	remove_recording();
+	return each;
 }
 
 /* One request at a time, as most clients send them. */

@@ -22,9 +22,12 @@ void bench_keep_up(void);
 void bench_redis(void);
 void bench_under(void);
 void bench_walk(void);
+void bench_estimate(void);
 
 /* A private server, on the unix socket "socket". */
 struct child *start_redis(void);
 void stop_redis(struct child *server);
+/* Its CPU nanoseconds for each pipelined GET, under @recorder unless that is NULL. */
+double time_gets(const char *recorder, pid_t server, long gets);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "icount.h"
@@ -24,15 +23,6 @@
 /* As deep as redis's stacks. */
 #define TYPICAL_FRAMES 9
 
-static double cpu_ns_of(pid_t pid)
-{
-	struct timespec time = {};
-	clockid_t clock;
-
-	expect(!clock_getcpuclockid(pid, &clock) && !clock_gettime(clock, &time), "a CPU clock");
-	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
 /* Of all the commands that have finished, with their descendants. */
 static double children_cpu_ms(void)
 {
@@ -43,34 +33,18 @@ static double children_cpu_ms(void)
 	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
 }
 
-static void measure_gets(const char *recorder, pid_t server, long gets, struct figure *ns)
-{
-	struct child *recording =
-		recorder ? start("%s " DWARF " -p %d " UNTIL_FINISHED, recorder, server) : NULL;
-	double before = cpu_ns_of(server);
-	struct child *client =
-		spawn("redis-benchmark -s socket -t get -P 64 -c 4 -n %ld --csv", gets);
-
-	while (next_line(client))
-		;
-	finish(client);
-	figure_add(ns, (cpu_ns_of(server) - before) / (double)gets);
-	if (recording)
-		finish(recording);
-	remove_recording();
-}
-
 static void compare_on_redis(void)
 {
 	struct figure alone = {}, plain = {}, under = {}, probed = {};
 	struct child *server = start_redis();
 
 	for (int run = 0; run < RUNS; run++) {
-		measure_gets(NULL, server->pid, GETS, &alone);
-		measure_gets(PERF, server->pid, GETS, &plain);
-		measure_gets(PERFGATE " --under call", server->pid, GETS, &under);
+		figure_add(&alone, time_gets(NULL, server->pid, GETS));
+		figure_add(&plain, time_gets(PERF " " DWARF, server->pid, GETS));
+		figure_add(&under, time_gets(PERFGATE " --under call " DWARF, server->pid, GETS));
 		expect(account("samples", "kept"), "samples under call()");
-		measure_gets(PERFGATE " --in call", server->pid, PROBED_GETS, &probed);
+		figure_add(&probed,
+			   time_gets(PERFGATE " --in call " DWARF, server->pid, PROBED_GETS));
 	}
 	stop_redis(server);
 	table("redis: CPU nanoseconds for each pipelined GET, with DWARF stacks",

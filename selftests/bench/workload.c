@@ -6,10 +6,14 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "icount.h"
 #include "include/perfgate.h"
@@ -23,6 +27,9 @@
 static long args[3];
 static int events[MAX_EVENTS], nr_events, control, ack;
 static pthread_barrier_t barrier;
+static sem_t there, back;
+/* Idle children live until its writing end is closed. */
+static int lifeline[2] = { -1, -1 };
 
 /* TURNS. A macro, so that a turn of a few nanoseconds pays for no call. */
 #define DEFINE_TIMED(name, turn)                                                  \
@@ -104,11 +111,16 @@ static void occupy(void)
 	start_threads(args[0] - 1, spin);
 }
 
+static void call(void)
+{
+	for (long left = args[0]; left; left--)
+		with_push();
+}
+
 static void *call_when_released(void *unused)
 {
 	pthread_barrier_wait(&barrier);
-	for (long left = args[0]; left; left--)
-		with_push();
+	call();
 	pthread_barrier_wait(&barrier);
 	return unused;
 }
@@ -212,6 +224,96 @@ static void compute_in_turns(void)
 	}
 }
 
+/* Answers with the nanoseconds used by this process and the children that have ended. */
+static void tell_cpu_time(void)
+{
+	const int whose[] = { RUSAGE_SELF, RUSAGE_CHILDREN };
+	long us = 0;
+
+	for (int i = 0; i < 2; i++) {
+		struct rusage usage;
+
+		getrusage(whose[i], &usage);
+		us += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 +
+		      usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+	}
+	printf("%ld", us * 1000);
+}
+
+/* CPU. Later threads stay there too. */
+static void pin(void)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(args[0], &one);
+	if (sched_setaffinity(0, sizeof(one), &one))
+		err(1, "sched_setaffinity");
+}
+
+static void *answer_turns(void *unused)
+{
+	while (!sem_wait(&there))
+		sem_post(&back);
+	return unused;
+}
+
+/* TURNS: of two switches each, to a new thread and back. */
+static void rally(void)
+{
+	sem_init(&there, 0, 0);
+	sem_init(&back, 0, 0);
+	start_threads(1, answer_turns);
+	for (long left = args[0]; left; left--) {
+		sem_post(&there);
+		sem_wait(&back);
+	}
+}
+
+static pid_t start_child(void (*run)(void))
+{
+	pid_t child = fork();
+
+	if (child < 0)
+		err(1, "fork");
+	if (child)
+		return child;
+	if (run)
+		run();
+	_exit(0);
+}
+
+static void idle(void)
+{
+	char byte;
+
+	close(lifeline[1]);
+	if (read(lifeline[0], &byte, 1) < 0)
+		err(1, "read");
+}
+
+/* COUNT */
+static void start_idle_children(void)
+{
+	if (pipe(lifeline))
+		err(1, "pipe");
+	for (long left = args[0]; left; left--)
+		start_child(idle);
+}
+
+/* CALLS, by a new child. */
+static void delegate(void)
+{
+	waitpid(start_child(call), NULL, 0);
+}
+
+/* COUNT, one after another. */
+static void fork_and_wait(void)
+{
+	for (long left = args[0]; left; left--)
+		waitpid(start_child(NULL), NULL, 0);
+}
+
 static const struct verb {
 	const char *name;
 	void (*run)(void);
@@ -232,6 +334,12 @@ static const struct verb {
 	{ "pace", pace },
 	{ "faults", time_faults },
 	{ "compute", compute_in_turns },
+	{ "cpu", tell_cpu_time },
+	{ "pin", pin },
+	{ "rally", rally },
+	{ "children", start_idle_children },
+	{ "delegate", delegate },
+	{ "forks", fork_and_wait },
 	{ NULL, NULL },
 };
 
@@ -254,5 +362,8 @@ int main(void)
 		verb->run();
 		putchar('\n');
 	}
+	close(lifeline[1]);
+	while (wait(NULL) > 0)
+		;
 	return 0;
 }
