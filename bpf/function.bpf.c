@@ -157,6 +157,22 @@ static __always_inline void count_hit(struct task_struct *task, bool emulated)
 	task_list_count_search(task);
 }
 
+struct {
+	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u32);
+} no_programs SEC(".maps");
+
+/*
+ * Since Linux 6.13 a program with a large frame gets one stack for each CPU, unless it has a tail
+ * call. A uprobe's program can be preempted, and the next thread's hit would overwrite its variables.
+ */
+static __always_inline void stay_on_thread_stack(struct pt_regs *regs)
+{
+	bpf_tail_call(regs, &no_programs, 0);
+}
+
 /* The cookie is the number of the probe's set. */
 SEC("?uprobe")
 int perfgate_probe(struct pt_regs *regs)
@@ -196,5 +212,6 @@ int perfgate_probe(struct pt_regs *regs)
 		count(COUNT_FIBER_SWITCHES);
 	if (actions & PROBE_ON_RET)
 		count_hit(task, emulate_return(task, regs));
+	stay_on_thread_stack(regs);
 	return 0;
 }

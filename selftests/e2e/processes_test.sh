@@ -170,3 +170,12 @@ strangers_have_no_breakpoints() {
 	expect_text record.err 'still has a probe'
 	expect_exact b=2 1
 }
+
+# Sleepers wake up in the middle of other threads' hits, on the same CPU.
+schedule kernel hits_survive_preemption kernel_from 6.13
+hits_survive_preemption() {
+	record "${marks[@]}" --in outer -- actor 'cpu:0 repeat:8{ thread{ repeat:1500{ outer{ } } } }
+		repeat:2{ thread{ repeat:1500{ nap:100 outer{ } } } } join a1 outer{ b1 }'
+	expect_marks b=1
+	expect_windows 15001
+}
