@@ -45,6 +45,8 @@ setuid_exec_is_sampled_per_cpu() {
 	record "${marks[@]}" --sampling per-cpu -- sh -c "actor b2 && $marks_c"
 	expect_marks "b=2 c=3"
 	expect_no_warning
+	record "${marks[@]}" --sampling per-cpu --in "$bin/actor:outer" -- sh -c "actor 'outer{ b2 }' && $marks_c"
+	expect_text summary.json 'windows may be missing.* 1 exec of a setuid'
 }
 
 schedule tool descendants_run_on
