@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,10 +15,13 @@
 
 /* How long a writer waits for perfgate to turn the switch off. perfgate may be stopped. */
 #define SWITCH_OFF_MS 500
+/* How often a file with no lease is looked at. Not every kernel or file system has inotify. */
+#define LOOK_MS 50
 
-/* The watcher's hold on one file: a lease, or failing that an inotify watch. The other is -1. */
+/* The watcher's hold on one file: a lease; or -1, and how the file was at the start. */
 struct hold {
-	int lease, notice;
+	int lease;
+	struct stat before;
 };
 
 void file_watch_add(struct file_watch *watch, const struct image *image, bool is_named)
@@ -33,28 +35,35 @@ void file_watch_add(struct file_watch *watch, const struct image *image, bool is
 	list_add(watch, (struct watched_file){ .image = image, .is_named = is_named });
 }
 
-static struct hold hold_file(const struct image *image, int *inotify)
+static struct hold hold_file(const struct image *image)
 {
 	char *path __free = xformat("/proc/self/fd/%d", image_fd(image));
 	/* A lease belongs to an open file, so this one must be the watcher's alone. */
-	int file __close = open(path, O_RDONLY | O_CLOEXEC);
+	struct hold hold = { .lease = open(path, O_RDONLY | O_CLOEXEC) };
 
-	if (!fcntl(file, F_SETLEASE, F_RDLCK))
-		return (struct hold){ take_fd(&file), -1 };
-	if (*inotify < 0)
-		*inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	return (struct hold){ -1, inotify_add_watch(*inotify, path, IN_MODIFY) };
+	if (fcntl(hold.lease, F_SETLEASE, F_RDLCK))
+		close_fd(&hold.lease);
+	fstat(image_fd(image), &hold.before);
+	return hold;
+}
+
+static bool is_written(const struct image *image, const struct hold *hold)
+{
+	struct stat now;
+
+	if (hold->lease >= 0)
+		return fcntl(hold->lease, F_GETLEASE) != F_RDLCK;
+	return !fstat(image_fd(image), &now) &&
+	       (now.st_size != hold->before.st_size ||
+		now.st_mtim.tv_sec != hold->before.st_mtim.tv_sec ||
+		now.st_mtim.tv_nsec != hold->before.st_mtim.tv_nsec);
 }
 
 /* The index of a file that is being written, or -1. */
-static int find_written(const struct hold *holds, size_t count, int inotify)
+static int find_written(const struct file_watch *watch, const struct hold *holds)
 {
-	struct inotify_event event;
-	bool noticed = read(inotify, &event, sizeof(event)) > 0 && (event.mask & IN_MODIFY);
-
-	for (size_t i = 0; i < count; i++)
-		if (holds[i].lease >= 0 ? fcntl(holds[i].lease, F_GETLEASE) != F_RDLCK
-					: noticed && event.wd == holds[i].notice)
+	for (size_t i = 0; i < watch->count; i++)
+		if (is_written(watch->items[i].image, &holds[i]))
 			return (int)i;
 	return -1;
 }
@@ -71,7 +80,7 @@ static void empty(int store)
 static _Noreturn void run_watcher(const struct file_watch *watch)
 {
 	struct hold *holds = xzalloc(watch->count * sizeof(*holds));
-	int inotify = -1, breaks, written;
+	int timeout_ms = -1, breaks, written;
 	struct signalfd_siginfo signal;
 	sigset_t set;
 
@@ -82,15 +91,17 @@ static _Noreturn void run_watcher(const struct file_watch *watch)
 	breaks = signalfd(-1, &set, SFD_NONBLOCK);
 	if (breaks < 0)
 		_exit(EXIT_FAILED);
-	for (size_t i = 0; i < watch->count; i++)
-		holds[i] = hold_file(watch->items[i].image, &inotify);
+	for (size_t i = 0; i < watch->count; i++) {
+		holds[i] = hold_file(watch->items[i].image);
+		if (holds[i].lease < 0)
+			timeout_ms = LOOK_MS;
+	}
 	helper_send(&watch->watcher, 0);
-	while ((written = find_written(holds, watch->count, inotify)) < 0) {
+	while ((written = find_written(watch, holds)) < 0) {
 		struct pollfd fds[] = { { watch->watcher.socket, POLLIN, 0 },
-					{ breaks, POLLIN, 0 },
-					{ inotify, POLLIN, 0 } };
+					{ breaks, POLLIN, 0 } };
 
-		poll(fds, ARRAY_SIZE(fds), -1);
+		poll(fds, ARRAY_SIZE(fds), timeout_ms);
 		if (fds[0].revents)
 			_exit(0);
 		while (read(breaks, &signal, sizeof(signal)) > 0)
