@@ -215,12 +215,12 @@ sigkill_with_a_command() {
 	record -- true
 }
 
-# Wherever the set-up is cut short, the target must not stay stopped.
+# Wherever the set-up is cut short, the target runs on and loses its probes.
 schedule tool sigkill_during_set_up
 sigkill_during_set_up() {
 	local delay
 
-	start_target 'relay{ a1 nap:100 } serve'
+	start_target 'thread{ loop{ a1 nap:100 } } serve'
 	for delay in 0.02 0.05 0.1 0.15 0.2 0.3 0.5; do
 		start "${marks[@]}" -p "$target" --in outer
 		sleep "$delay"

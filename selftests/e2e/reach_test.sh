@@ -7,7 +7,9 @@
 # attach_around SCRIPT OPTION...: like attach, but the target plays SCRIPT after perfgate has listed
 # its processes and before it has put in any probe. strace stops perfgate as it defines the first.
 attach_around() {
-	via=(strace -D -o strace.out -P /sys/kernel/tracing/dynamic_events -P /dynamic_events
+	# LeakSanitizer does not work under a tracer.
+	via=(env ASAN_OPTIONS=exitcode=99:detect_leaks=0 strace -D -o strace.out
+		-P /sys/kernel/tracing/dynamic_events -P /dynamic_events
 		-e write -e inject=write:signal=STOP:when=1)
 	mkfifo attached detach
 	exec {attached}<>attached {detach}<>detach

@@ -62,6 +62,7 @@ bystanders_stay_out() {
 		expect_text <(tally) '^b=2 c=1 d=3$'
 		expect_sampling per-cpu
 		expect_text record.err 'per-cpu, as the target has children'
+		[[ $options != --in* ]] || expect_text record.err 'other processes that run the probed code'
 	done
 }
 

@@ -291,6 +291,10 @@ static int start_recording(struct session *session, struct replacement *replacem
 	    perf_park_fds(session->perf, gate_held(gating_gate(session->gating))) ||
 	    session->sink->ops->begin(session->sink))
 		return EXIT_FAILED;
+	if (session->target.per_cpu && gate_settings(gating_gate(session->gating))->has_probes)
+		diag_note(
+			"sampling is per-cpu, so other processes that run the probed code take its traps too\n"
+			"  --under needs no probe; from Linux 6.12 on, --sampling per-task confines them");
 	if (!session->config->perf.delay_ms)
 		return session_enable(session);
 	session->enable_at = monotonic_ns() + session->config->perf.delay_ms * NS_PER_MS;
