@@ -16,7 +16,7 @@ static __always_inline void collect_cpu_time(struct task_struct *task, struct th
 {
 	__u64 ran = take_growth(&thread->ran_ns, task->se.sum_exec_runtime), waited = 0;
 
-	if (bpf_core_field_exists(task->sched_info))
+	if (bpf_core_field_exists(task->sched_info.run_delay))
 		waited = take_growth(&thread->waited_ns, task->sched_info.run_delay);
 	if (!gate_settings.system_wide && thread->role == ROLE_RECORDED)
 		thread->time_counts = true;
