@@ -133,6 +133,17 @@ system_wide_cpu_time_is_that_of_the_probed_tasks() {
 	expect_cpu_ms 280 850
 }
 
+schedule kernel bystanders_traps_are_not_the_targets_cost in_guest
+bystanders_traps_are_not_the_targets_cost() {
+	start_target serve
+	attach --in outer --sampling per-cpu -p "$target"
+	actor 'repeat:200{ outer{ } }'
+	detach
+	end_target
+	expect "the target's cost" "$(account overhead cost_ns)" 0
+	expect_text summary.json '"busiest_cpu_percent": *[0.]*[1-9]'
+}
+
 schedule tool percentages
 percentages() {
 	local typed
