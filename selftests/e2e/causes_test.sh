@@ -70,11 +70,12 @@ one_path_twice() {
 	expect_marks b=2
 }
 
-schedule tool sieve_without_the_right_to_lock_memory
+schedule kernel sieve_without_the_right_to_lock_memory
 sieve_without_the_right_to_lock_memory() {
 	local bytes
 
-	for bytes in 65536 8388608; do
+	# With less, perf needs root's shared allowance, which only a guest has to itself.
+	for bytes in ${PERFGATE_GUEST:+65536} 8388608; do
 		via=(prlimit "--memlock=$bytes" setpriv --bounding-set -ipc_lock)
 		record "${marks[@]}" --in outer --slower-than 1ms -- actor 'outer{ b2 nap:2000 }'
 		expect windows.kept "$(account windows kept)" 1

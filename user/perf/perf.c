@@ -81,9 +81,14 @@ static int spawn(struct perf *perf, const struct strings *argv, int output)
 	struct channels channels = { -1, -1, -1 };
 	pid_t pid = -1;
 
+	/*
+	 * perf leaves its file unfinished if the control channel breaks, so it holds our end too.
+	 * That is parked first, as perf may be gone at once.
+	 */
 	if (!make_channel(&perf->control, &channels.control) &&
 	    !make_channel(&perf->messages, &channels.messages) &&
-	    !make_channel(&perf->parked_fds, &channels.parked_fds))
+	    !make_channel(&perf->parked_fds, &channels.parked_fds) &&
+	    !socket_park(perf->parked_fds, &(struct ints){ &perf->control, 1 }))
 		pid = run_perf(argv, &channels, output);
 	close_fd(&channels.control);
 	close_fd(&channels.messages);
@@ -95,8 +100,7 @@ static int spawn(struct perf *perf, const struct strings *argv, int output)
 	if (perf->pidfd < 0)
 		return fail("cannot start perf: %s\n  check the limits on processes and open files",
 			    strerror(errno));
-	/* perf leaves its file unfinished if the control channel breaks. */
-	return perf_park_fds(perf, &(struct ints){ &perf->control, 1 });
+	return 0;
 }
 
 static void collect_messages(struct perf *perf)
