@@ -8,10 +8,13 @@ expect_sampling() { expect_text summary.json "\"sampling\": *\"$1\""; }
 
 # wrap_perf COMMANDS: run those shell commands before each perf that is to record.
 wrap_perf() {
+	local real
+
+	real=$(command -v perf)
 	cat >perf <<-END
 		#!/bin/sh
 		case \$* in *--control*) echo >>tries; $1 ;; esac
-		exec $(command -v perf) "\$@"
+		exec $real "\$@"
 	END
 	chmod +x perf
 	via=(env PATH="$PWD:$PATH")
