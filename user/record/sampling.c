@@ -36,7 +36,7 @@ int sampling_check(enum sampling wanted, const struct perf_args *args, const str
 	return 0;
 }
 
-static bool events_fit(const struct perf_args *args, const struct target *target)
+static bool events_fit(const struct target *target)
 {
 	struct ints threads __cleanup(ints_free) = {};
 	size_t events = sysconf(_SC_NPROCESSORS_ONLN);
@@ -45,16 +45,15 @@ static bool events_fit(const struct perf_args *args, const struct target *target
 	target_list_threads(target, &threads);
 	events *= threads.count;
 	getrlimit(RLIMIT_NOFILE, &limit);
-	return args->per_thread ||
-	       events <= MIN(MAX_TASK_EVENTS, limit.rlim_max / DESCRIPTORS_FOR_EACH_EVENT);
+	return events <= MIN(MAX_TASK_EVENTS, limit.rlim_max / DESCRIPTORS_FOR_EACH_EVENT);
 }
 
 const char *sampling_why_per_cpu(const struct perf_args *args, const struct target *target)
 {
-	if (args->cgroups && !args->per_thread)
+	if (args->cgroups)
 		return "-G is given";
 	/* Children come and go, and perf 6.12 and older spin once one that they watch has exited. */
 	if (target->pids.count > target->roots.count)
 		return "the target has children";
-	return events_fit(args, target) ? NULL : "the target has too many threads";
+	return events_fit(target) ? NULL : "the target has too many threads";
 }

@@ -15,7 +15,7 @@ enum sampling {
 int sampling_parse(const char *value, enum sampling *sampling);
 int sampling_check(enum sampling wanted, const struct perf_args *args, const struct target *target);
 
-/* Why the running @target is better sampled on every CPU; or NULL. */
+/* Where the choice is free: why the running @target is better sampled on every CPU; or NULL. */
 const char *sampling_why_per_cpu(const struct perf_args *args, const struct target *target);
 
 #endif
