@@ -13,11 +13,11 @@
 static int run_on(const struct bpf_program *program, int event_fd)
 {
 	__u64 argument = event_fd;
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &argument, .ctx_size_in = sizeof(argument));
+	int answer = program_run(program, &argument, sizeof(argument));
 
-	if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
+	if (answer < 0)
 		return fail_bpf("inspect perf's events");
-	if (run.retval) {
+	if (answer) {
 		errno = EPERM;
 		return fail_bpf("read perf's events in the kernel");
 	}

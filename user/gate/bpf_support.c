@@ -206,6 +206,13 @@ uint64_t map_sum_over_cpus(int map, uint32_t index)
 	return sum;
 }
 
+int program_run(const struct bpf_program *program, const void *arguments, size_t size)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = size);
+
+	return bpf_prog_test_run_opts(bpf_program__fd(program), &run) ? -1 : (int)run.retval;
+}
+
 uint64_t program_missed_runs(int program)
 {
 	struct bpf_prog_info info = {};

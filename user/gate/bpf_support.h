@@ -41,6 +41,9 @@ int iterator_run(int link, struct bytes *output);
 /* The sum of the 64-bit counters at @index of a per-CPU array. */
 uint64_t map_sum_over_cpus(int map, uint32_t index);
 
+/* Run a raw tracepoint program once. Returns its answer, or -1 with errno set. */
+int program_run(const struct bpf_program *program, const void *arguments, size_t size);
+
 /* How often the kernel has skipped a program, to keep it from interrupting itself. */
 uint64_t program_missed_runs(int program);
 

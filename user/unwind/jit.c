@@ -165,12 +165,11 @@ static void report_progress(struct follower *follower)
 	struct programs *programs = gate_programs(follower->jit->gate);
 	const struct jit_file *file = &follower->process.file;
 	struct jit_progress progress = { file->pid, follower->space, file->fd, file->offset };
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &progress, .ctx_size_in = sizeof(progress));
 
 	if (!follower->process.code.was_reused || follower->reported_read_ns == file->read_ns)
 		return;
 	follower->reported_read_ns = file->read_ns;
-	bpf_prog_test_run_opts(bpf_program__fd(programs->progs.perfgate_jit_progress), &run);
+	program_run(programs->progs.perfgate_jit_progress, &progress, sizeof(progress));
 }
 
 static void write_pages(struct follower *follower)

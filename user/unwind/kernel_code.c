@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <bpf/bpf.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "arch/arch.h"
 #include "arch/decode.h"
+#include "gate/bpf_support.h"
 #include "gate/skeleton.h"
 #include "symbols/syscalls.h"
 #include "unwind/kernel_code.h"
@@ -94,11 +94,8 @@ static bool read_code(const struct gate *gate, uint64_t start, uint64_t size, st
 
 	while (code->size < size) {
 		__u64 piece[] = { start + code->size, MIN(size - code->size, KERNEL_PIECE_SIZE) };
-		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = piece, .ctx_size_in = sizeof(piece));
 
-		if (bpf_prog_test_run_opts(bpf_program__fd(programs->progs.perfgate_read_code),
-					   &run) ||
-		    run.retval)
+		if (program_run(programs->progs.perfgate_read_code, piece, sizeof(piece)))
 			return false;
 		bytes_add(code, programs->bss->kernel_piece, piece[1]);
 	}

@@ -24,12 +24,12 @@ int table_store_identify(const struct table_store *store, const struct image *im
 {
 	struct programs *programs = gate_programs(store->gate);
 	__u64 address = (uintptr_t)image_contents(image);
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &address, .ctx_size_in = sizeof(address));
+	int answer = program_run(programs->progs.perfgate_identify, &address, sizeof(address));
 
-	if (bpf_prog_test_run_opts(bpf_program__fd(programs->progs.perfgate_identify), &run))
+	if (answer < 0)
 		return fail_bpf("look up a mapping in the kernel");
 	*key = programs->bss->identified_file;
-	if (run.retval)
+	if (answer)
 		return fail(
 			"cannot find a mapping in this kernel's memory, so no stack can be walked\n"
 			"  use --in, and report the kernel's version to perfgate's maintainers");
