@@ -2,9 +2,9 @@
 /* Who may open a window, and what fork, exec and exit do to one. */
 #include "cpu_time.h"
 #include "globals.h"
+#include "keyed.h"
 #include "pids.h"
 #include "task_list.h"
-#include "window.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -44,8 +44,14 @@ static __always_inline void inherit_window(struct thread_state *child,
 					   struct task_struct *child_task,
 					   const struct thread_state *parent, enum opener opener)
 {
+	const struct label *label = task_label(bpf_get_current_task_btf(), opener, false);
+	struct label *copy = label ? task_label(child_task, opener, true) : NULL;
+
+	if (copy)
+		label_copy(copy, label);
 	if (gate_settings.timed)
 		child->windows[opener].owner = ids_of(child_task);
+	child->windows[opener].waited_before = WAIT_UNKNOWN;
 	child->windows[opener].state = parent->windows[opener].state | WINDOW_INHERITED;
 	word_add(child, -1);
 }
@@ -56,12 +62,14 @@ static __always_inline bool has_other_openers(void)
 }
 
 /* At an exec or an exit. */
-static __always_inline void abandon_other_windows(struct thread_state *thread)
+static __always_inline void abandon_other_windows(struct thread_state *thread, bool process_ends)
 {
 	if (!has_other_openers())
 		return;
 	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)
-		window_close(thread, opener, COUNT_ABANDONED);
+		if (opener != OPENER_UNDER)
+			window_close(thread, opener, COUNT_ABANDONED);
+	keyed_abandon_all(thread, process_ends);
 	for (int point = 0; point < MAX_POINTS; point++)
 		thread->call_sp[point] = 0;
 	thread->app_depth = 0;
@@ -97,7 +105,7 @@ int perfgate_fork(__u64 *args)
 	if (!has_other_openers())
 		return 0;
 	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)
-		if (parent->windows[opener].state)
+		if (opener != OPENER_UNDER && parent->windows[opener].state)
 			inherit_window(child, child_task, parent, opener);
 	for (int point = 0; point < MAX_POINTS; point++)
 		child->call_sp[point] = parent->call_sp[point];
@@ -144,7 +152,7 @@ int perfgate_exec(__u64 *args)
 	/* The call's number is rewritten by now, so its exit would not be recognised. */
 	window_leave(thread, SPAN_SYSCALL, COUNT_CLOSED);
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);
-	abandon_other_windows(thread);
+	abandon_other_windows(thread, true);
 	return 0;
 }
 
@@ -165,7 +173,7 @@ int perfgate_exit(__u64 *args)
 		task_list_leave();
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
-	abandon_other_windows(thread);
+	abandon_other_windows(thread, !BPF_CORE_READ(task, signal, live.counter));
 	if ((thread->inside & SPAN_FUNCTION) &&
 	    call_is_over(task, thread, regs_sp(user_regs(task))))
 		window_overrun(thread);

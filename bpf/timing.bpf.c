@@ -14,14 +14,26 @@ int perfgate_survey(struct bpf_iter__task *ctx)
 	}
 	thread = task ? thread_find(task) : NULL;
 	for (int opener = 0; thread && opener < NR_OPENERS; opener++) {
-		__u64 state = *(volatile __u64 *)&thread->windows[opener].state;
-		struct window_record record;
+		const struct window *window = &thread->windows[opener];
+		__u64 state = *(volatile __u64 *)&window->state;
+		struct labelled_record listed;
 
 		if (!state)
 			continue;
-		record = record_of(&thread->windows[opener], state, opener);
-		BPF_CORE_READ_STR_INTO(&record.thread, task, comm);
-		bpf_seq_write(ctx->meta->seq, &record, sizeof(record));
+		listed.record = record_of(window, state, opener);
+		listed.record.waited_ns = waited_during(window, task);
+		BPF_CORE_READ_STR_INTO(&listed.record.thread, task, comm);
+		if (!gate_settings.labelled) {
+			bpf_seq_write(ctx->meta->seq, &listed.record, sizeof(listed.record));
+			continue;
+		}
+		/* A read from NULL leaves zeros, which is LABEL_NONE. */
+		bpf_probe_read_kernel(&listed.label, sizeof(listed.label),
+				      task_label(task, opener, false));
+		/* It has closed meanwhile, and the label may be the next window's. */
+		if (state != *(volatile __u64 *)&window->state)
+			listed.label.kind = LABEL_NONE;
+		bpf_seq_write(ctx->meta->seq, &listed, sizeof(listed));
 	}
 	return 0;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How long windows last. Every one is counted here, and user space hears only of the slow. */
+/* How long windows last. Every one is counted here, and user space hears only of the kept. */
 #ifndef PERFGATE_BPF_TIMING_H
 #define PERFGATE_BPF_TIMING_H
 
+#include "labels.h"
 #include "pids.h"
 #include "shared/durations.h"
 
@@ -33,20 +34,77 @@ static __always_inline __u64 ids_of(struct task_struct *task)
 	return (__u64)id_at(task->group_leader, level) << 32 | id_at(task, level);
 }
 
-static __always_inline struct window_record record_of(const struct window *window, __u64 state,
-						      enum opener opener)
+/* How long it has ever waited for a CPU while it could run. */
+static __always_inline __u64 task_waited_ns(struct task_struct *task)
 {
-	return (struct window_record){ .state = state, .owner = window->owner, .opener = opener };
+	return bpf_core_field_exists(task->sched_info.run_delay) ? task->sched_info.run_delay
+								 : WAIT_UNKNOWN;
 }
 
-/* Not inlined, so that the verifier merges its paths at the end. */
-static __noinline __attribute__((unused)) int timing_report(struct window_record *record)
+static __always_inline __u64 waited_during(const struct window *window, struct task_struct *owner)
 {
-	if (record->end - window_start(record->state) < gate_settings.slower_than)
+	if (window->waited_before == WAIT_UNKNOWN)
+		return WAIT_UNKNOWN;
+	return task_waited_ns(owner) - window->waited_before;
+}
+
+/*
+ * Returns WINDOW_TYPICAL for one of each N calls on a CPU. Its place among the N changes
+ * each time, or a program that repeats itself might always show the same kind of call.
+ */
+static __always_inline __u64 timing_choose_typical(void)
+{
+	__u32 index = COUNT_TYPICAL_CANDIDATES, every = gate_settings.typical;
+	__u64 *candidates = every ? bpf_map_lookup_elem(&gate_counters, &index) : NULL;
+	__u64 number, hash;
+
+	if (!candidates)
+		return 0;
+	number = __sync_fetch_and_add(candidates, 1);
+	hash = number / every +
+	       ((__u64)(gate_settings.typical_seed + bpf_get_smp_processor_id()) << 32);
+	for (int round = 0; round < 2; round++)
+		hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+	return (hash >> 32) % every == number % every ? WINDOW_TYPICAL : 0;
+}
+
+/* Complete the record of @window, which the current thread ends at @now. */
+static __always_inline void record_end(struct window_record *record, const struct window *window,
+				       __u64 now, enum counter outcome)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	record->end = now;
+	record->abandoned = outcome != COUNT_CLOSED;
+	if (gate_settings.timed && ids_of(task) == record->owner)
+		record->waited_ns = waited_during(window, task);
+}
+
+static __always_inline long send_labelled(const struct window_record *record,
+					  const struct label *label)
+{
+	struct labelled_record *sent = bpf_ringbuf_reserve(&gate_slow, sizeof(*sent), 0);
+
+	if (!sent)
+		return -1;
+	sent->record = *record;
+	label_copy(&sent->label, label);
+	bpf_ringbuf_submit(sent, BPF_RB_NO_WAKEUP);
+	return 0;
+}
+
+/* @label may be NULL. Not inlined, so that the verifier merges its paths at the end. */
+static __noinline __attribute__((unused)) int timing_report(struct window_record *record,
+							    const struct label *label)
+{
+	if (record->end - window_start(record->state) < gate_settings.slower_than &&
+	    !(record->state & WINDOW_TYPICAL))
 		return 0;
 	if (ids_of(bpf_get_current_task_btf()) == record->owner)
 		bpf_get_current_comm(record->thread, sizeof(record->thread));
-	if (bpf_ringbuf_output(&gate_slow, record, sizeof(*record), BPF_RB_NO_WAKEUP))
+	if (gate_settings.labelled
+		    ? send_labelled(record, label)
+		    : bpf_ringbuf_output(&gate_slow, record, sizeof(*record), BPF_RB_NO_WAKEUP))
 		count(COUNT_RECORDS_LOST);
 	return 0;
 }

@@ -87,16 +87,23 @@ static __always_inline struct window *window_of(struct thread_state *thread, enu
 	return thread ? &thread->windows[opener] : &gate_state.windows[opener];
 }
 
-static __always_inline void window_report(const struct window *window, enum opener opener,
+/* Its label goes with it, so that the next window does not inherit that. */
+static __always_inline void window_report(struct thread_state *thread, enum opener opener,
 					  __u64 state, __u64 now, enum counter outcome)
 {
-	struct window_record record = record_of(window, state, opener);
+	const struct window *window = window_of(thread, opener);
+	struct window_record record;
+	struct label *label;
 
-	record.end = now;
-	record.abandoned = outcome != COUNT_CLOSED;
 	/* Another thread may have opened it since we read the clock. */
-	if (gate_settings.timed && state && window_start(state) <= now)
-		timing_report(&record);
+	if (!gate_settings.timed || !state || window_start(state) > now)
+		return;
+	record = record_of(window, state, opener);
+	record_end(&record, window, now, outcome);
+	label = label_of(thread, opener, false);
+	timing_report(&record, label);
+	if (label)
+		label->kind = LABEL_NONE;
 }
 
 static __always_inline void window_account(__u64 state, __u64 now, enum counter outcome)
@@ -110,13 +117,16 @@ static __always_inline void window_account(__u64 state, __u64 now, enum counter 
 
 static __always_inline __u64 opening_state(struct thread_state *thread, __u64 now)
 {
-	return now << WINDOW_FLAG_BITS | WINDOW_OPEN | (thread ? 0 : WINDOW_SHARED);
+	return now << WINDOW_FLAG_BITS | WINDOW_OPEN | (thread ? 0 : WINDOW_SHARED) |
+	       timing_choose_typical();
 }
 
 static __always_inline void window_set_owner(struct window *window)
 {
-	if (gate_settings.timed)
-		window->owner = ids_of(bpf_get_current_task_btf());
+	if (!gate_settings.timed)
+		return;
+	window->owner = ids_of(bpf_get_current_task_btf());
+	window->waited_before = task_waited_ns(bpf_get_current_task_btf());
 }
 
 /*
@@ -129,7 +139,7 @@ static __always_inline void window_open(struct thread_state *thread, enum opener
 	__u64 earlier, now = timing_now();
 
 	count(COUNT_OPENED);
-	window_report(window, opener, window->state, now, COUNT_ABANDONED);
+	window_report(thread, opener, window->state, now, COUNT_ABANDONED);
 	window_set_owner(window);
 	earlier = __sync_lock_test_and_set(&window->state, opening_state(thread, now));
 	if (!earlier) {
@@ -167,12 +177,29 @@ static __always_inline void window_close(struct thread_state *thread, enum opene
 	if (!state)
 		return;
 	now = timing_now();
-	window_report(window, opener, state, now, outcome);
+	window_report(thread, opener, state, now, outcome);
 	state = __sync_lock_test_and_set(&window->state, 0);
 	if (!state)
 		return;
 	word_add(thread, 1);
 	window_account(state, now, outcome);
+}
+
+/*
+ * Call it just before a window is opened, and write the label where it says. A window that is
+ * still open is abandoned first, since it needs its own label. Returns NULL if labels are off.
+ */
+static __always_inline struct label *window_new_label(struct thread_state *thread,
+						      enum opener opener)
+{
+	__u64 earlier = window_of(thread, opener)->state;
+
+	if (!gate_settings.labelled)
+		return NULL;
+	if (earlier && !(earlier & WINDOW_INHERITED))
+		count(COUNT_RESTARTED);
+	window_close(thread, opener, COUNT_ABANDONED);
+	return label_of(thread, opener, true);
 }
 
 static __always_inline void window_enter(struct thread_state *thread, enum span_kind kind)

@@ -25,6 +25,13 @@ enum counter {
 	COUNT_FILTER_DROPPED,
 	/* Windows abandoned because their --from came again before their --to. */
 	COUNT_RESTARTED,
+	/* The same for one value of --key; and values that found no room for a window. */
+	COUNT_KEYS_REUSED,
+	COUNT_KEYS_REFUSED,
+	/* Labels whose memory could not be read. */
+	COUNT_UNREADABLE_LABELS,
+	/* Windows among which --typical has chosen. */
+	COUNT_TYPICAL_CANDIDATES,
 	/* Calls of perfgate_begin() or perfgate_end() dropped after too many lost races. */
 	COUNT_APP_CONTENDED,
 	/* Slow windows that were not reported because the ring buffer was full. */

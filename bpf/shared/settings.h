@@ -45,6 +45,12 @@ struct settings {
 	/* Windows are timed, and those that last slower_than nanoseconds are reported. */
 	__u8 timed;
 	__u64 slower_than;
+	/* One in this many windows is reported whatever it lasts, or none if 0. */
+	__u32 typical, typical_seed;
+	/* Windows may have labels. */
+	__u8 labelled;
+	/* Mask of the pairs that have --key. */
+	__u8 keyed_pairs;
 	/* Mask of the points that are a user function's return. */
 	__u16 return_points;
 	/* By system call number. */

@@ -20,6 +20,11 @@ struct state {
 	__u8 cpus[MAX_CPUS];
 	/* The windows that belong to the whole gate, not to one thread. */
 	struct window windows[NR_OPENERS];
+	struct window_labels labels;
+	/* How many windows with a key are open under --scope all. */
+	__u64 keyed_windows;
+	/* Always zero. A new entry starts as a copy of it, being too large for a program's stack. */
+	struct keyed_window blank_keyed_window;
 	/* Counts the application's calls, as sample_disable does where app_direct is set. */
 	__u64 app_count;
 	/* When the last survey of open windows began, and the depth of perfgate's pid namespace. */

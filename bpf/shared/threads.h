@@ -42,6 +42,8 @@ struct thread_state {
 	__u32 app_depth;
 	/* BYSTANDER_BIAS has been taken from its word. */
 	__u32 is_selected;
+	/* How many windows with a key it has open. */
+	__u64 keyed_windows;
 	/* The stack pointer at the entry of the outermost gated function. */
 	__u64 entry_sp;
 	/* Likewise for the outermost gated kernel function, or 0. */

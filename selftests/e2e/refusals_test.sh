@@ -22,7 +22,7 @@ help_and_version() {
 
 schedule tool each_help_lists_only_what_its_command_takes
 each_help_lists_only_what_its_command_takes() {
-	local -A values=([TIME]=1s [PERCENT]=5 [ENGINE]=bpf ['thread|all']=all ['per-task|per-cpu']=per-task)
+	local -A values=([TIME]=1s [N]=5 [PERCENT]=5 [ENGINE]=bpf ['thread|all']=all ['per-task|per-cpu']=per-task)
 	local name option value words checked=0
 
 	for name in record attach on off status reset list doctor windows fold report; do
@@ -44,7 +44,7 @@ each_help_lists_only_what_its_command_takes() {
 		done <"$name.options"
 	done
 	[ "$checked" -ge 43 ] || fail "only $checked options were found in the help"
-	expect_text record.options '--slower-than TIME.--windows'
+	expect_text record.options '--slower-than TIME.--typical N.--windows'
 	try attach --windows
 	expect_refusal 'attach cannot keep windows'
 }

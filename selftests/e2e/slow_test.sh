@@ -229,10 +229,10 @@ lost_windows_are_counted() {
 	start_actor --in syscall:1010 --windows
 	sieve=$(sieve_of "$recorder")
 	freeze "$sieve"
-	act 'repeat:100000{ syscall:1010 }'
+	act 'repeat:150000{ syscall:1010 }'
 	kill -CONT "$sieve"
 	end_actor
-	expect "windows kept and lost" "$(($(account windows kept) + $(account windows lost)))" 100000
+	expect "windows kept and lost" "$(($(account windows kept) + $(account windows lost)))" 150000
 	expect_text summary.json 'records? of slow windows'
 }
 
@@ -295,7 +295,7 @@ schedule tool a_stopped_perfgate_loses_nothing_in_silence
 a_stopped_perfgate_loses_nothing_in_silence() {
 	start_actor --in syscall:1010 --in outer --windows
 	freeze "$recorder"
-	act 'outer{ b5 } repeat:150{ repeat:1000{ syscall:1010 } nap:3000 } nap:200000'
+	act 'outer{ b5 } repeat:220{ repeat:1000{ syscall:1010 } nap:3000 } nap:200000'
 	kill -CONT "$recorder"
 	end_actor
 	samples addr -G

@@ -41,6 +41,7 @@ static void copy_record(void *context, const char *record, struct record_facts f
 static void read_stream(const uint8_t *bytes, size_t size)
 {
 	struct stream stream __cleanup(stream_free) = {};
+	struct strings names __cleanup(strings_free) = {};
 	int fd = file_holding("", 0);
 	char *path __free = xformat("/proc/self/fd/%d", fd);
 	size_t piece = 1 + size % 4096;
@@ -57,6 +58,7 @@ static void read_stream(const uint8_t *bytes, size_t size)
 	    (!tally_add(&tally, path) && tally.samples != copy.samples))
 		abort();
 	data_writer_free(&copy.writer);
+	stream_name_events(&stream, &names);
 	data_writer_begin(&copy.writer, file_holding("", 0), &stream, "");
 	data_writer_free(&copy.writer);
 	build_ids_free(&copy.build_ids);

@@ -14,8 +14,10 @@
 
 struct model_window {
 	uint64_t start, end, samples, retired_with;
+	/* Of the second event. */
+	uint64_t second_samples, retired_with_second;
 	uint32_t tid;
-	bool reported;
+	bool typical, reported;
 	int retired;
 };
 
@@ -28,7 +30,12 @@ static bool is_slow(const struct model_window *window)
 	return window->end - window->start >= THRESHOLD;
 }
 
-static void invent(void)
+static bool is_kept(const struct model_window *window)
+{
+	return window->typical || is_slow(window);
+}
+
+static void invent(bool overlapping)
 {
 	uint64_t free_from[THREADS] = {};
 
@@ -36,18 +43,22 @@ static void invent(void)
 		uint32_t thread = i % THREADS;
 		uint64_t start = free_from[thread] + 1 + seeded_random() % 50;
 
+		if (overlapping && start > 200 && seeded_random() % 2)
+			start -= seeded_random() % 200;
 		free_from[thread] =
 			start + 1 + seeded_random() % (seeded_random() % 8 ? 100 : 2 * THRESHOLD);
 		windows[i] = (struct model_window){ .start = start,
 						    .end = free_from[thread],
-						    .tid = thread + 1 };
+						    .tid = thread + 1,
+						    .typical = seeded_random() % 10 == 0 };
 	}
 	for (int i = 0; i < SAMPLES; i++)
 		samples[i] =
 			(struct record_facts){ .time = 1 + i - (i > 40 ? seeded_random() % 40 : 0),
 					       .tid = 1 + seeded_random() % THREADS,
 					       .size = sizeof(i),
-					       .kind = KIND_SAMPLE };
+					       .kind = KIND_SAMPLE,
+					       .event = i % 2 };
 	memset(times_kept, 0, sizeof(times_kept));
 	last_kept = -1;
 }
@@ -56,17 +67,20 @@ static void invent(void)
 static void survey(struct timeline *timeline, uint64_t now)
 {
 	for (struct model_window *window = windows; window < windows + WINDOWS; window++) {
-		struct window_record record = { window->start << WINDOW_FLAG_BITS | WINDOW_OPEN,
-						window->tid };
+		struct window_record record = { .state = window->start << WINDOW_FLAG_BITS |
+							 WINDOW_OPEN |
+							 window->typical * WINDOW_TYPICAL,
+						.owner = window->tid,
+						.key = window - windows };
 		bool ended = window->end <= now;
 
-		if (window->start > now || window->reported || (ended && !is_slow(window)))
+		if (window->start > now || window->reported || (ended && !is_kept(window)))
 			continue;
 		if (!ended || seeded_random() % 4 == 0)
-			timeline_add(timeline, &record);
+			timeline_add(timeline, &record, NULL);
 		record.end = window->end;
 		if (ended)
-			timeline_add(timeline, &record);
+			timeline_add(timeline, &record, NULL);
 		window->reported = ended;
 	}
 	timeline_settle(timeline, now);
@@ -84,22 +98,26 @@ static void keep(void *context, const char *record, struct record_facts facts)
 
 static void retire(void *context, const struct timed_window *retired)
 {
-	for (struct model_window *window = windows; window < windows + WINDOWS; window++) {
-		if (window->tid != retired->tid || window->start != retired->start)
-			continue;
-		CHECK(window->end == retired->end && retired->outcome == OUTCOME_CLOSED);
-		window->retired++;
-		window->retired_with = retired->samples;
-	}
+	struct model_window *window = &windows[retired->key];
+
+	CHECK(window->end == retired->end && retired->outcome == OUTCOME_CLOSED);
+	CHECK(retired->typical == !is_slow(window));
+	window->retired++;
+	window->retired_with = retired->samples;
+	window->retired_with_second = retired->samples ? retired->samples_by_event[1] : 0;
 }
 
-static void sift_and_compare(bool scope_all, size_t memory)
+static void sift_and_compare(bool scope_all, size_t memory, bool overlapping)
 {
-	struct timeline timeline = { .slower_than = THRESHOLD, .scope_all = scope_all };
+	struct stream_event events[] = { { .kind = KIND_SAMPLE }, { .kind = KIND_SAMPLE } };
+	struct stream stream = { .events = { events, 2 } };
+	struct timeline timeline = { .slower_than = THRESHOLD,
+				     .scope_all = scope_all,
+				     .stream = &stream };
 	struct backlog backlog = { .spill = memfd_create("spill", 0), .most_bytes = memory };
 	int sent = 0, kept = 0;
 
-	invent();
+	invent(overlapping);
 	for (uint64_t now = 1; now < 2 * END; now += 1 + seeded_random() % 200) {
 		for (uint64_t until = now - seeded_random() % now % 100;
 		     sent < SAMPLES && sent < until; sent++)
@@ -117,18 +135,20 @@ static void sift_and_compare(bool scope_all, size_t memory)
 
 		for (struct model_window *window = windows; window < windows + WINDOWS; window++) {
 			bool holds =
-				is_slow(window) && (scope_all || window->tid == samples[i].tid) &&
+				is_kept(window) && (scope_all || window->tid == samples[i].tid) &&
 				window->start <= samples[i].time && samples[i].time <= window->end;
 
 			window->samples += holds;
+			window->second_samples += holds && samples[i].event;
 			wanted |= holds;
 		}
 		kept += wanted;
 		CHECK(times_kept[i] == wanted);
 	}
 	for (struct model_window *window = windows; window < windows + WINDOWS; window++)
-		CHECK(window->retired == is_slow(window) &&
-		      window->retired_with == window->samples);
+		CHECK(window->retired == is_kept(window) &&
+		      window->retired_with == window->samples &&
+		      window->retired_with_second == window->second_samples);
 	CHECK(kept > 100 && backlog.discarded == SAMPLES - kept && !backlog.given_up &&
 	      !backlog.count);
 	CHECK(!!backlog.ever_spilled == (memory < SAMPLES) &&
@@ -137,10 +157,10 @@ static void sift_and_compare(bool scope_all, size_t memory)
 	timeline_free(&timeline);
 }
 
-static void exactly_the_slow_windows_samples_are_kept_in_order(void)
+static void exactly_the_kept_windows_samples_are_kept_in_order(void)
 {
 	for (int round = 0; round < 8; round++)
-		sift_and_compare(round % 2, round % 4 < 2 ? BACKLOG_BYTES : 64);
+		sift_and_compare(round % 2, round % 4 < 2 ? BACKLOG_BYTES : 64, round >= 4);
 }
 
 static void past_the_cap_samples_are_given_up_and_counted(void)
@@ -175,7 +195,7 @@ static void each_duration_falls_in_its_bucket(void)
 
 int main(void)
 {
-	RUN(exactly_the_slow_windows_samples_are_kept_in_order);
+	RUN(exactly_the_kept_windows_samples_are_kept_in_order);
 	RUN(past_the_cap_samples_are_given_up_and_counted);
 	RUN(each_duration_falls_in_its_bucket);
 	return tap_done();

@@ -6,6 +6,8 @@
 #include "trigger/kind.h"
 #include "util/diag.h"
 
+#define MAX_TYPICAL 1000000000
+
 static int set_in(const struct cli_option *option, const char *value)
 {
 	struct gating_options *options = option->target;
@@ -56,6 +58,19 @@ static int set_slower_than(const struct cli_option *option, const char *value)
 	options->windows = true;
 	return problem ? fail("--slower-than '%s' %s\n  write it like 5ms or 500us", value, problem)
 		       : 0;
+}
+
+static int set_typical(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+	long every;
+
+	if (!text_to_number(value, MAX_TYPICAL, &every) || !every)
+		return fail("--typical '%s' is not a whole number from 1 to %d\n"
+			    "  write 1000 to keep one in 1,000 of the fast windows",
+			    value, MAX_TYPICAL);
+	options->typical = every;
+	return 0;
 }
 
 static int set_windows(const struct cli_option *option, const char *value __maybe_unused)
@@ -205,6 +220,10 @@ static const struct cli_option window_options[] = {
 	  .value = "TIME",
 	  .help = "keep only the windows that last TIME or longer, such as 5ms",
 	  .set = set_slower_than },
+	{ .name = "typical",
+	  .value = "N",
+	  .help = "also keep one in N of the faster windows, to compare with",
+	  .set = set_typical },
 	{ .name = "windows",
 	  .help = "keep and list every window, for windows, fold and report",
 	  .set = set_windows },
@@ -253,6 +272,9 @@ void gate_options_add(struct parser *parser, struct gating_options *options, boo
 
 int gate_options_check(const struct gating_options *options)
 {
+	if (options->typical && !options->slower_than_ns)
+		return fail("--typical chooses among the windows that --slower-than drops\n"
+			    "  add --slower-than TIME, or keep every window with --windows");
 	return spans_check(&options->spans) ?: predicates_check(&options->predicates);
 }
 

@@ -10,10 +10,12 @@
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
 #include "gate/tasks.h"
+#include "util/deadline.h"
 #include "util/diag.h"
 
-/* Over half a second of slow windows at 100,000 a second. */
-#define SLOW_RING_SIZE (4 << 20)
+/* About a second of slow windows at 100,000 a second. */
+#define SLOW_RING_SIZE (8 << 20)
+#define LABELLED_RING_SIZE (32 << 20)
 
 struct gate {
 	struct programs *programs;
@@ -50,9 +52,9 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	programs->rodata_gate->gate_settings.selects_tasks = config->selects_tasks;
 	programs->rodata_gate->gate_settings.timed = config->timed;
 	programs->rodata_gate->gate_settings.slower_than = config->slower_than_ns;
+	programs->rodata_gate->gate_settings.typical = config->typical;
+	programs->rodata_gate->gate_settings.typical_seed = monotonic_ns();
 	programs->data_gate->gate_state.app_count = 1;
-	if (config->timed)
-		bpf_map__set_max_entries(programs->maps.gate_slow, SLOW_RING_SIZE);
 	bpf_program__set_autoload(programs->progs.perfgate_survey, config->timed);
 	bpf_program__set_autoload(programs->progs.perfgate_exec, true);
 	bpf_program__set_autoload(programs->progs.perfgate_fork, tracks_tasks(config));
@@ -74,8 +76,14 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 int gate_load(struct gate *gate)
 {
 	struct programs *programs = gate->programs;
+	const struct settings *settings = gate_settings(gate);
 	void *word;
 
+	if (settings->timed)
+		bpf_map__set_max_entries(programs->maps.gate_slow,
+					 settings->labelled ? LABELLED_RING_SIZE : SLOW_RING_SIZE);
+	if (settings->keyed_pairs)
+		bpf_map__set_max_entries(programs->maps.gate_keyed, MAX_KEYED_WINDOWS);
 	if (programs__load(programs))
 		return fail_bpf("load the BPF programs");
 	word = mmap(NULL, sizeof(*gate->word), PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -141,6 +149,7 @@ int gate_share_maps(const struct gate *gate, struct bpf_object *object)
 		programs->maps.gate_counters,  programs->maps.gate_cgroups,
 		programs->maps.rodata_gate,    programs->maps.data_gate,
 		programs->maps.gate_slow,      programs->maps.gate_durations,
+		programs->maps.gate_labels,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ours); i++) {

@@ -36,6 +36,8 @@ struct gate_config {
 	/* Windows are timed, and those that last this long are reported. */
 	bool timed;
 	uint64_t slower_than_ns;
+	/* So is one in this many of the others, unless it is 0. */
+	uint32_t typical;
 };
 
 struct window_counts {

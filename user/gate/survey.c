@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,25 +9,30 @@
 #include "gate/skeleton.h"
 #include "gate/survey.h"
 
+#define KEYED_BATCH 2048
+
 struct survey {
 	struct programs *programs;
 	int iterator_link;
 	struct ring_buffer *ring;
 	/* The ring's two pages of positions, the consumer's first. */
 	unsigned long *positions[2];
+	const struct settings *settings;
 	survey_visitor visit;
 	void *context;
 };
 
-static int take_record(void *context, void *record, size_t size __maybe_unused)
+static int take_record(void *context, void *record, size_t size)
 {
-	struct survey *survey = context;
+	const struct labelled_record *labelled = record;
+	const struct survey *survey = context;
 
-	survey->visit(survey->context, record);
+	survey->visit(survey->context, record, size < sizeof(*labelled) ? NULL : &labelled->label);
 	return 0;
 }
 
-static void ignore(void *context __maybe_unused, const struct window_record *record __maybe_unused)
+static void ignore(void *context __maybe_unused, const struct window_record *record __maybe_unused,
+		   const struct label *label __maybe_unused)
 {
 }
 
@@ -37,6 +43,7 @@ struct survey *survey_open(struct gate *gate)
 	struct survey *survey = xzalloc(sizeof(*survey));
 
 	survey->programs = programs;
+	survey->settings = gate_settings(gate);
 	for (off_t page = 0; page < 2; page++)
 		survey->positions[page] = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, ring,
 					       page * getpagesize());
@@ -63,27 +70,56 @@ void survey_free(struct survey *survey)
 	free(survey);
 }
 
-static bool visit_threads(const struct survey *survey)
+static bool visit_threads(struct survey *survey)
 {
+	size_t size = survey->settings->labelled ? sizeof(struct labelled_record)
+						 : sizeof(struct window_record);
 	struct bytes output __cleanup(bytes_free) = {};
 	bool whole = !iterator_run(survey->iterator_link, &output);
-	const struct window_record *records = (const void *)output.at;
 
-	for (size_t i = 0; i < output.size / sizeof(*records); i++)
-		survey->visit(survey->context, &records[i]);
+	for (size_t at = 0; at + size <= output.size; at += size)
+		take_record(survey, output.at + at, size);
 	return whole;
 }
 
 static void visit_shared(const struct survey *survey, const struct state *state)
 {
 	for (int opener = 0; opener < NR_OPENERS; opener++) {
-		struct window_record record = { .opener = opener };
+		const struct window *window = &state->windows[opener];
+		__u64 seen = __atomic_load_n(&window->state, __ATOMIC_ACQUIRE);
+		struct window_record record = record_of(window, seen, opener);
+		struct label label = state->labels.of[opener];
 
-		record.state = __atomic_load_n(&state->windows[opener].state, __ATOMIC_ACQUIRE);
-		record.owner = state->windows[opener].owner;
-		if (record.state)
-			survey->visit(survey->context, &record);
+		/* If it has closed meanwhile, the label may be the next window's. */
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (seen)
+			survey->visit(survey->context, &record,
+				      seen == __atomic_load_n(&window->state, __ATOMIC_ACQUIRE)
+					      ? &label
+					      : NULL);
 	}
+}
+
+static bool visit_keyed(const struct survey *survey)
+{
+	struct keyed_window *windows __free = xresize(NULL, KEYED_BATCH * sizeof(*windows));
+	struct window_key *keys __free = xresize(NULL, KEYED_BATCH * sizeof(*keys));
+	int map = bpf_map__fd(survey->programs->maps.gate_keyed), error = 0;
+
+	for (__u32 bucket = 0; !error;) {
+		__u32 count = KEYED_BATCH;
+
+		error = bpf_map_lookup_batch(map, &bucket, &bucket, keys, windows, &count, NULL);
+		if (error && error != -ENOENT)
+			return false;
+		for (__u32 i = 0; i < count; i++) {
+			struct window_record record = keyed_record(&keys[i], &windows[i]);
+
+			if (record.state)
+				survey->visit(survey->context, &record, &windows[i].label);
+		}
+	}
+	return true;
 }
 
 uint64_t survey_take(struct survey *survey, survey_visitor visit, void *context)
@@ -97,6 +133,8 @@ uint64_t survey_take(struct survey *survey, survey_visitor visit, void *context)
 	state->survey_time = 0;
 	whole = visit_threads(survey);
 	visit_shared(survey, state);
+	if (survey->settings->keyed_pairs)
+		whole &= visit_keyed(survey);
 	produced = __atomic_load_n(survey->positions[1], __ATOMIC_ACQUIRE);
 	ring_buffer__consume(survey->ring);
 	/* A writer that is preempted in mid-record hides those behind it. */

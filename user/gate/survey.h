@@ -7,14 +7,16 @@
 
 struct survey;
 
-typedef void (*survey_visitor)(void *context, const struct window_record *record);
+/* @label is NULL if no window can have one. */
+typedef void (*survey_visitor)(void *context, const struct window_record *record,
+			       const struct label *label);
 
 /* On failure the user has been told why. */
 struct survey *survey_open(struct gate *gate);
 void survey_free(struct survey *survey);
 
 /*
- * Visit each open window, and then each slow one that has ended. Returns a time such
+ * Visit each open window, and then each kept one that has ended. Returns a time such
  * that every window begun by then has been visited, now or earlier, or has ended fast;
  * or 0 if that cannot be said this time.
  */

@@ -82,7 +82,19 @@ static void warn_of_doubts(const struct account *account, const struct binding *
 		{ gate_count(gate, COUNT_RESTARTED),
 		  "the profile may include samples from outside:", "window",
 		  " met no --to, and ran on to the next --from\n"
-		  "  an error path may skip the --to; under --scope all, threads share one window" },
+		  "  if requests overlap, the durations are wrong too: pair the two ends by value with --key\n"
+		  "  or an error path may skip the --to; under --scope all, threads share one window" },
+		{ gate_count(gate, COUNT_KEYS_REUSED),
+		  "the profile may include samples from outside:", "window",
+		  " met no --to, and ran on until its key came again\n"
+		  "  check that both ends have the same --key; if another thread ends a request, add --scope all" },
+		{ gate_count(gate, COUNT_KEYS_REFUSED),
+		  "windows are missing: there was no room for", "key",
+		  ", as at most 65,536 can be open at once\n"
+		  "  check that both ends have the same --key, or choose fewer requests with --if" },
+		{ gate_count(gate, COUNT_UNREADABLE_LABELS), "the memory of", "label",
+		  " could not be read\n"
+		  "  the address was wrong, or its page was not in memory: a probe cannot bring it in" },
 		{ gate_count(gate, COUNT_APP_CONTENDED), "windows may be wrong: contention lost",
 		  "call", " of the application\n  use --scope thread" },
 		{ gate_count(gate, COUNT_FIBER_SWITCHES),
@@ -128,6 +140,11 @@ void account_close(struct account *account, const struct binding *binding,
 	account->windows.abandoned = account->windows.opened - account->windows.closed;
 	warn_if_empty(account, binding->gate, triggers);
 	warn_of_doubts(account, binding, probes);
+	if (gate_settings(binding->gate)->keyed_pairs &&
+	    account->windows.abandoned > account->windows.closed)
+		diag_warn(
+			"most windows met no --to with their key\n"
+			"  check that both ends have the same --key; if another thread ends a request, add --scope all");
 }
 
 void account_print(const struct account *account)
@@ -176,14 +193,21 @@ static json_t *overhead_of(const struct overhead_figures *overhead)
 			 (json_int_t)overhead->slowed_switches);
 }
 
-static json_t *summary_of(const struct account *account)
+json_t *account_warnings(void)
 {
-	const struct window_counts *counts = &account->windows;
 	const struct strings *texts = diag_warnings();
-	json_t *warnings = json_array(), *windows, *samples, *summary;
+	json_t *warnings = json_array();
 
 	for (size_t i = 0; i < texts->count; i++)
 		json_array_append_new(warnings, text_to_json(texts->items[i]));
+	return warnings;
+}
+
+static json_t *summary_of(const struct account *account)
+{
+	const struct window_counts *counts = &account->windows;
+	json_t *windows, *samples, *summary;
+
 	windows = json_pack("{s:I, s:I, s:I, s:I}", "opened", (json_int_t)counts->opened, "closed",
 			    (json_int_t)counts->closed, "abandoned", (json_int_t)counts->abandoned,
 			    "kept", (json_int_t)counts->opened);
@@ -195,7 +219,7 @@ static json_t *summary_of(const struct account *account)
 			    tallied(account, account->tally.throttles), "overhead",
 			    overhead_of(&account->overhead));
 	json_object_update_recursive(summary, account->details);
-	json_object_set_new(summary, "warnings", warnings);
+	json_object_set_new(summary, "warnings", account_warnings());
 	return summary;
 }
 

@@ -55,6 +55,8 @@ void warn_of_count(const struct counted_doubt *doubt);
 void account_close(struct account *account, const struct binding *binding,
 		   const struct triggers *triggers, const struct probes *probes);
 void account_print(const struct account *account);
+/* All that have been given so far, as a JSON array. */
+json_t *account_warnings(void);
 /* On failure the user has been told why. */
 int account_write_summary(const struct account *account, const char *path);
 

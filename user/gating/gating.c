@@ -78,6 +78,7 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 			.has_command = target->program && !target->system_wide,
 			.timed = options->windows,
 			.slower_than_ns = options->slower_than_ns,
+			.typical = options->typical,
 		},
 		.probes = probes_new(),
 		.name = options->name ? xstrdup(options->name) : NULL,

@@ -20,6 +20,7 @@ struct gating_options {
 	const char *summary;
 	const struct engine *engine;
 	uint64_t duration_ns, slower_than_ns;
+	uint32_t typical;
 	double max_overhead;
 };
 

@@ -4,7 +4,6 @@
 
 #include "perfdata/records.h"
 #include "perfdata/stream.h"
-#include "util/list.h"
 
 #define MALFORMED "it is malformed"
 #define MAX_TRACING_DATA (32 << 20)
@@ -17,6 +16,11 @@ struct pipe_header {
 	uint64_t size;
 };
 
+struct event_id {
+	uint64_t id;
+	size_t event;
+};
+
 static int compare_ids(const void *a, const void *b)
 {
 	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
@@ -24,15 +28,14 @@ static int compare_ids(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void note_blocked_ids(struct stream *stream, struct byte_range ids)
+static void note_ids(struct stream *stream, struct byte_range ids)
 {
-	uint64_t id;
+	struct event_id id = { .event = stream->events.count };
 
-	for (size_t i = 0; record_read_field(ids, i, &id); i++)
-		list_add(&stream->blocked_ids, id);
-	if (stream->blocked_ids.count)
-		qsort(stream->blocked_ids.items, stream->blocked_ids.count, sizeof(id),
-		      compare_ids);
+	for (size_t i = 0; record_read_field(ids, i, &id.id); i++)
+		list_add(&stream->ids, id);
+	if (stream->ids.count)
+		qsort(stream->ids.items, stream->ids.count, sizeof(id), compare_ids);
 }
 
 static const char *take_event(struct stream *stream, struct byte_range body)
@@ -42,7 +45,7 @@ static const char *take_event(struct stream *stream, struct byte_range body)
 
 	memcpy(&attr, body.at, MIN(body.size, PERF_ATTR_SIZE_VER0));
 	if (attr.size < PERF_ATTR_SIZE_VER0 || attr.size > body.size ||
-	    stream->events.count == MAX_EVENTS ||
+	    stream->events.count == MAX_EVENTS || stream->has_samples ||
 	    (stream->events.count && attr.size != stream->events.items[0].attr.size))
 		return MALFORMED;
 	if (!stream->events.count)
@@ -55,10 +58,13 @@ static const char *take_event(struct stream *stream, struct byte_range body)
 	bytes_add(&event.attr, body.at, attr.size);
 	bytes_add(&event.ids, body.at + attr.size,
 		  (body.size - attr.size) & ~(sizeof(uint64_t) - 1));
+	event.kind =
+		attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES
+			? KIND_BLOCKED_SAMPLE
+			: KIND_SAMPLE;
+	note_ids(stream, (struct byte_range){ event.ids.at, event.ids.size });
 	list_add(&stream->events, event);
 	stream->samples_branches |= !!(attr.sample_type & PERF_SAMPLE_BRANCH_STACK);
-	if (attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES)
-		note_blocked_ids(stream, (struct byte_range){ event.ids.at, event.ids.size });
 	return NULL;
 }
 
@@ -83,16 +89,18 @@ static bool read_sample(const struct stream *stream, struct byte_range body,
 {
 	uint64_t type = stream->sample_type, id = 0;
 	size_t thread = __builtin_popcountll(type & BEFORE_THREAD);
-	bool blocked = stream->blocked_ids.count && stream->events.count == 1;
+	const struct event_id *found = NULL;
 
 	if (type & PERF_SAMPLE_IDENTIFIER)
 		record_read_field(body, 0, &id);
 	else if (type & PERF_SAMPLE_ID)
 		record_read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
-	if (stream->blocked_ids.count)
-		blocked |= !!bsearch(&id, stream->blocked_ids.items, stream->blocked_ids.count,
-				     sizeof(id), compare_ids);
-	facts->kind = blocked ? KIND_BLOCKED_SAMPLE : KIND_SAMPLE;
+	if (stream->ids.count)
+		found = bsearch(&id, stream->ids.items, stream->ids.count, sizeof(*found),
+				compare_ids);
+	/* The samples of a lone event carry no id. */
+	facts->event = found ? found->event : 0;
+	facts->kind = stream->events.count ? stream->events.items[facts->event].kind : KIND_SAMPLE;
 	return read_thread_and_time(body, thread, facts);
 }
 
@@ -164,6 +172,7 @@ static const char *take_record(struct stream *stream, const struct perf_record *
 		record_count_lost(record, &stream->lost_records);
 		if (!read_facts(stream, &record->header, body, &facts))
 			return MALFORMED;
+		stream->has_samples |= is_sample(facts);
 		visit(context, record->start, facts);
 		return NULL;
 	}
@@ -215,6 +224,58 @@ const char *stream_parse(struct stream *stream, stream_visitor visit, void *cont
 	return problem;
 }
 
+/* Returns where the next @size bytes were; or NULL, with @rest emptied, if it has fewer. */
+static const char *skip(struct byte_range *rest, uint64_t size)
+{
+	const char *at = size <= rest->size ? rest->at : NULL;
+
+	*rest = at ? (struct byte_range){ at + size, rest->size - size } : (struct byte_range){};
+	return at;
+}
+
+static uint32_t take_u32(struct byte_range *rest)
+{
+	const char *at = skip(rest, sizeof(uint32_t));
+	uint32_t value = 0;
+
+	if (at)
+		memcpy(&value, at, sizeof(value));
+	return value;
+}
+
+static bool is_taken(const struct strings *names, const char *name)
+{
+	for (size_t i = 0; i < names->count; i++)
+		if (!strcmp(names->items[i], name))
+			return true;
+	return false;
+}
+
+/* perf describes its events in their order: each with its attributes, its name and its ids. */
+void stream_name_events(const struct stream *stream, struct strings *names)
+{
+	const struct bytes *feature = &stream->features[FEATURE_EVENT_DESC];
+	struct byte_range rest = { feature->at, feature->size };
+	uint32_t attr_size;
+
+	take_u32(&rest);
+	attr_size = take_u32(&rest);
+	for (size_t i = 0; i < stream->events.count; i++) {
+		char *name __free = NULL;
+		uint32_t nr_ids, size;
+		const char *text;
+
+		skip(&rest, attr_size);
+		nr_ids = take_u32(&rest);
+		size = take_u32(&rest);
+		text = skip(&rest, size);
+		name = text ? xstrndup(text, size) : xstrdup("event");
+		skip(&rest, nr_ids * sizeof(uint64_t));
+		strings_take(names, is_taken(names, name) ? xformat("%s #%zu", name, i + 1)
+							  : xstrdup(name));
+	}
+}
+
 void stream_free(struct stream *stream)
 {
 	for (size_t i = 0; i < stream->events.count; i++) {
@@ -224,6 +285,6 @@ void stream_free(struct stream *stream)
 	for (size_t i = 0; i < NR_FEATURES; i++)
 		bytes_free(&stream->features[i]);
 	free(stream->events.items);
-	free(stream->blocked_ids.items);
+	free(stream->ids.items);
 	bytes_free(&stream->input);
 }

@@ -5,6 +5,7 @@
 
 #include "perfdata/perf_format.h"
 #include "util/bytes.h"
+#include "util/list.h"
 
 enum record_kind {
 	/* Mappings, names and the like, which any sample may need. */
@@ -23,7 +24,9 @@ struct record_facts {
 	uint64_t time;
 	uint32_t tid;
 	uint16_t size;
-	uint8_t kind;
+	uint16_t kind : 4;
+	/* For a sample, its place among the stream's events. */
+	uint16_t event : 12;
 };
 
 static inline bool is_sample(struct record_facts facts)
@@ -33,6 +36,8 @@ static inline bool is_sample(struct record_facts facts)
 
 struct stream_event {
 	struct bytes attr, ids;
+	/* That of its samples. */
+	enum record_kind kind;
 };
 
 /* A zeroed one is at the start of a stream. */
@@ -48,20 +53,24 @@ struct stream {
 	/* The bytes that make no whole record yet. Add more with bytes_reserve(). */
 	struct bytes input;
 	bool begun;
+	/* The list of events is complete, then. */
+	bool has_samples;
 	uint64_t sample_type;
 	/* As perf's LOST records count them. */
 	uint64_t lost_records;
-	/* Of the context-switches events, rising. */
+	/* Of all the events, rising. */
 	struct {
-		uint64_t *items;
+		struct event_id *items;
 		size_t count;
-	} blocked_ids;
+	} ids;
 };
 
 typedef void (*stream_visitor)(void *context, const char *record, struct record_facts facts);
 
 /* Visit each whole record of the input that belongs in a file's data. Returns NULL, or what is wrong. */
 const char *stream_parse(struct stream *stream, stream_visitor visit, void *context);
+/* Add a name for each event to @names. No two are the same. */
+void stream_name_events(const struct stream *stream, struct strings *names);
 void stream_free(struct stream *stream);
 
 #endif

@@ -5,7 +5,8 @@
 
 #define WINDOWS_SUFFIX ".windows"
 #define WINDOWS_FORMAT "perfgate-windows"
-#define WINDOWS_VERSION 1
+/* The latest. A file that needs nothing of it is written as version 1. */
+#define WINDOWS_VERSION 2
 /* In the recording, after its header and before the id. */
 #define WINDOWS_MARK "PERFGATE"
 

@@ -86,7 +86,7 @@ static const char *get_outcome(struct members *members)
 
 static void take_header(struct windows_file *file, struct members *members)
 {
-	require(members, "version", get_count(members, "version") == WINDOWS_VERSION);
+	require(members, "version", get_count(members, "version"));
 	file->id = xstrdup(get_text(members, "id"));
 	file->triggers = xstrdup(get_text(members, "triggers"));
 	file->scope = xstrdup(get_text(members, "scope"));

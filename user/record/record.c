@@ -116,7 +116,8 @@ static int run_and_finish(struct session *session)
 	error |= sink->ops->finish(sink, session->perf, gating_binding(session->gating));
 	account_for_sampling(session, &sink->account);
 	unrecorded_warn(session);
-	return error | gating_finish(session->gating, &sink->account);
+	error |= gating_finish(session->gating, &sink->account);
+	return sink->ops->conclude ? error | sink->ops->conclude(sink) : error;
 }
 
 int record_run(struct record_config *config)

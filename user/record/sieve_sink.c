@@ -71,6 +71,7 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 		.output = config->perf.output,
 		.triggers = triggers,
 		.slower_than_ns = config->gate.slower_than_ns,
+		.typical = config->gate.typical,
 		.scope_all = config->gate.scope_all,
 		.rules = rules,
 		.listener = gating_name_fd(gating),
@@ -153,20 +154,24 @@ static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is
 
 static void fill_account(struct account *account, const struct sieve_report *report)
 {
+	char *typical __free = report->typical_windows
+				       ? xformat(" (%" PRIu64 " typical)", report->typical_windows)
+				       : xstrdup("");
+
 	account->tally = (struct tally){ .samples = report->kept_samples,
 					 .throttles = report->throttles,
 					 .lost_records = report->lost_records };
 	account->median_ns = report->median_ns;
-	if (!report->kept_windows)
+	if (report->kept_windows == report->typical_windows)
 		account->why_empty = xstrdup("no window was slow enough to keep\n"
 					     "  'perfgate windows' shows how long they took");
 	warn_of_count(&(struct counted_doubt){
 		report->unheld_samples, "kept windows may lack samples: there was no room to hold",
 		"sample", "\n  lower the rate (-F) or free some disk, and do not stop perfgate" });
 	strings_take(&account->lines,
-		     xformat("kept %" PRIu64 " window%s in %.1f MB, and discarded %" PRIu64
+		     xformat("kept %" PRIu64 " window%s%s in %.1f MB, and discarded %" PRIu64
 			     " sample%s of the others; see 'perfgate windows'",
-			     report->kept_windows, plural(report->kept_windows),
+			     report->kept_windows, plural(report->kept_windows), typical,
 			     (double)report->bytes / 1e6, report->discarded_samples,
 			     plural(report->discarded_samples)));
 	if (report->spilled_bytes)
@@ -174,8 +179,9 @@ static void fill_account(struct account *account, const struct sieve_report *rep
 			&account->lines,
 			xformat("%.1f MB of samples were spilled to disk until their windows passed the threshold",
 				(double)report->spilled_bytes / 1e6));
-	account_add_details(account, json_pack("{s:{s:I, s:I}, s:{s:I, s:I}}", "windows", "kept",
-					       (json_int_t)report->kept_windows, "lost",
+	account_add_details(account, json_pack("{s:{s:I, s:I, s:I}, s:{s:I, s:I}}", "windows",
+					       "kept", (json_int_t)report->kept_windows, "typical",
+					       (json_int_t)report->typical_windows, "lost",
 					       (json_int_t)report->lost_windows, "samples",
 					       "discarded", (json_int_t)report->discarded_samples,
 					       "unheld", (json_int_t)report->unheld_samples));
@@ -193,6 +199,18 @@ static int sieving_finish(struct sink *sink, struct perf *perf, const struct bin
 	error = perf_stop(perf, NULL);
 	error |= sieve_finish(sieving->sieve, binding_lost(binding));
 	fill_account(&sink->account, sieve_report(sieving->sieve));
+	return error;
+}
+
+static int sieving_conclude(struct sink *sink)
+{
+	struct sieving *sieving = sieving_of(sink);
+	uint64_t unreadable = gate_count(gating_gate(sieving->gating), COUNT_UNREADABLE_LABELS);
+	json_auto_t *more = json_pack(
+		"{s:I, s:I, s:o}", "abandoned", (json_int_t)sink->account.windows.abandoned,
+		"unreadable_labels", (json_int_t)unreadable, "warnings", account_warnings());
+	int error = sieve_conclude(sieving->sieve, more);
+
 	sieving_cancel(sink);
 	return error;
 }
@@ -204,4 +222,5 @@ const struct sink_ops sieve_sink = {
 	.cancel = sieving_cancel,
 	.serve = sieving_serve,
 	.finish = sieving_finish,
+	.conclude = sieving_conclude,
 };

@@ -31,6 +31,8 @@ struct sink_ops {
 	uint64_t (*serve)(struct sink *sink, struct perf *perf, bool perf_is_enabled);
 	/* Stop perf, finish the files, and fill in the account. */
 	int (*finish)(struct sink *sink, struct perf *perf, const struct binding *binding);
+	/* Once the account is complete: store it with the samples, and free the rest. May be NULL. */
+	int (*conclude)(struct sink *sink);
 };
 
 /* perf writes the file itself. */

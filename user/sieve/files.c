@@ -4,10 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "perfdata/windows_format.h"
 #include "sieve/files.h"
+#include "util/deadline.h"
 #include "util/text.h"
 
 #define FLUSH_BYTES (1 << 20)
@@ -29,6 +31,48 @@ static int create(const char *output, const char *suffix)
 	return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 }
 
+/* The time of day may be stepped, so this is done again after each flush. */
+static void compare_clocks(struct line_context *context)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	context->to_unix_ns = now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec - monotonic_ns();
+}
+
+static void quote_event_names(struct line_context *context, const struct stream *stream)
+{
+	struct strings names __cleanup(strings_free) = {};
+
+	stream_name_events(stream, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		json_auto_t *name = text_to_json(names.items[i]);
+
+		strings_take(&context->events, json_dumps(name, JSON_ENCODE_ANY));
+	}
+}
+
+static json_t *header_of(const struct sieve_config *config, const char *id, uint64_t now,
+			 uint64_t to_unix_ns)
+{
+	/* A reader of version 1 would take typical windows for slow ones, and lower bounds for durations. */
+	int version = config->typical || config->period_ns ? WINDOWS_VERSION : 1;
+	json_t *header =
+		json_pack("{s:s, s:i, s:s, s:o, s:s, s:I, s:I, s:I}", "format", WINDOWS_FORMAT,
+			  "version", version, "id", id, "triggers", text_to_json(config->triggers),
+			  "scope", config->scope_all ? "all" : "thread", "slower_than_ns",
+			  (json_int_t)config->slower_than_ns, "start_ns", (json_int_t)now,
+			  "start_unix_ns", (json_int_t)(now + to_unix_ns));
+
+	if (config->typical)
+		json_object_set_new(header, "typical", json_integer(config->typical));
+	if (config->period_ns)
+		json_object_update_new(header,
+				       json_pack("{s:b, s:I}", "lower_bounds", true, "period_ns",
+						 (json_int_t)config->period_ns));
+	return header;
+}
+
 void files_create(struct sieve_files *files, const struct sieve_config *config,
 		  const struct stream *stream, uint64_t now)
 {
@@ -44,11 +88,10 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 	label = xformat(WINDOWS_MARK "%016" PRIx64, id);
 	if (!data_writer_begin(&files->data, files->data.fd, stream, label))
 		files->report->error = errno;
-	add_line(files, json_pack("{s:s, s:i, s:s, s:o, s:s, s:I, s:I}", "format", WINDOWS_FORMAT,
-				  "version", WINDOWS_VERSION, "id", text_after(label, WINDOWS_MARK),
-				  "triggers", text_to_json(config->triggers), "scope",
-				  config->scope_all ? "all" : "thread", "slower_than_ns",
-				  (json_int_t)config->slower_than_ns, "start_ns", (json_int_t)now));
+	compare_clocks(&files->line_context);
+	quote_event_names(&files->line_context, stream);
+	add_line(files, header_of(config, text_after(label, WINDOWS_MARK), now,
+				  files->line_context.to_unix_ns));
 }
 
 void files_flush(struct sieve_files *files)
@@ -65,12 +108,15 @@ void files_flush(struct sieve_files *files)
 	if (!report->error) {
 		files->windows_size += files->lines.size;
 		report->kept_windows += files->pending_windows;
+		report->typical_windows += files->pending_typical;
 		report->bytes = data_writer_size(&files->data) + files->windows_size;
 	}
 	files->data.pending.size = 0;
 	files->lines.size = 0;
 	files->pending_windows = 0;
+	files->pending_typical = 0;
 	files->pending_samples = 0;
+	compare_clocks(&files->line_context);
 }
 
 void files_add_record(void *context, const char *record, struct record_facts facts)
@@ -83,38 +129,23 @@ void files_add_record(void *context, const char *record, struct record_facts fac
 		files_flush(files);
 }
 
-/* jansson quotes the name alone: a whole line takes it ten times as long. */
 void files_add_window(void *context, const struct timed_window *window)
 {
-	static const char *const outcomes[] = { "open", "closed", "abandoned" };
-	json_auto_t *thread = text_to_json(window->thread);
-	uint64_t off_cpu = window_off_cpu(window);
 	struct sieve_files *files = context;
-	char name[128] = {};
-	const size_t most = 512;
 
-	json_dumpb(thread, name, sizeof(name) - 1, JSON_ENCODE_ANY);
-	files->lines.size +=
-		snprintf(bytes_reserve(&files->lines, most), most,
-			 "{\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64
-			 ",\"pid\":%u,\"tid\":%u,\"thread\":%s,\"on_cpu_ns\":%" PRIu64
-			 ",\"off_cpu_ns\":%" PRIu64 ",\"samples\":%" PRIu64
-			 ",\"blocked_samples\":%" PRIu64 ",\"outcome\":\"%s\"%s%s}\n",
-			 window->start, window->end, window->pid, window->tid, name,
-			 window->end - window->start - off_cpu, off_cpu, window->samples,
-			 window->blocked_samples, outcomes[window->outcome],
-			 window->covered_tid == EVERYONE ? ",\"everyone\":true" : "",
-			 window->inherited ? ",\"inherited\":true" : "");
+	window_line_add(&files->lines, window, &files->line_context);
 	files->pending_windows += !window->inherited;
+	files->pending_typical += !window->inherited && window->typical;
 	if (files->lines.size > FLUSH_BYTES)
 		files_flush(files);
 }
 
-void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end)
+void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end,
+		      json_t *more)
 {
 	const struct sieve_report *report = files->report;
 	uint64_t missing = report->lost_samples + report->unheld_samples;
-	json_t *histogram = json_array();
+	json_t *histogram = json_array(), *totals;
 	json_int_t windows = 0;
 
 	files_flush(files);
@@ -127,11 +158,13 @@ void files_add_totals(struct sieve_files *files, const struct durations *duratio
 						     (json_int_t)bucket_start(bucket + 1), count));
 		windows += count;
 	}
-	add_line(files, json_pack("{s:{s:I, s:I, s:I, s:I, s:I, s:o}}", "totals", "end_ns",
-				  (json_int_t)end, "windows", windows, "kept",
-				  (json_int_t)report->kept_windows, "lost_windows",
-				  (json_int_t)report->lost_windows, "lost_samples",
-				  (json_int_t)missing, "histogram", histogram));
+	totals = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "end_ns", (json_int_t)end,
+			   "windows", windows, "kept", (json_int_t)report->kept_windows, "typical",
+			   (json_int_t)report->typical_windows, "lost_windows",
+			   (json_int_t)report->lost_windows, "lost_samples", (json_int_t)missing,
+			   "histogram", histogram);
+	json_object_update(totals, more);
+	add_line(files, json_pack("{s:o}", "totals", totals));
 	files_flush(files);
 }
 
@@ -141,4 +174,5 @@ void files_free(struct sieve_files *files)
 	build_ids_free(&files->build_ids);
 	close_fd(&files->windows_fd);
 	bytes_free(&files->lines);
+	strings_free(&files->line_context.events);
 }

@@ -6,7 +6,7 @@
 #include "perfdata/build_ids.h"
 #include "perfdata/data_writer.h"
 #include "sieve/sieve.h"
-#include "sieve/timeline.h"
+#include "sieve/window_line.h"
 
 struct sieve_files {
 	struct data_writer data;
@@ -15,7 +15,8 @@ struct sieve_files {
 	uint64_t windows_size;
 	/* What is yet to be flushed, and how many windows and samples it has. */
 	struct bytes lines;
-	uint64_t pending_windows, pending_samples;
+	uint64_t pending_windows, pending_typical, pending_samples;
+	struct line_context line_context;
 	/* Its counts of what was written, and its error, are kept up to date. */
 	struct sieve_report *report;
 };
@@ -27,7 +28,9 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 void files_add_record(void *files, const char *record, struct record_facts facts);
 void files_add_window(void *files, const struct timed_window *window);
 void files_flush(struct sieve_files *files);
-void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end);
+/* @more is NULL, or an object with further members. */
+void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end,
+		      json_t *more);
 void files_free(struct sieve_files *files);
 
 #endif

@@ -17,11 +17,13 @@
 struct sieve {
 	/* 0 once it has been reaped. */
 	pid_t pid;
-	int orders, trouble;
+	int orders, trouble, totals;
 	const char *output;
 	struct wait_rules *rules;
 	/* We killed it, and the user has been told why. */
 	bool given_up;
+	/* The user has been told that it cannot finish the files. */
+	bool failed;
 	struct sieve_report *report;
 };
 
@@ -46,7 +48,9 @@ static bool fork_sieve(struct sieve *sieve, struct worker_setup setup, int *inpu
 	int data[2] = { -1, -1 }, orders[2] = { -1, -1 }, trouble[2] = { -1, -1 };
 	pid_t pid = -1;
 
-	if (!pipe2(data, O_CLOEXEC) && !fcntl(data[0], F_SETFL, O_NONBLOCK) &&
+	sieve->totals = memfd_create("totals", MFD_CLOEXEC);
+	setup.totals = sieve->totals;
+	if (sieve->totals >= 0 && !pipe2(data, O_CLOEXEC) && !fcntl(data[0], F_SETFL, O_NONBLOCK) &&
 	    !pipe2(trouble, O_CLOEXEC) &&
 	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, orders))
 		pid = fork();
@@ -77,9 +81,11 @@ struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, 
 	if (!setup.survey)
 		return NULL;
 	sieve = xzalloc(sizeof(*sieve));
-	*sieve = (struct sieve){
-		.orders = -1, .trouble = -1, .output = config->output, .rules = config->rules
-	};
+	*sieve = (struct sieve){ .orders = -1,
+				 .trouble = -1,
+				 .totals = -1,
+				 .output = config->output,
+				 .rules = config->rules };
 	setup.report = mmap(NULL, sizeof(*setup.report), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	sieve->report = setup.report;
@@ -151,15 +157,27 @@ void sieve_stop(struct sieve *sieve)
 
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
 {
-	int status = 0;
+	bool lives;
 
 	sieve->report->lost_samples = lost_samples;
+	lives = give_order(sieve, WORKER_FINISH, "finish the files");
+	sieve->failed = report_trouble(sieve, lives, "what was kept until then can be read; ");
+	return sieve->failed ? -1 : 0;
+}
+
+int sieve_conclude(struct sieve *sieve, const json_t *more)
+{
+	int status = 0;
+
+	if (sieve->failed)
+		return -1;
+	json_dumpfd(more, sieve->totals, JSON_COMPACT);
 	/* Its exit is its answer. */
-	give_order(sieve, WORKER_FINISH, "finish the files");
+	give_order(sieve, WORKER_CONCLUDE, "write the totals");
 	if (sieve->pid)
 		waitpid(sieve->pid, &status, 0);
 	sieve->pid = 0;
-	return report_trouble(sieve, !status, "what was kept until then can be read; ");
+	return report_trouble(sieve, !status, "all but the totals can be read; ");
 }
 
 void sieve_free(struct sieve *sieve)
@@ -170,6 +188,7 @@ void sieve_free(struct sieve *sieve)
 		child_kill(sieve->pid);
 	close_fd(&sieve->orders);
 	close_fd(&sieve->trouble);
+	close_fd(&sieve->totals);
 	if (sieve->report != MAP_FAILED)
 		munmap(sieve->report, sizeof(*sieve->report));
 	free(sieve);

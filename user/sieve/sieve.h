@@ -7,6 +7,8 @@
 #ifndef PERFGATE_SIEVE_SIEVE_H
 #define PERFGATE_SIEVE_SIEVE_H
 
+#include <jansson.h>
+
 #include "gate/gate.h"
 #include "util/child_wait.h"
 
@@ -15,6 +17,10 @@ struct sieve_config {
 	/* For people to read. */
 	const char *triggers;
 	uint64_t slower_than_ns;
+	/* One in this many of the faster windows is kept too, unless it is 0. */
+	uint32_t typical;
+	/* If not 0, durations are lower bounds, good to this sampling period. */
+	uint64_t period_ns;
 	bool scope_all;
 	/* The socket of the gate's name. The sieve closes it, as the name must not outlive perfgate. */
 	int listener;
@@ -25,6 +31,8 @@ struct sieve_config {
 /* The two processes share this memory. */
 struct sieve_report {
 	uint64_t kept_windows, lost_windows;
+	/* Those of the kept that were fast. */
+	uint64_t typical_windows;
 	uint64_t kept_samples;
 	/* Samples that passed the gate, but fell in a fast window; found perf's buffer full; or found the backlog full. */
 	uint64_t discarded_samples, lost_samples, unheld_samples;
@@ -51,8 +59,10 @@ struct sieve_report *sieve_report(const struct sieve *sieve);
 
 /* Windows that are open end now. Call it before perf is stopped. */
 void sieve_stop(struct sieve *sieve);
-/* Once perf has exited, wait until the files are finished. */
+/* Once perf has exited, wait until the samples and windows are written. */
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples);
+/* After that, have it write the totals, with the members of @more among them, and exit. */
+int sieve_conclude(struct sieve *sieve, const json_t *more);
 /* Kill it if it still runs. */
 void sieve_free(struct sieve *sieve);
 

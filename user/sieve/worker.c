@@ -18,7 +18,7 @@
 /* Judge the backlog at once after this much input, so that fast windows' samples never reach the disk. */
 #define TICK_BYTES (BACKLOG_BYTES / 8)
 /* Beyond this many, windows are written without waiting for perf to send their last records. */
-#define MAX_LIVE_WINDOWS 100000
+#define MAX_LIVE_WINDOWS (100000 + MAX_KEYED_WINDOWS)
 
 struct worker {
 	struct worker_setup setup;
@@ -169,15 +169,27 @@ static void obey(struct worker *worker)
 		begin(worker);
 	else
 		stop(worker);
-	if (order != WORKER_FINISH) {
-		send(worker->setup.orders, "", 1, MSG_NOSIGNAL);
-		return;
+	if (order == WORKER_FINISH) {
+		/* A perf that is stuck in the kernel, or a child of its, may hold the pipe open for ever. */
+		drain_input(worker);
+		close_fd(&worker->setup.input);
+		tick(worker);
 	}
-	/* A perf that is stuck in the kernel, or a child of its, may hold the pipe open for ever. */
-	drain_input(worker);
-	close_fd(&worker->setup.input);
-	/* Left open, so that perfgate sees it close at our exit. */
-	worker->setup.orders = -1;
+	/* Left open after the last order, so that perfgate sees it close at our exit. */
+	if (order == WORKER_CONCLUDE)
+		worker->setup.orders = -1;
+	else
+		send(worker->setup.orders, "", 1, MSG_NOSIGNAL);
+}
+
+static void add_totals(struct worker *worker)
+{
+	json_auto_t *more = NULL;
+
+	/* It is empty if perfgate was killed. */
+	lseek(worker->setup.totals, 0, SEEK_SET);
+	more = json_loadfd(worker->setup.totals, 0, NULL);
+	files_add_totals(&worker->files, &worker->durations, worker->stop_time, more);
 }
 
 void worker_run(struct worker_setup setup)
@@ -187,7 +199,8 @@ void worker_run(struct worker_setup setup)
 
 	worker->setup = setup;
 	worker->timeline = (struct timeline){ .slower_than = setup.config->slower_than_ns,
-					      .scope_all = setup.config->scope_all };
+					      .scope_all = setup.config->scope_all,
+					      .stream = &worker->stream };
 	worker->backlog = (struct backlog){ .spill = -1, .most_bytes = BACKLOG_BYTES };
 	worker->files =
 		(struct sieve_files){ .data.fd = -1, .windows_fd = -1, .report = setup.report };
@@ -208,7 +221,7 @@ void worker_run(struct worker_setup setup)
 	}
 	tick(worker);
 	if (worker->stage)
-		files_add_totals(&worker->files, &worker->durations, worker->stop_time);
+		add_totals(worker);
 	files_free(&worker->files);
 	backlog_free(&worker->backlog);
 	timeline_free(&worker->timeline);

@@ -7,13 +7,14 @@
 #include "sieve/sieve.h"
 
 /*
- * What perfgate sends, in this order. The worker answers the first two with a byte, and FINISH,
- * which comes once perf is gone, with its exit. EOF on the socket implies STOP and FINISH.
+ * What perfgate sends, in this order. FINISH comes once perf is gone. The worker answers the first
+ * three with a byte, and the last with its exit. EOF on the socket implies all but BEGIN.
  */
 enum worker_order {
 	WORKER_BEGIN = 1,
 	WORKER_STOP,
 	WORKER_FINISH,
+	WORKER_CONCLUDE,
 };
 
 struct worker_setup {
@@ -23,6 +24,8 @@ struct worker_setup {
 	struct sieve_report *report;
 	/* perf's output; perfgate's orders; and a pipe to close when nothing more can be kept. */
 	int input, orders, trouble;
+	/* A file in which perfgate leaves a JSON object, to be added to the totals. */
+	int totals;
 };
 
 /* Returns when perf's output has ended and the files are finished. */
