@@ -52,10 +52,15 @@ static __always_inline bool regs_follow_syscall(const struct pt_regs *regs)
 	return regs_syscall_nr(regs) != -1 && regs->cx == regs->ip;
 }
 
-/* In the kernel: may a breakpoint have left the instruction pointer past code that has yet to run? */
+/*
+ * In the kernel: may the registers be those of no instruction? A breakpoint leaves the instruction
+ * pointer past code that has yet to run. The kernel then moves it back and, where it emulates a push
+ * or a call, changes the stack pointer before it moves on.
+ */
 static __always_inline bool regs_may_follow_breakpoint(const struct pt_regs *regs)
 {
-	return regs_syscall_nr(regs) == -1 && is_breakpoint(regs->ip - 1);
+	return regs_syscall_nr(regs) == -1 &&
+	       (is_breakpoint(regs->ip - 1) || is_breakpoint(regs->ip));
 }
 
 /* No other address space has ever had this number. */
