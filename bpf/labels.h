@@ -66,11 +66,12 @@ static __always_inline void label_read_text(struct label *label, __u64 address, 
 	long size = in_kernel ? bpf_probe_read_kernel_str(label->text, room, (void *)address)
 			      : bpf_probe_read_user_str(label->text, room, (void *)address);
 
-	if (size <= 0) {
+	if (size < 0) {
 		label_set_unreadable(label);
 		return;
 	}
-	label->size = size - 1;
+	/* The NUL is counted, except that older kernels give 0 for an empty user string. */
+	label->size = size ? size - 1 : 0;
 	label->kind = LABEL_TEXT;
 }
 
