@@ -30,9 +30,26 @@ static __always_inline int app_step(__u64 *count_word, bool begin)
 	return -1;
 }
 
-static __always_inline void app_call_shared(bool begin)
+/* Give the window the label of its begin, if that has one. */
+static __always_inline void app_label(struct thread_state *thread, __u16 actions, __u64 value)
+{
+	struct label *label;
+
+	if (!(actions & PROBE_APP_NUMBER) && !((actions & PROBE_APP_TEXT) && value))
+		return;
+	label = label_of(thread, OPENER_APP, true);
+	if (!label)
+		return;
+	if (actions & PROBE_APP_NUMBER)
+		label_set_number(label, value, true);
+	else
+		label_read_text(label, value, false);
+}
+
+static __always_inline void app_call_shared(__u16 actions, __u64 label)
 {
 	struct gate_word *word = gate_word();
+	bool begin = actions & PROBE_APP_BEGIN;
 	int depth;
 
 	if (!word)
@@ -46,25 +63,28 @@ static __always_inline void app_call_shared(bool begin)
 
 		if ((__u32)seen == 1)
 			window_close(NULL, OPENER_APP, COUNT_CLOSED);
-		else
-			window_open_unless_open(NULL, OPENER_APP);
+		else if (window_open_unless_open(NULL, OPENER_APP))
+			app_label(NULL, actions, label);
 		if (seen == *(volatile __u64 *)&gate_state.app_count)
 			return;
 	}
 }
 
-static __always_inline void app_call(struct task_struct *task, bool begin)
+static __always_inline void app_call(struct task_struct *task, __u16 actions, __u64 label)
 {
 	struct thread_state *thread = recorded_thread(task);
+	bool begin = actions & PROBE_APP_BEGIN;
 
 	/* Count on CPUs that are not recorded too, or begins and ends would not match. */
 	if (!thread || (begin && !gate_state.armed))
 		return;
 	if (gate_settings.scope_all) {
-		app_call_shared(begin);
+		app_call_shared(actions, label);
 	} else if (begin) {
-		if (thread->app_depth < MAX_APP_DEPTH && !thread->app_depth++)
-			window_open(thread, OPENER_APP);
+		if (thread->app_depth >= MAX_APP_DEPTH || thread->app_depth++)
+			return;
+		app_label(thread, actions, label);
+		window_open(thread, OPENER_APP);
 	} else if (thread->app_depth && !--thread->app_depth) {
 		window_close(thread, OPENER_APP, COUNT_CLOSED);
 	}

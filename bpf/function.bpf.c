@@ -197,7 +197,7 @@ int perfgate_probe(struct pt_regs *regs)
 	if (gate_settings.nr_pairs)
 		hit_points(job, sp, regs_return_link(regs));
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
-		app_call(task, actions & PROBE_APP_BEGIN);
+		app_call(task, actions, regs_app_label(regs));
 	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
 		unwind_to(task, actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp));
 	if (actions & PROBE_AFTER_CALL)

@@ -151,17 +151,19 @@ static __always_inline void window_open(struct thread_state *thread, enum opener
 		count(COUNT_RESTARTED);
 }
 
-static __always_inline void window_open_unless_open(struct thread_state *thread, enum opener opener)
+/* True for the one caller that opened it. */
+static __always_inline bool window_open_unless_open(struct thread_state *thread, enum opener opener)
 {
 	struct window *window = window_of(thread, opener);
 
 	if (window->state)
-		return;
+		return false;
 	window_set_owner(window);
 	if (__sync_val_compare_and_swap(&window->state, 0, opening_state(thread, timing_now())))
-		return;
+		return false;
 	count(COUNT_OPENED);
 	word_add(thread, -1);
+	return true;
 }
 
 /*

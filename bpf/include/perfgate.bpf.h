@@ -22,7 +22,20 @@ enum perfgate_request {
 	PERFGATE_ENABLE_ALL = 3,
 };
 
+enum perfgate_label_kind {
+	PERFGATE_LABEL_NUMBER = 0,
+	PERFGATE_LABEL_USER_TEXT = 1,
+	PERFGATE_LABEL_KERNEL_TEXT = 2,
+};
+
+struct perfgate_label {
+	enum perfgate_label_kind kind;
+	/* The number, or the text's address. */
+	__u64 value;
+};
+
 int perfgate_toggle(int request);
+int perfgate_toggle_labelled(int request, int kind, __u64 value);
 
 /* The current thread's window. --scope says whose samples it lets through. */
 static __always_inline void bpf_perf_event_sample_enable(void)
@@ -46,11 +59,50 @@ static __always_inline void bpf_perf_event_sample_disable_all(void)
 	perfgate_toggle(PERFGATE_DISABLE_ALL);
 }
 
+static __always_inline struct perfgate_label perfgate_number(__s64 number)
+{
+	return (struct perfgate_label){ PERFGATE_LABEL_NUMBER, (__u64)number };
+}
+
+/* A C string of the current process. Up to 256 bytes are copied when the window opens. */
+static __always_inline struct perfgate_label perfgate_user_text(const void *text)
+{
+	return (struct perfgate_label){ PERFGATE_LABEL_USER_TEXT, (__u64)text };
+}
+
+/* The same in the kernel's memory, which includes your program's stack, constants and maps. */
+static __always_inline struct perfgate_label perfgate_kernel_text(const void *text)
+{
+	return (struct perfgate_label){ PERFGATE_LABEL_KERNEL_TEXT, (__u64)text };
+}
+
+/* Private. Only an object that gives labels has this function, by which perfgate knows it. */
+static __attribute__((noinline, unused)) int perfgate__give_label(int request, int kind,
+								  __u64 value)
+{
+	__u64 scalar;
+
+	/* The verifier lets no pointer pass for a number, but does not follow one through a copy. */
+	bpf_probe_read_kernel(&scalar, sizeof(scalar), &value);
+	return perfgate_toggle_labelled(request, kind, scalar);
+}
+
+/* Like the two enables above. A window that is open already keeps the label that it has. */
+static __always_inline void bpf_perf_event_sample_enable_labelled(struct perfgate_label label)
+{
+	perfgate__give_label(PERFGATE_ENABLE_THREAD, label.kind, label.value);
+}
+
+static __always_inline void bpf_perf_event_sample_enable_all_labelled(struct perfgate_label label)
+{
+	perfgate__give_label(PERFGATE_ENABLE_ALL, label.kind, label.value);
+}
+
 #ifndef PERFGATE_NO_DEFAULT_GATE
 
 /*
  * A gate for any other loader: bind events to these two maps, and set the word to 1.
- * perfgate links its own perfgate_toggle() over this one, and leaves the maps unused.
+ * perfgate links its own toggles over these, and leaves the maps unused.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -86,6 +138,13 @@ __weak int perfgate_toggle(int request)
 	if (word)
 		*word = -open;
 	return 0;
+}
+
+/* This gate has nowhere to keep a label. */
+__weak int perfgate_toggle_labelled(int request, int kind __attribute__((unused)),
+				    __u64 value __attribute__((unused)))
+{
+	return perfgate_toggle(request);
 }
 
 #endif

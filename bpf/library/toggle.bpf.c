@@ -34,3 +34,28 @@ __noinline int perfgate_toggle(int request)
 	}
 	return 0;
 }
+
+/* Only the caller that opens the window writes its label, as several CPUs may try at once. */
+__noinline int perfgate_toggle_labelled(int request, int kind, __u64 value)
+{
+	struct thread_state *thread = NULL;
+	struct label *label;
+
+	if (request == PERFGATE_ENABLE_THREAD) {
+		thread = window_opener(bpf_get_current_task_btf());
+		if (!thread)
+			return 0;
+	} else if (!gate_state.armed) {
+		return 0;
+	}
+	if (!window_open_unless_open(thread, OPENER_PROGRAM))
+		return 0;
+	label = label_of(thread, OPENER_PROGRAM, true);
+	if (!label)
+		return 0;
+	if (kind == PERFGATE_LABEL_NUMBER)
+		label_set_number(label, value, true);
+	else
+		label_read_text(label, value, kind == PERFGATE_LABEL_KERNEL_TEXT);
+	return 0;
+}

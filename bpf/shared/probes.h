@@ -25,6 +25,9 @@ enum probe_action {
 	PROBE_ON_RET = 1 << 9,
 	/* Not an action: the kernel emulates the instruction, and takes no single step. */
 	PROBE_ON_EMULATED = 1 << 10,
+	/* With PROBE_APP_BEGIN: the call has a label of this kind. */
+	PROBE_APP_NUMBER = 1 << 11,
+	PROBE_APP_TEXT = 1 << 12,
 };
 
 /* All that one probe does. */

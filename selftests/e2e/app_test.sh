@@ -97,6 +97,26 @@ nothing_happens_without_perfgate() {
 	expect_marks "e=1"
 }
 
+# labelled_by_the_application [OPTION...]
+labelled_by_the_application() {
+	record -B -N --app --windows "$@" -- labelling
+	expect_labels -5000000000 - '"outer"' - '""' '"never read"' "\"$(printf 'x%.0s' {1..256})\"..."
+}
+
+schedule kernel labels_of_a_thread
+labels_of_a_thread() { labelled_by_the_application; }
+
+schedule tool labels_of_all_threads
+labels_of_all_threads() { labelled_by_the_application --scope all; }
+
+schedule tool labelled_begins_need_no_windows_file
+labelled_begins_need_no_windows_file() {
+	record -B -N --app -- labelling
+	expect_windows 7
+	record -B -N --app --scope all -- labelling
+	expect_windows 7
+}
+
 schedule tool builds_as_c_and_cxx
 builds_as_c_and_cxx() {
 	local compiler
@@ -104,12 +124,14 @@ builds_as_c_and_cxx() {
 	echo '#include <perfgate.h>
 		void other(void); void other(void) { perfgate_end(); }' >other.c
 	echo '#include <perfgate.h>
-		void other(void); int main(void) { perfgate_begin(); other(); return 0; }' >main.c
+		void other(void); int main(void) { perfgate_begin(); other();
+		perfgate_begin_number(7); other(); perfgate_begin_text("text"); other(); return 0; }' >main.c
 	for compiler in 'gcc -std=c89' 'clang -std=c17' 'g++ -xc++ -std=c++98' 'clang++ -xc++ -Wold-style-cast -flto -fuse-ld=lld'; do
 		$compiler -O2 -Wall -Wextra -Werror -I"${BASH_SOURCE%/*}/../../user/include" main.c other.c
-		record -B -N --app -- ./a.out
-		expect_windows 1
+		record -B -N --app --windows -- ./a.out
+		expect_labels - 7 '"text"'
 	done
+	gcc -DPERFGATE_DISABLE -Wall -Wextra -Werror -I"${BASH_SOURCE%/*}/../../user/include" main.c other.c
 }
 
 schedule tool no_calls

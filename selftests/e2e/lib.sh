@@ -279,6 +279,13 @@ expect_no_warning() {
 	expect_text summary.json "\"warnings\": *\[([[:space:],]*\"($allowed)[^\"]*\")*[[:space:]]*\]"
 }
 
+# expect_labels LABEL...: those of all windows, in order, as JSON; "-" for none, "?" for unreadable.
+expect_labels() {
+	expect labels "$(jq -rs 'map(select(.outcome)) | sort_by(.start_ns) | map(
+		if .label_unreadable then "?" elif has("label") then .label | tojson else "-" end
+		+ if .label_cut then "..." else "" end) | join(" ")' perf.data.windows)" "$*"
+}
+
 # samples FIELDS [OPTION...]: perf script's lines, in the file samples.
 samples() {
 	[[ $1 != *sym* ]] || kernel_symbols

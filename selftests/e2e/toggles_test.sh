@@ -27,6 +27,23 @@ unbalanced_calls() {
 	expect_windows 4 1
 }
 
+schedule kernel labels_from_bpf
+labels_from_bpf() {
+	record -B -N --bpf "$bin/labelling.bpf.o" --windows -- labelling
+	expect_labels -5000000000 '"user"' '"labelling"' '"constant"' '?' - 7
+}
+
+schedule tool labels_that_nothing_keeps
+labels_that_nothing_keeps() {
+	record -B -N --bpf "$bin/labelling.bpf.o" -- labelling
+	expect_windows 7
+	mkdir pins
+	mount -t bpf none pins
+	bpftool prog loadall "$bin/labelling.bpf.o" pins/programs
+	expect "programs that bpftool loaded" "$(ls pins/programs)" label_windows
+	umount pins
+}
+
 schedule tool example_write
 example_write() {
 	record -B -N --bpf "$bin/write.bpf.o" -- dd if=/dev/zero of=/dev/null count=300 status=none

@@ -11,6 +11,10 @@
  * Calls nest, and an end with no begin does nothing. They are counted for each thread,
  * or with --scope all for all together. Both are safe in a signal handler, and leave
  * errno alone. Without perfgate, each is one predicted branch.
+ *
+ * perfgate_begin_number(id) and perfgate_begin_text(url) are begins that label the window,
+ * for --windows and --slower-than. Only the outermost call's label counts. The text is a C
+ * string, of which 256 bytes are copied at once, or NULL for no label.
  */
 #ifndef PERFGATE_H
 #define PERFGATE_H
@@ -44,26 +48,36 @@ PERFGATE__PRIVATE uint64_t *perfgate__word;
 extern uint64_t perfgate__idle;
 PERFGATE__PRIVATE uint64_t perfgate__idle = 1;
 
-/* A USDT probe without arguments: a nop, and the note that SystemTap defined for it. */
-#define PERFGATE__PROBE(name)                                                           \
-	__asm__ __volatile__("971: nop\n"                                               \
-			     ".pushsection .note.stapsdt, \"?\", \"note\"\n"            \
-			     ".balign 4\n"                                              \
-			     ".4byte 8, 973f - 972f, 3\n"                               \
-			     ".asciz \"stapsdt\"\n"                                     \
-			     "972: .8byte 971b, _.stapsdt.base, perfgate__page + 128\n" \
-			     ".asciz \"perfgate\", \"" name "\", \"\"\n"                \
-			     "973: .balign 4\n"                                         \
-			     ".popsection\n"                                            \
-			     ".ifndef _.stapsdt.base\n"                                 \
-			     ".pushsection .stapsdt.base, \"aG\", \"progbits\", "       \
-			     ".stapsdt.base, comdat\n"                                  \
-			     ".weak _.stapsdt.base\n"                                   \
-			     ".hidden _.stapsdt.base\n"                                 \
-			     "_.stapsdt.base: .byte 0\n"                                \
-			     ".popsection\n"                                            \
-			     ".endif" ::                                                \
-				     : "memory")
+/* A USDT probe is a nop, and a note that SystemTap defined. This is the note for the nop at 971. */
+#define PERFGATE__NOTE(name, arguments)                            \
+	".pushsection .note.stapsdt, \"?\", \"note\"\n"            \
+	".balign 4\n"                                              \
+	".4byte 8, 973f - 972f, 3\n"                               \
+	".asciz \"stapsdt\"\n"                                     \
+	"972: .8byte 971b, _.stapsdt.base, perfgate__page + 128\n" \
+	".asciz \"perfgate\", \"" name "\", \"" arguments "\"\n"   \
+	"973: .balign 4\n"                                         \
+	".popsection\n"                                            \
+	".ifndef _.stapsdt.base\n"                                 \
+	".pushsection .stapsdt.base, \"aG\", \"progbits\", "       \
+	".stapsdt.base, comdat\n"                                  \
+	".weak _.stapsdt.base\n"                                   \
+	".hidden _.stapsdt.base\n"                                 \
+	"_.stapsdt.base: .byte 0\n"                                \
+	".popsection\n"                                            \
+	".endif\n"
+
+#define PERFGATE__PROBE(name) \
+	__asm__ __volatile__("971: nop\n" PERFGATE__NOTE(name, "")::: "memory")
+
+/*
+ * Two probes on one nop: a label costs no second trap, and a perfgate that knows no labels
+ * still sees the begin. The label is where a function's first argument would be.
+ */
+#define PERFGATE__LABELLED_BEGIN(name, size, label)                                  \
+	__asm__ __volatile__("971: nop\n" PERFGATE__NOTE("begin", "")                \
+				     PERFGATE__NOTE(name, size "@%%rdi")::"D"(label) \
+			     : "memory")
 
 /*
  * The low half is the gate's word: 1, less the open calls, plus 2^30 while the switch is
@@ -111,6 +125,40 @@ PERFGATE__INLINE void perfgate_begin(void)
 		perfgate__step(1);
 	else
 		PERFGATE__PROBE("begin");
+}
+
+PERFGATE__INLINE void perfgate_begin_number(int64_t number)
+{
+	if (!perfgate__is_active())
+		return;
+	if (perfgate__word)
+		perfgate__step(1);
+	else
+		PERFGATE__LABELLED_BEGIN("number", "-8", number);
+}
+
+/* A probe cannot take a page fault, and nothing may yet have read the page of a literal. */
+static __attribute__((noinline, unused)) void perfgate__fault_in(const char *text)
+{
+	int at = 0;
+
+	while (at <= 256 && text[at])
+		at++;
+	/* Or the compiler would drop the reads. */
+	__asm__ __volatile__("" ::"r"(at));
+}
+
+PERFGATE__INLINE void perfgate_begin_text(const char *text)
+{
+	if (!perfgate__is_active())
+		return;
+	if (perfgate__word) {
+		perfgate__step(1);
+		return;
+	}
+	if (text)
+		perfgate__fault_in(text);
+	PERFGATE__LABELLED_BEGIN("text", "8", text);
 }
 
 PERFGATE__INLINE void perfgate_end(void)
@@ -197,6 +245,8 @@ static __attribute__((constructor(101), unused)) void perfgate__map(void)
 #else
 
 #define perfgate_begin() ((void)0)
+#define perfgate_begin_number(number) ((void)(number))
+#define perfgate_begin_text(text) ((void)(text))
 #define perfgate_end() ((void)0)
 
 #endif

@@ -7,6 +7,7 @@
 struct app {
 	/* The application maps the gate's word and changes it, with no probe. */
 	bool direct;
+	bool labelled;
 };
 
 /* Only a command can inherit the word. Its count there cannot be timed, or shared with others. */
@@ -14,6 +15,23 @@ static bool can_map_word(const struct trigger_context *context)
 {
 	return context->target->program && context->config->scope_all && !context->config->timed &&
 	       !context->config->selects_tasks && context->spans->count == 1;
+}
+
+/* A begin with a label has a second probe at the same place. */
+static int add_label_probes(struct app *app, const struct span *span,
+			    const struct trigger_context *context)
+{
+	struct usdt_search number = { .file = span->name,
+				      .pattern = "perfgate:number",
+				      .actions = PROBE_APP_NUMBER };
+	struct usdt_search text = { .file = span->name,
+				    .pattern = "perfgate:text",
+				    .actions = PROBE_APP_TEXT };
+
+	if (usdt_add_probes(&number, span, context) || usdt_add_probes(&text, span, context))
+		return -1;
+	app->labelled |= number.found || text.found;
+	return 0;
 }
 
 static int app_resolve(void *state, const struct span *span, const struct trigger_context *context)
@@ -28,6 +46,8 @@ static int app_resolve(void *state, const struct span *span, const struct trigge
 
 	app->direct = can_map_word(context);
 	if (usdt_add_probes(&begin, span, context) || usdt_add_probes(&end, span, context))
+		return -1;
+	if (context->config->timed && add_label_probes(app, span, context))
 		return -1;
 	/* Whatever the command starts will find the word, with no help from a probe. */
 	if ((begin.found && end.found) || (app->direct && !*span->name))
@@ -52,6 +72,7 @@ static void app_configure(void *state, struct gate *gate)
 
 	gate_settings(gate)->app = true;
 	gate_settings(gate)->app_direct = app->direct;
+	gate_settings(gate)->labelled |= app->labelled;
 }
 
 static int add_trial(struct spans *spans)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --bpf OBJECT: the user's own program, linked with our toggle and given the gate's maps. */
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -136,9 +137,21 @@ static void program_describe(const void *state, FILE *out)
 	}
 }
 
-static void program_configure(void *state __maybe_unused, struct gate *gate)
+/* The compiler keeps this function of perfgate.bpf.h only if it is called. */
+static bool gives_labels(const struct bpf_object *object)
 {
-	gate_settings(gate)->user_program = true;
+	const struct btf *btf = bpf_object__btf(object);
+
+	return btf && btf__find_by_name_kind(btf, "perfgate__give_label", BTF_KIND_FUNC) > 0;
+}
+
+static void program_configure(void *state, struct gate *gate)
+{
+	const struct user_program *user = state;
+	struct settings *settings = gate_settings(gate);
+
+	settings->user_program = true;
+	settings->labelled |= settings->timed && gives_labels(user->object);
 }
 
 static int report_load_failure(struct user_program *user)

@@ -43,6 +43,12 @@ static __always_inline __u64 regs_sp(const struct pt_regs *regs)
 	return regs->sp;
 }
 
+/* Where perfgate.h leaves a label for its probe. */
+static __always_inline __u64 regs_app_label(const struct pt_regs *regs)
+{
+	return regs->di;
+}
+
 /* -1 if the thread entered the kernel in some other way. */
 static __always_inline long regs_syscall_nr(const struct pt_regs *regs)
 {

@@ -8,7 +8,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct pt_regs {
-	unsigned long bp, bx, cx;
+	unsigned long bp, bx, cx, di;
 	long orig_ax;
 	unsigned long ip;
 	unsigned long flags;

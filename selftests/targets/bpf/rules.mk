@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Users' objects, built as the manual says.
 TEST_OBJECTS := $(addprefix $(O)/selftests/targets/,obedient.bpf.o headerless.bpf.o nowhere.bpf.o \
-	unverifiable.bpf.o $(notdir $(EXAMPLE_OBJECTS)))
+	unverifiable.bpf.o labelling.bpf.o $(notdir $(EXAMPLE_OBJECTS)))
 
 targets: $(TEST_OBJECTS) $(O)/selftests/targets/bind
 unit-tests: $(O)/selftests/targets/obedient.bpf.o
