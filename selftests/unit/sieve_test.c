@@ -69,7 +69,7 @@ static void survey(struct timeline *timeline, uint64_t now)
 	for (struct model_window *window = windows; window < windows + WINDOWS; window++) {
 		struct window_record record = { .state = window->start << WINDOW_FLAG_BITS |
 							 WINDOW_OPEN |
-							 window->typical * WINDOW_TYPICAL,
+							 (window->typical ? WINDOW_TYPICAL : 0),
 						.owner = window->tid,
 						.key = window - windows };
 		bool ended = window->end <= now;

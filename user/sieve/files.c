@@ -62,7 +62,7 @@ static json_t *header_of(const struct sieve_config *config, const char *id, uint
 			  "version", version, "id", id, "triggers", text_to_json(config->triggers),
 			  "scope", config->scope_all ? "all" : "thread", "slower_than_ns",
 			  (json_int_t)config->slower_than_ns, "start_ns", (json_int_t)now,
-			  "start_unix_ns", (json_int_t)(now + to_unix_ns));
+			  "start_unix_ns", (json_int_t)now + (json_int_t)to_unix_ns);
 
 	if (config->typical)
 		json_object_set_new(header, "typical", json_integer(config->typical));
