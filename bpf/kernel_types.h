@@ -89,6 +89,13 @@ struct mm_struct {
 	struct seqcount {
 		unsigned int sequence;
 	} mm_lock_seq;
+	struct {
+		unsigned long __mm_flags[1];
+	} flags;
+};
+
+struct mm_struct___before_6_18 {
+	unsigned long flags;
 };
 
 struct mm_struct___before_6_14 {

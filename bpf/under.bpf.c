@@ -6,6 +6,7 @@
 #include "walk/queries.h"
 #include "walk/tables.h"
 
+#define MMF_HAS_UPROBES 19
 #define NR_REMEMBERED 512
 #define NR_RECENT_MAPPINGS 8
 /* How far the first function's stack pointer may be from where the kernel put it. */
@@ -254,6 +255,16 @@ static __always_inline void forget_stale_regions(struct walk *walk, const struct
 	walk->nr_regions = 0;
 }
 
+/* Unlike a thread's utask, this is there before the thread's first trap. */
+static __always_inline bool has_uprobes(const struct mm_struct *mm)
+{
+	const struct mm_struct___before_6_18 *older = (const void *)mm;
+
+	return (bpf_core_field_exists(older->flags) ? older->flags : mm->flags.__mm_flags[0]) >>
+		       MMF_HAS_UPROBES &
+	       1;
+}
+
 static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struct *task,
 					    bool in_kernel)
 {
@@ -264,7 +275,7 @@ static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struc
 	}
 	if (regs_are_32_bit(user_regs(task)))
 		return WALK_32_BIT;
-	if (in_kernel && task->utask && regs_may_follow_breakpoint(user_regs(task)))
+	if (in_kernel && has_uprobes(task->mm) && regs_may_follow_breakpoint(user_regs(task)))
 		walk->doubt = WALK_IN_PROBE;
 	frame_from_task(&walk->frame, task);
 	forget_stale_regions(walk, task->mm);

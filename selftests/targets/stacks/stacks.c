@@ -326,16 +326,32 @@ KIND(bare_restorer)
 	wanted_signal();
 }
 
-static void wanted_pushes(void)
+static void wanted_pushes(int times)
 {
-	for (int i = 0; i < 50000; i++)
+	for (int i = 0; i < times; i++)
 		call_above_zero();
+}
+
+/* A new thread's timer starts afresh, so the trap must come at a different time in each. */
+static void *push_once(void *delay)
+{
+	for (int i = 0; i < *(int *)delay; i++)
+		asm volatile("");
+	wanted_pushes(1);
+	return NULL;
 }
 
 KIND(pushes)
 {
-	wanted_pushes();
-	NO_TAIL_CALL();
+	wanted_pushes(50000);
+	/* The kernel knows less about a thread during its first trap. */
+	for (int delay = 0; delay < 1000000; delay += 250) {
+		pthread_t thread;
+
+		if (pthread_create(&thread, NULL, push_once, &delay))
+			errx(1, "pthread_create");
+		pthread_join(thread, NULL);
+	}
 }
 
 /* For timer samples in the PLT and, under LD_BIND_NOT, in the loader: only this calls toascii(). */
