@@ -167,8 +167,8 @@ bad_windows_files_are_told_apart() {
 	record_three
 	mv perf.data.windows first
 	expect_refused_by_all "'perf.data.windows' is missing, though"
-	sed '1s/"version": *1/"version":2/' first >perf.data.windows
-	expect_refused_by_all "is newer than this perfgate: it has version 2"
+	sed '1s/"version": *1/"version":3/' first >perf.data.windows
+	expect_refused_by_all "is newer than this perfgate: it has version 3"
 	sed '3s/"tid"/"kid"/' first >perf.data.windows
 	expect_refused_by_all 'is malformed at line 3: "tid"'
 	head -c 30 first >perf.data.windows
@@ -220,6 +220,9 @@ mistyped_viewer_options_are_refused() {
 		fold --window 4|no window '4': 'perf.data' has 3
 		fold --window 1 --window 2|given twice
 		fold --window 1 --top 2|give one
+		fold --window 1 --label a|give one
+		windows --window 1 --by label|give one
+		windows --by thread|write --by label
 		fold --blocked -e cycles|give one
 		fold -- --no-such-option|perf script failed
 		report --json|unknown option
@@ -309,6 +312,184 @@ the_page_holds_ten_thousand_windows() {
 	drive many
 }
 
+# Labels, typical windows and overlap
+
+# edit HEADER WINDOW TOTALS: jq's filters for each part of the windows file. A window's $n counts
+# from 0 in order of time.
+edit() {
+	jq -cs "(.[0] | $1), (.[1:-1] | sort_by(.start_ns) | keys[] as \$n | .[\$n] | $2),
+		(.[-1] | .totals |= ($3))" perf.data.windows >edited
+	mv edited perf.data.windows
+}
+
+# cut_up COUNT STEP LENGTH FILTER: replace the only window by COUNT that start STEP apart and last
+# LENGTH, both as shares of its duration.
+cut_up() {
+	edit . "(.end_ns - .start_ns) as \$all | range($1) as \$n
+		| .start_ns += (\$n * $2 * \$all | floor) | .end_ns = .start_ns + ($3 * \$all | floor)
+		| $4" ".kept = $1"
+}
+
+schedule tool labels_choose_and_group_windows
+# shellcheck disable=SC2016 # jq's variables
+labels_choose_and_group_windows() {
+	local viewer
+
+	record "${faults[@]}" --in outer --windows -- actor 'repeat:100{ outer{ a1 } } outer{ b7 } outer{ c20 } outer{ }'
+	for viewer in 'windows --by label' 'fold --label a' 'report --label a'; do
+		# shellcheck disable=SC2086 # several words
+		try $viewer
+		expect_refusal "have no labels.*--label VALUE"
+	done
+	edit . '. + if $n < 100 then { label: "GET /a" } elif $n == 100 then { label: -42 }
+		elif $n == 101 then { label: "GET /a", label_cut: true } else { label_unreadable: true } end' \
+		'.unreadable_labels = 1'
+	view fold --label 'GET*'
+	expect "marks of GET" "$(weight ';mark ')" 120
+	expect_text err 'label matches 101 of 103 kept windows'
+	view fold --label '-4?'
+	expect "marks of the number" "$(weight ';mark ')" 7
+	view fold --label GET
+	expect stacks "$(<out)" ""
+	expect "the numbers" "$(listed '.windows[].number' --label -42)" \
+		"$(listed '.windows[] | select(.label == -42).number')"
+	expect groups "$(listed '[.labels[].count] | sort | join(" ")' --by label)" "1 1 1 100"
+	expect "the largest" \
+		"$(listed '.labels[] | select(.count == 100) | [.total_ns, .percentiles_ns[], .max_ns] | @text' --by label)" \
+		"$(listed '[.windows[] | select(.label == "GET /a" and (.label_cut | not)).wall_ns] | sort
+			| [add, .[49, 89, 98, 99, 99]] | @text')"
+	view windows --by label
+	expect_text out '1 unreadable label.*By label, over the 103 kept windows:'
+	expect rows "$(grep -cE '^ +(100 .* "GET /a"|1 .* (-42|"GET /a" \(cut\)|\(unreadable\)))$' out)" 4
+	view windows --by label --top 1
+	expect_text out 'and 3 more'
+	view report --label -42
+	drive labelled -42
+}
+
+schedule tool labels_stay_text_and_private
+labels_stay_text_and_private() {
+	local label='"</script><img src=x onerror=alert(1)>\u001b[2J\r\n\u0000\u007f\u009b\u202e\u2028é\"\\ end"'
+	local shown='"</script><img src=x onerror=alert(1)>\x1b[2J\x0d\n\x00\x7f\u{9b}\u{202e}\u{2028}é\"\\ end"'
+
+	record_three
+	umask 022
+	view report
+	expect "the mode without labels" "$(stat -c %a perf.data.html)" 644
+	edit . ".label = $label" ".warnings = [${label/\\u0000}]"
+	view windows
+	expect rows "$(grep -cF " $shown" out)" 3
+	mv out all
+	view windows --by label
+	expect groups "$(grep -cF " $shown" out)" 1
+	cat out >>all
+	view windows --json --label '</script>*end'
+	expect "labels in JSON" "$(jq "[.windows[] | select(.label == $label)] | length" out)" 3
+	cat out >>all
+	view fold
+	cat err >>all
+	expect "lines that could steer a terminal" "$(sed 's/é//g' all | LC_ALL=C grep -ac $'[^ -\x7f]')" 0
+	view report
+	expect "the mode with labels" "$(stat -c %a perf.data.html)" 600
+	drive labelled "$shown"
+	rm perf.data.html
+	chmod 644 perf.data
+	chmod 640 perf.data.windows
+	view report
+	expect "the mode of a shared recording's page" "$(stat -c %a perf.data.html)" 640
+}
+
+schedule tool typical_windows_are_never_mixed_in
+# shellcheck disable=SC2016 # jq's variables
+typical_windows_are_never_mixed_in() {
+	record_three
+	try fold --typical
+	expect_refusal "has no typical windows"
+	edit '.version = 2 | .typical = 10' '.label = 1 | .typical = ($n == 1)' '.typical = 1'
+	view windows
+	expect_text out '; 2 kept for lasting 5.00 ms or more, and 1 as typical.*1 typical window is left out'
+	expect rows "$(grep -c ' actor ' out)" 2
+	expect "slow and typical, by label" \
+		"$(listed '.labels[].count' --by label) $(listed '.labels[].count' --by label --typical)" "2 1"
+	view windows --typical
+	expect_text out $'\n +3 [^\n]* actor \\(typical\\) 1\n'
+	view fold
+	expect "slow marks" "$(weight ';mark ')" 87
+	expect_text err '1 typical window is left out'
+	view fold --typical
+	expect "typical marks" "$(weight ';mark ')" 40
+	view fold --window 3
+	expect_text err 'Only typical windows are shown: 1 in 10'
+	view report
+	drive says '1 typical window is left out' '2 windows' "$(listed '[.windows[].samples] | add') page-faults"
+	view report --typical
+	drive says 'Only typical windows' 'Window 3' 'actor (typical)'
+}
+
+schedule tool readers_tell_the_story_of_a_window
+readers_tell_the_story_of_a_window() {
+	record "${faults[@]}" -e page-faults/period=3,name=thirds/ --in outer --windows -- actor 'outer{ a1 }'
+	edit '. + { version: 2, start_unix_ns: 86399000000000, lower_bounds: true, period_ns: 250000 }' \
+		'. + { start_unix_ns: 86400000123000, end_ns: (.start_ns + 9000000), key: "0x7f12345678",
+			on_cpu_ns: 1000000, off_cpu_ns: 8000000, sleeping_ns: 5000000, waiting_ns: 3000000,
+			samples_by_event: { "page-faults": 31, thirds: 11 } }' \
+		'. + { abandoned: 4, warnings: ["it went badly\n  try again"] }'
+	export TZ=UTC
+	view windows
+	expect_text out '; 4 abandoned.*began at 1970-01-01 23:59:59.000000 \+0000'
+	expect_text out 'lower bounds, good to 250 us. Only the calls that a sample saw.*whatever its thread did'
+	expect_text out $'The recorder warned: it went badly\n  try again.*of all the calls seen:  p50 >='
+	expect_text out 'SLEEPING +CPU WAIT page-faults +thirds BLOCKED'
+	expect_text out ' 1970-01-02 00:00:00.000123 +>=9.00 ms +1.00 ms +8.00 ms +5.00 ms +3.00 ms +31 +11 '
+	TZ=UTC-2 view windows
+	expect_text out '[0-9]{6} 02:00:00.000123 '
+	expect JSON "$(listed '[.lower_bounds, .period_ns, .totals.abandoned, (.totals.warnings | length),
+		(.windows[0] | .key, .waiting_ns, .samples_by_event.thirds)] | join(" ")')" \
+		"true 250000 4 1 0x7f12345678 3000000 11"
+	view fold
+	expect_text err 'while recording: it went badly.*whatever its thread did meanwhile'
+	view report
+	expect_no_text perf.data.html 7f12345678
+	drive says 'it went badly' 'lower bounds' 'whatever its thread did' '≥ 9 ms' '11 samples of thirds' \
+		'5 ms sleeping, 3 ms waiting for a CPU' '1970-01-02 00:00:00.000123 +0000'
+}
+
+schedule tool the_page_weighs_overlapping_windows_as_fold_does
+# shellcheck disable=SC2016 # jq's variables
+the_page_weighs_overlapping_windows_as_fold_does() {
+	record "${faults[@]}" --in outer --windows -- actor \
+		'outer{ thread{ repeat:5{ b7 nap:9000 } } repeat:4{ a10 nap:12000 } join }'
+	cut_up 6 0.1 '[0.9, 0.15, 0.3, 0.05, 0.4, 0.2][$n]' '.label = $n | .everyone = ($n % 3 == 1)'
+	view report
+	drive overlapping
+}
+
+# Pairs of a window and a sample would take gigabytes.
+schedule tool overlap_costs_linear_memory
+# shellcheck disable=SC2016 # jq's variables
+overlap_costs_linear_memory() {
+	local all
+
+	record "${faults[@]}" -m 16M --in outer --windows -- actor 'outer{ repeat:2000{ a5 nap:20 } }'
+	view fold
+	all=$(weight)
+	cut_up 65536 '0.5 / 65536' 0.51 '{ start_ns, end_ns, pid, tid, thread, on_cpu_ns, off_cpu_ns, samples,
+		blocked_samples, outcome, label: $n, key: "0x\($n)", everyone: ($n % 4 == 0) }'
+	# AddressSanitizer reserves terabytes, so it must keep the limit itself.
+	if [[ $(ldd "$(type -P perfgate)") == *libasan* ]]; then
+		via=(env ASAN_OPTIONS="$ASAN_OPTIONS:quarantine_size_mb=16:hard_rss_limit_mb=512")
+	else
+		via=(prlimit --data=$((128 << 20)))
+	fi
+	view fold
+	expect "the weight of all" "$(weight)" "$all"
+	view windows --by label
+	expect_text out 'and 65526 more'
+	view report
+	expect_that "bytes of the page for each window" "$(stat -c %s perf.data.html) / 65536 < 500"
+	drive says '65,536 windows' "$(sed -E 's/[0-9]{3}$/,&/' <<<"$all") page-faults"
+}
+
 # Recordings without windows
 
 schedule tool fold_takes_a_gated_recording_without_windows
@@ -321,7 +502,7 @@ fold_takes_a_gated_recording_without_windows() {
 	expect "marks, those under inner, and the thread's" \
 		"$(weight ';mark ') $(weight ';inner;.*;mark ') $(weight ';play_thread;.*;mark ')" "87 50 7"
 	expect_periods page-faults
-	for words in 'fold --window 1' 'fold --top all' 'report --top 5'; do
+	for words in 'fold --window 1' 'fold --top all' 'report --top 5' 'fold --label a' 'report --typical'; do
 		read -ra words <<<"$words"
 		try "${words[@]}"
 		expect_refusal "${words[1]} chooses among windows, but 'perf.data' was recorded without"

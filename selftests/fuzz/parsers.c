@@ -11,6 +11,8 @@
 #include "unwind/jit_names.h"
 #include "unwind/perf_map.h"
 #include "viewer/bins.h"
+#include "viewer/by_label.h"
+#include "viewer/shown.h"
 
 static void read_recording(const uint8_t *bytes, size_t size)
 {
@@ -64,6 +66,26 @@ static void read_stream(const uint8_t *bytes, size_t size)
 	build_ids_free(&copy.build_ids);
 }
 
+/* No label may be shown with a control character in it. */
+static void read_labels(const struct windows_file *file)
+{
+	struct label_groups groups __cleanup(label_groups_free) = {};
+
+	label_groups_make(&groups, file->windows.items, file->windows.count);
+	for (size_t i = 0; i < groups.count; i++) {
+		const struct kept_window *window = *groups.items[i].windows;
+		char *shown __free = shown_label(window);
+
+		for (const char *at = shown; *at; at++)
+			if ((unsigned char)*at < ' ')
+				abort();
+		if (label_matches(window, "*") != !!window->label ||
+		    label_group_percentile(&groups.items[i], 5000) < kept_window_ns(window))
+			abort();
+		local_time(window->start_unix_ns);
+	}
+}
+
 /* A windows file, and after a zero byte what perf script might print for it. */
 static void read_windows(const uint8_t *bytes, size_t size)
 {
@@ -78,10 +100,11 @@ static void read_windows(const uint8_t *bytes, size_t size)
 		return;
 	if (file.counted && !windows_file_percentile(&file, 9990))
 		abort();
+	read_labels(&file);
 	if (length + 1 >= size)
 		return;
 	script = fmemopen((void *)(bytes + length + 1), size - length - 1, "r");
-	profile_read(&profile, script, &file, 0, file.windows.count);
+	profile_read(&profile, script, file.windows.items, file.windows.count);
 }
 
 /* What perf script might print for a recording without windows, with times and without. */

@@ -5,7 +5,8 @@ FUZZ_SOURCES := $(wildcard user/symbols/*.c user/arch/*.c user/arch/$(ARCH)/*.c 
 	user/util/*.c user/perfdata/*.c) \
 	user/perf/perf_options.c $(addprefix user/unwind/,cfi.c gaps.c go.c rules.c table.c) \
 	$(addprefix user/unwind/,jit_code.c jit_names.c perf_map.c predicates.c) \
-	$(addprefix user/viewer/,bins.c keys.c profile.c script.c) selftests/fuzz/parsers.c
+	$(addprefix user/viewer/,bins.c by_label.c groups.c keys.c profile.c script.c shown.c) \
+	selftests/fuzz/parsers.c
 
 $(O)/fuzz/parsers: $(FUZZ_SOURCES) $(wildcard user/*/*.h selftests/unit/*.h)
 	@mkdir -p $(@D)

@@ -172,6 +172,43 @@ def events(page):
            f"{folded('--event', 'thirds', '--window', '2')} thirds")
 
 
+def says(page):
+    shown = page.ask("document.body.innerText")
+    for wanted in sys.argv[2:]:
+        assert wanted in shown, f"no {wanted!r} in {shown!r}"
+
+
+def labelled(page):
+    expect("the list", text(page, "#list tbody td:last-child"), sys.argv[2])
+    page.click(one("#list tbody button"))
+    expect("the window", text(page, "#chosen"), "Window " + text(page, "#list tbody button"))
+    expect("its label", text(page, "#label"), sys.argv[2])
+    expect("elements made of labels", page.ask("document.querySelectorAll('img').length"), 0)
+    expect("scripts", page.ask("document.scripts.length"), 2)
+    page.screenshot("labelled.png")
+
+
+def overlapping(page):
+    """The windows' labels count from 0 in order of time."""
+    def compare(first, last):
+        chosen = "--label", f"[{first}-{last}]"
+        faults, blocked = folded(*chosen), folded("--blocked", *chosen)
+        expect(chosen, text(page, "#running .total"), f"{faults} page-faults" if faults else "")
+        if blocked:
+            expect_blocked(page, blocked)
+        else:
+            expect(chosen, text(page, "#blocked .total"), "")
+
+    compare(0, 5)
+    page.ask(one("#plot") + ".focus()")
+    for first in range(6):
+        page.press("Home", *["ArrowRight"] * first)
+        compare(first, first)
+        if first < 5:
+            page.press("ArrowRight", modifiers=SHIFT)
+            compare(first, first + 1)
+
+
 def empty(page):
     expect("selected", text(page, "#chosen"), "0 windows")
     page.click(one("#plot"))

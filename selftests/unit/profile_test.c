@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/param.h>
+
 #include "tap.h"
 #include "viewer/profile.h"
 
@@ -20,7 +22,6 @@ static struct kept_window windows[] = {
 /* With keep_samples, the recording is one without windows. */
 static size_t read_script(struct profile *profile, const char *const *records)
 {
-	struct windows_file file = { .windows = { windows, ARRAY_SIZE(windows) } };
 	FILE *stream __fclose = tmpfile();
 
 	while (*records)
@@ -28,7 +29,22 @@ static size_t read_script(struct profile *profile, const char *const *records)
 	rewind(stream);
 	if (profile->keep_samples)
 		return profile_read_plain(profile, stream);
-	return profile_read(profile, stream, &file, 0, file.windows.count);
+	return profile_read(profile, stream, windows, ARRAY_SIZE(windows));
+}
+
+/* How long the chosen windows go on after the group's until_ns; negative if it has none of them. */
+static int64_t beyond(const struct profile *profile, int32_t number, unsigned int chosen)
+{
+	const struct window_group *group = profile->groups.items[number].bytes;
+	const struct lane_edge *starts = profile->lanes.starts;
+	const int32_t lasts[] = { group->own, group->everyone };
+	uint64_t reach = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lasts); i++)
+		for (int at = lasts[i]; at >= 0 && starts[at].lane == starts[lasts[i]].lane; at--)
+			if (chosen & 1U << starts[at].window)
+				reach = MAX(reach, windows[starts[at].window].end_ns);
+	return (int64_t)(reach - group->until_ns);
 }
 
 /* @chosen has a bit for each window. */
@@ -38,13 +54,16 @@ static uint64_t weight(const struct profile *profile, int event, unsigned int ch
 
 	for (size_t i = 0; i < profile->cells.count; i++) {
 		const struct profile_cell *cell = profile->cells.items[i].bytes;
-		const struct key *group = &profile->groups.items[cell->group];
-		unsigned int members = 0;
 
-		for (size_t j = 0; j < group->size / sizeof(int); j++)
-			members |= 1U << ((const int *)group->bytes)[j];
-		if (cell->event == event && (members & chosen))
+		if (cell->event == event && beyond(profile, cell->group, chosen) >= 0)
 			sum += profile->cells.items[i].value;
+	}
+	for (size_t i = 0; event == EVENT_BLOCKED && i < profile->overruns.count; i++) {
+		const struct profile_overrun *overrun = &profile->overruns.items[i];
+		int64_t left = beyond(profile, overrun->group, chosen);
+
+		if (left >= 0 && (uint64_t)left < overrun->ns)
+			sum -= overrun->ns - left;
 	}
 	return sum;
 }

@@ -96,7 +96,7 @@ static void refusals_say_why(void)
 {
 	check_refusal("hello", "is not a windows file");
 	check_refusal(WINDOW(1, 2, 3, ""), "is not a windows file");
-	check_refusal("{\"format\":\"perfgate-windows\",\"version\":2}\n", "is newer");
+	check_refusal("{\"format\":\"perfgate-windows\",\"version\":3}\n", "is newer");
 	check_refusal(HEADER_OF("NaN"), "malformed at line 1");
 	check_refusal(HEADER_OF("0"), "line 1: \"version\"");
 	check_refusal(HEADER "{\"start\n" TOTALS(""), "malformed at line 2");
@@ -106,6 +106,12 @@ static void refusals_say_why(void)
 	check_refusal(HEADER WINDOW(1.5, 2, 3, ""), "line 2: \"start_ns\"");
 	check_refusal(HEADER WINDOW(1, 2, 4294967297, ""), "line 2: \"tid\"");
 	check_refusal(HEADER WINDOW(1, 2, 3, ",\"everyone\":1"), "line 2: \"everyone\"");
+	check_refusal(HEADER WINDOW(1, 2, 3, ",\"label\":1.5"), "line 2: \"label\"");
+	check_refusal(HEADER WINDOW(1, 2, 3, ",\"key\":\"0xg\""), "line 2: \"key\"");
+	check_refusal(HEADER WINDOW(1, 2, 3, ",\"typical\":true"), "line 2: \"typical\"");
+	check_refusal(HEADER WINDOW(1, 2, 3, ",\"sleeping_ns\":4"), "line 2: \"waiting_ns\"");
+	check_refusal(HEADER WINDOW(1, 2, 3, ",\"samples_by_event\":{\"a\":-1}"),
+		      "line 2: \"samples_by_event\"");
 	check_refusal(HEADER TOTALS("[2,3,1],[1,2,1]"), "line 2: \"histogram\"");
 	check_refusal(HEADER TOTALS("[1,2]"), "line 2: \"histogram\"");
 	check_refusal(HEADER TOTALS("[1,2,9223372036854775807],[2,3,1]"), "line 2: \"histogram\"");

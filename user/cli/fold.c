@@ -39,7 +39,7 @@ int fold_main(const struct subcommand *subcommand, char *const *argv)
 
 	view_options_begin(&parser, &options);
 	view_options_add_window(&parser, &options);
-	view_options_add_top(&parser, &options);
+	view_options_add_choices(&parser, &options);
 	parser_add(&parser, &blocked_option, 1, &view.blocked);
 	parser_add(&parser, &event_option, 1, (void *)&view.event);
 	parsed = parser_run(&parser, argv);

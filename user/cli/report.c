@@ -44,7 +44,7 @@ int report_main(const struct subcommand *subcommand, char *const *argv)
 
 	view_options_begin(&parser, &options);
 	parser_add(&parser, &output_option, 1, (void *)&output);
-	view_options_add_top(&parser, &options);
+	view_options_add_choices(&parser, &options);
 	parsed = parser_run(&parser, argv);
 	if (parsed)
 		return parser_exit_status(parsed);

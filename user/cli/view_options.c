@@ -6,6 +6,7 @@
 
 #include "cli/view_options.h"
 #include "util/diag.h"
+#include "viewer/by_label.h"
 
 int view_option_set(const struct cli_option *option, const char *value)
 {
@@ -57,8 +58,19 @@ void view_options_add_window(struct parser *parser, struct view_options *options
 	parser_add(parser, &window, 1, (void *)&options->window);
 }
 
-void view_options_add_top(struct parser *parser, struct view_options *options)
+void view_options_add_choices(struct parser *parser, struct view_options *options)
 {
+	static const struct cli_option label = {
+		.name = "label",
+		.value = "GLOB",
+		.help = "only the windows whose whole label matches",
+		.set = view_option_set,
+	};
+	static const struct cli_option typical = {
+		.name = "typical",
+		.help = "the typical windows, in place of the slow ones",
+		.set = option_set_flag,
+	};
 	struct cli_option top = {
 		.name = "top",
 		.value = "N|all",
@@ -70,6 +82,18 @@ void view_options_add_top(struct parser *parser, struct view_options *options)
 	if (options->default_top != LONG_MAX)
 		top.help = with_default;
 	parser_add(parser, &top, 1, (void *)&options->top);
+	parser_add(parser, &label, 1, (void *)&options->label);
+	parser_add(parser, &typical, 1, &options->typical);
+}
+
+/* The name of an option that narrows the choice of windows, other than --window; or NULL. */
+static const char *narrowing_option(const struct view_options *options)
+{
+	if (options->top)
+		return "top";
+	if (options->label)
+		return "label";
+	return options->typical ? "typical" : NULL;
 }
 
 static int choose_recording(const struct view_options *options, struct view *view)
@@ -85,45 +109,78 @@ static int choose_recording(const struct view_options *options, struct view *vie
 	view->plain = options->takes_plain && is_plain_recording(path);
 	if (!view->plain)
 		return windows_file_load(&view->file, path);
-	if (options->window || options->top)
+	if (options->window || narrowing_option(options))
 		return fail(
 			"--%s chooses among windows, but '%s' was recorded without them\n"
 			"  leave it out to see every sample, or record with --slower-than TIME or --windows",
-			options->window ? "window" : "top", path);
+			options->window ? "window" : narrowing_option(options), path);
+	return 0;
+}
+
+static void choose(struct view *view, size_t index)
+{
+	struct kept_window *windows = view->file.windows.items, chosen = windows[index];
+
+	windows[index] = windows[view->matching];
+	windows[view->matching++] = chosen;
+}
+
+static int choose_by_number(const char *typed, struct view *view)
+{
+	size_t count = view->file.windows.count;
+	long number;
+
+	if (!text_to_number(typed, (long)count, &number) || !number)
+		return fail("there is no window '%s': '%s' has %zu\n"
+			    "  they are numbered from 1, the slowest; see 'perfgate windows'",
+			    typed, view->recording, count);
+	choose(view, number - 1);
+	view->count = 1;
+	view->typical = view_window(view, 0)->typical;
 	return 0;
 }
 
 static int choose_windows(const struct view_options *options, struct view *view)
 {
-	const char *window = options->window, *top = options->top;
-	size_t count = view->file.windows.count;
+	const struct windows_file *file = &view->file;
+	const char *top = options->top;
 	long number = options->default_top;
 
-	if (window) {
-		if (!text_to_number(window, (long)count, &number) || !number)
-			return fail(
-				"there is no window '%s': '%s' has %zu\n"
-				"  they are numbered from 1, the slowest; see 'perfgate windows'",
-				window, view->recording, count);
-		view->first = number - 1;
-		view->count = 1;
-		return 0;
-	}
 	if (top && !strcmp(top, "all"))
 		number = LONG_MAX;
 	else if (top && (!text_to_number(top, LONG_MAX, &number) || !number))
 		return fail("--top '%s' is not a count\n  write --top 50 or --top all", top);
-	view->count = MIN(count, (size_t)number);
+	if (options->typical && !file->typical_one_in)
+		return fail("'%s' has no typical windows\n"
+			    "  record with --slower-than TIME --typical N",
+			    view->recording);
+	if ((options->label || view->by_label) && file->windows.count && !file->labelled)
+		return fail("the windows of '%s' have no labels\n"
+			    "  record with --label VALUE after --in or --from",
+			    view->recording);
+	view->typical = options->typical;
+	view->label = options->label;
+	for (size_t i = 0; i < file->windows.count; i++)
+		if (view_window(view, i)->typical == view->typical &&
+		    (!view->label || label_matches(view_window(view, i), view->label)))
+			choose(view, i);
+	view->top_labels = number;
+	view->count = view->by_label ? view->matching : MIN(view->matching, (size_t)number);
 	return 0;
 }
 
 int view_open(struct view *view, const struct view_options *options)
 {
-	if (options->window && options->top)
-		return fail("--window and --top both choose the windows\n  give one of them");
+	const char *other = view->by_label ? "by" : narrowing_option(options);
+
+	if (options->window && other)
+		return fail("--window and --%s both choose the windows\n  give one of them", other);
 	/* If we inherited SIGCHLD as ignored, perf's exit status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
-	return choose_recording(options, view) ?: choose_windows(options, view);
+	if (choose_recording(options, view))
+		return -1;
+	return options->window ? choose_by_number(options->window, view)
+			       : choose_windows(options, view);
 }
 
 void view_free(struct view *view)

@@ -12,13 +12,15 @@ struct view_options {
 	/* Can this viewer show a recording that has no windows? */
 	bool takes_plain;
 	/* As typed, or NULL. */
-	const char *input, *window, *top;
+	const char *input, *window, *top, *label;
+	bool typical;
 };
 
 /* Start @parser for a viewer, with --input. */
 void view_options_begin(struct parser *parser, struct view_options *options);
 void view_options_add_window(struct parser *parser, struct view_options *options);
-void view_options_add_top(struct parser *parser, struct view_options *options);
+/* --top, --label and --typical. */
+void view_options_add_choices(struct parser *parser, struct view_options *options);
 
 /* A set() whose target is a const char *. It refuses an empty value, and a second one. */
 int view_option_set(const struct cli_option *option, const char *value);

@@ -1,8 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line of perfgate windows. */
+#include <string.h>
+
 #include "cli/print.h"
 #include "cli/view_options.h"
 #include "util/diag.h"
+
+static int set_by(const struct cli_option *option, const char *value)
+{
+	if (strcmp(value, "label") != 0)
+		return fail("windows cannot be grouped by '%s'\n  write --by label", value);
+	return option_set_flag(option, NULL);
+}
+
+static const struct cli_option by_option = {
+	.name = "by",
+	.value = "label",
+	.help = "a row for each label, with its count, total and percentiles",
+	.set = set_by,
+};
 
 int windows_main(const struct subcommand *subcommand, char *const *argv)
 {
@@ -16,7 +32,8 @@ int windows_main(const struct subcommand *subcommand, char *const *argv)
 
 	view_options_begin(&parser, &options);
 	view_options_add_window(&parser, &options);
-	view_options_add_top(&parser, &options);
+	view_options_add_choices(&parser, &options);
+	parser_add(&parser, &by_option, 1, &view.by_label);
 	json_option_add(&parser, &view.json);
 	parsed = parser_run(&parser, argv);
 	if (parsed)

@@ -62,6 +62,7 @@ _perfgate_value() {
 	--sampling:*) _perfgate_words per-task per-cpu ;;
 	--engine:*) _perfgate_words patch module bpf ;;
 	--call-graph:*) _perfgate_words fp dwarf lbr ;;
+	--by:*) _perfgate_words label ;;
 	--top:*) _perfgate_words all ;;
 	--app:* | *:FILE | *:'<file>') _filedir ;;
 	*:OBJECT) _filedir o ;;

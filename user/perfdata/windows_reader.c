@@ -48,6 +48,24 @@ static uint64_t get_count(struct members *members, const char *key)
 	return json_integer_value(value);
 }
 
+static bool has(const struct members *members, const char *key)
+{
+	return json_object_get(members->object, key);
+}
+
+static int64_t get_count_or(struct members *members, const char *key, int64_t otherwise)
+{
+	return has(members, key) ? (int64_t)get_count(members, key) : otherwise;
+}
+
+/* Only a label may hold a zero byte. */
+static const char *text_of(const json_t *value)
+{
+	const char *text = json_string_value(value);
+
+	return text && strlen(text) == json_string_length(value) ? text : NULL;
+}
+
 static int get_id(struct members *members, const char *key)
 {
 	uint64_t id = get_count(members, key);
@@ -58,7 +76,7 @@ static int get_id(struct members *members, const char *key)
 
 static const char *get_text(struct members *members, const char *key)
 {
-	const char *text = json_string_value(json_object_get(members->object, key));
+	const char *text = text_of(json_object_get(members->object, key));
 
 	require(members, key, text);
 	return text ?: "";
@@ -86,17 +104,96 @@ static const char *get_outcome(struct members *members)
 
 static void take_header(struct windows_file *file, struct members *members)
 {
-	require(members, "version", get_count(members, "version"));
+	require(members, "version", get_count(members, "version") >= 1);
 	file->id = xstrdup(get_text(members, "id"));
 	file->triggers = xstrdup(get_text(members, "triggers"));
 	file->scope = xstrdup(get_text(members, "scope"));
 	file->slower_than_ns = get_count(members, "slower_than_ns");
 	file->start_ns = get_count(members, "start_ns");
+	file->start_unix_ns = get_count_or(members, "start_unix_ns", 0);
+	file->typical_one_in = get_count_or(members, "typical", 0);
+	file->lower_bounds = get_flag(members, "lower_bounds");
+	if (file->lower_bounds)
+		file->period_ns = get_count(members, "period_ns");
+}
+
+static void take_label(struct kept_window *window, struct members *members)
+{
+	json_t *label = json_object_get(members->object, "label");
+
+	require(members, "label", !label || json_is_string(label) || json_is_integer(label));
+	window->label = json_incref(label);
+	window->label_cut = get_flag(members, "label_cut");
+	window->label_unreadable = get_flag(members, "label_unreadable");
+	require(members, "label_unreadable", !label || !window->label_unreadable);
+}
+
+static uint64_t get_key(struct members *members)
+{
+	const char *digits = text_after(get_text(members, "key"), "0x") ?: "";
+	size_t length = strspn(digits, "0123456789abcdefABCDEF");
+
+	require(members, "key", length && length <= 2 * sizeof(uint64_t) && !digits[length]);
+	return strtoull(digits, NULL, 16);
+}
+
+static size_t index_of_event(struct windows_file *file, const char *name)
+{
+	const json_t *known = json_object_get(file->event_indexes, name);
+
+	if (known)
+		return json_integer_value(known);
+	if (!file->event_indexes)
+		file->event_indexes = json_object();
+	json_object_set_new(file->event_indexes, name,
+			    json_integer((json_int_t)file->events.count));
+	strings_add(&file->events, name);
+	return file->events.count - 1;
+}
+
+static struct event_samples *get_samples_by_event(struct windows_file *file,
+						  struct members *members)
+{
+	json_t *all = json_object_get(members->object, "samples_by_event"), *count;
+	struct event_samples *list = xzalloc((json_object_size(all) + 1) * sizeof(*list));
+	const char *name;
+	size_t used = 0;
+
+	require(members, "samples_by_event", json_is_object(all));
+	json_object_foreach(all, name, count) {
+		require(members, "samples_by_event", is_count(count));
+		if (json_integer_value(count))
+			list[used++] = (struct event_samples){ index_of_event(file, name),
+							       json_integer_value(count) };
+	}
+	return list;
+}
+
+/* The keys that the first release did not write. */
+static void take_story(struct windows_file *file, struct kept_window *window,
+		       struct members *members)
+{
+	window->start_unix_ns = get_count_or(members, "start_unix_ns", 0);
+	window->typical = get_flag(members, "typical");
+	require(members, "typical", !window->typical || file->typical_one_in);
+	file->typical_listed += window->typical;
+	take_label(window, members);
+	file->labelled |= window->label || window->label_unreadable;
+	window->keyed = has(members, "key");
+	if (window->keyed)
+		window->key = get_key(members);
+	window->off_cpu_split = has(members, "sleeping_ns") || has(members, "waiting_ns");
+	if (window->off_cpu_split) {
+		window->sleeping_ns = get_count(members, "sleeping_ns");
+		window->waiting_ns = get_count(members, "waiting_ns");
+	}
+	if (has(members, "samples_by_event"))
+		window->by_event = get_samples_by_event(file, members);
 }
 
 static void take_window(struct windows_file *file, struct members *members)
 {
-	struct kept_window window;
+	struct kept_window window = {};
 
 	window.start_ns = get_count(members, "start_ns");
 	window.end_ns = get_count(members, "end_ns");
@@ -111,6 +208,7 @@ static void take_window(struct windows_file *file, struct members *members)
 	window.outcome = get_outcome(members);
 	window.everyone = get_flag(members, "everyone");
 	window.inherited = get_flag(members, "inherited");
+	take_story(file, &window, members);
 	list_add(&file->windows, window);
 }
 
@@ -136,6 +234,19 @@ static bool take_bucket(struct windows_file *file, const json_t *row)
 	return true;
 }
 
+static void take_warnings(struct windows_file *file, struct members *members)
+{
+	const json_t *warnings = json_object_get(members->object, "warnings");
+
+	require(members, "warnings", !warnings || json_is_array(warnings));
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		const char *text = text_of(json_array_get(warnings, i));
+
+		require(members, "warnings", text);
+		strings_add(&file->warnings, text ?: "");
+	}
+}
+
 static void take_totals(struct windows_file *file, struct members *members)
 {
 	const json_t *histogram = json_object_get(members->object, "histogram");
@@ -146,6 +257,11 @@ static void take_totals(struct windows_file *file, struct members *members)
 	file->kept = get_count(members, "kept");
 	file->lost_windows = get_count(members, "lost_windows");
 	file->lost_samples = get_count(members, "lost_samples");
+	file->typical = get_count_or(members, "typical", -1);
+	require(members, "typical", file->typical <= (int64_t)file->kept);
+	file->abandoned = get_count_or(members, "abandoned", -1);
+	file->unreadable_labels = get_count_or(members, "unreadable_labels", -1);
+	take_warnings(file, members);
 	require(members, "histogram", json_is_array(histogram));
 	for (size_t i = 0; i < json_array_size(histogram); i++)
 		require(members, "histogram", take_bucket(file, json_array_get(histogram, i)));
@@ -153,7 +269,7 @@ static void take_totals(struct windows_file *file, struct members *members)
 
 static char *check_format(const json_t *header)
 {
-	const char *format = json_string_value(json_object_get(header, "format"));
+	const char *format = text_of(json_object_get(header, "format"));
 	json_int_t version = json_integer_value(json_object_get(header, "version"));
 
 	if (!format || strcmp(format, WINDOWS_FORMAT) != 0)
@@ -176,7 +292,8 @@ static char *bad_line(size_t number, const char *cause)
 static char *take_line(struct windows_file *file, const char *line, size_t length, size_t number)
 {
 	json_error_t error;
-	json_auto_t *object = json_loadb(line, length, JSON_REJECT_DUPLICATES, &error);
+	json_auto_t *object =
+		json_loadb(line, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
 	struct members members = { .object = json_object_get(object, "totals") };
 	char *cause __free = NULL;
 
@@ -209,11 +326,13 @@ static int slowest_first(const void *first, const void *second)
 {
 	const struct kept_window *a = first, *b = second;
 
+	if (a->typical != b->typical)
+		return a->typical - b->typical;
 	if (kept_window_ns(a) != kept_window_ns(b))
 		return kept_window_ns(a) > kept_window_ns(b) ? -1 : 1;
 	if (a->start_ns != b->start_ns)
 		return a->start_ns < b->start_ns ? -1 : 1;
-	return a->tid - b->tid;
+	return a->tid - b->tid ?: (a->key > b->key) - (a->key < b->key);
 }
 
 char *windows_file_parse(struct windows_file *file, FILE *stream)
@@ -241,6 +360,8 @@ char *windows_file_parse(struct windows_file *file, FILE *stream)
 	if (file->windows.count)
 		qsort(file->windows.items, file->windows.count, sizeof(*file->windows.items),
 		      slowest_first);
+	for (size_t i = 0; i < file->windows.count; i++)
+		file->windows.items[i].number = i + 1;
 	return NULL;
 }
 
@@ -390,8 +511,14 @@ int windows_file_load(struct windows_file *file, const char *recording)
 
 void windows_file_free(struct windows_file *file)
 {
-	for (size_t i = 0; i < file->windows.count; i++)
+	for (size_t i = 0; i < file->windows.count; i++) {
 		free(file->windows.items[i].thread);
+		free(file->windows.items[i].by_event);
+		json_decref(file->windows.items[i].label);
+	}
+	strings_free(&file->events);
+	json_decref(file->event_indexes);
+	strings_free(&file->warnings);
 	free(file->windows.items);
 	free(file->histogram.items);
 	free(file->id);

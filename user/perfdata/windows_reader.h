@@ -3,18 +3,39 @@
 #ifndef PERFGATE_PERFDATA_WINDOWS_READER_H
 #define PERFGATE_PERFDATA_WINDOWS_READER_H
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
+#include "util/list.h"
+
+struct event_samples {
+	/* An index of the file's events. */
+	size_t event;
+	uint64_t count;
+};
+
 struct kept_window {
+	/* From 1 for the slowest. Typical windows come after all the others. */
+	size_t number;
 	uint64_t start_ns, end_ns;
 	uint64_t on_cpu_ns, off_cpu_ns;
 	uint64_t samples, blocked_samples;
+	/* 0 if unknown. */
+	uint64_t start_unix_ns;
+	/* Set if off_cpu_split is. */
+	uint64_t sleeping_ns, waiting_ns;
+	/* Set if keyed is. */
+	uint64_t key;
+	/* NULL if the file does not say. It ends with a count of 0. */
+	struct event_samples *by_event;
+	/* NULL, an integer, or a string that may hold zero bytes. */
+	json_t *label;
 	char *thread;
 	const char *outcome;
 	int pid, tid;
-	bool everyone, inherited;
+	bool everyone, inherited, typical, keyed, off_cpu_split, label_cut, label_unreadable;
 };
 
 struct duration_bucket {
@@ -25,7 +46,16 @@ struct duration_bucket {
 struct windows_file {
 	char *id, *triggers, *scope;
 	uint64_t slower_than_ns, start_ns;
-	/* Slowest first. A window's number is its index plus one. */
+	/* Each is 0 if the file does not say. */
+	uint64_t start_unix_ns, typical_one_in, period_ns;
+	bool lower_bounds;
+	/* Does any window have a label, readable or not? */
+	bool labelled;
+	size_t typical_listed;
+	/* The events that windows have samples of, and an object that gives each name's index. */
+	struct strings events;
+	json_t *event_indexes;
+	/* In order of number. */
 	struct {
 		struct kept_window *items;
 		size_t count;
@@ -33,6 +63,10 @@ struct windows_file {
 	/* If false, the file was cut off, and the members below are not set. */
 	bool complete;
 	uint64_t end_ns, total, kept, lost_windows, lost_samples;
+	/* Each is -1 if the file does not say. */
+	int64_t typical, abandoned, unreadable_labels;
+	/* The recorder's. */
+	struct strings warnings;
 	struct {
 		struct duration_bucket *items;
 		size_t count;

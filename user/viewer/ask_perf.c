@@ -233,7 +233,7 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 	/* This spares perf the unwinding of the other windows. */
 	if (view->count == 1) {
 		ADD_WORDS(&child, "--time");
-		strings_take(&child.argv, time_range(&view->file.windows.items[view->first]));
+		strings_take(&child.argv, time_range(view_window(view, 0)));
 	}
 	add_words(&child, (const char *const *)view->script_options);
 	if (ask_for_order(profile) || child_start(&child))
@@ -242,7 +242,7 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 		skipped = profile_read_plain(profile, child.output);
 	else
 		skipped =
-			profile_read(profile, child.output, &view->file, view->first, view->count);
+			profile_read(profile, child.output, view->file.windows.items, view->count);
 	if (child_finish(&child, view))
 		return -1;
 	if (skipped)

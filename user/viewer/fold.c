@@ -6,6 +6,7 @@
 #include "util/diag.h"
 #include "util/text.h"
 #include "viewer/ask_perf.h"
+#include "viewer/notes.h"
 
 /* The sampled events but number @except, as "a, b"; to be freed. */
 static char *list_events(const struct profile *profile, int except)
@@ -122,7 +123,9 @@ static void explain_no_stacks(const struct view *view, const struct profile *pro
 	/* ask_perf_for_stacks() has said so. */
 	if (view->plain && !profile->nodes.count)
 		return;
-	if (!view->plain && !view->count)
+	if (!view->count && view->file.windows.count)
+		diag_note("no window is chosen\n  'perfgate windows' lists those that were kept");
+	else if (!view->plain && !view->count)
 		diag_note("no window was kept\n  'perfgate windows' shows how long they lasted");
 	else if (view->blocked)
 		diag_note("no blocked stack to fold\n  leave out --blocked for those on the CPU");
@@ -136,11 +139,16 @@ static void explain_no_stacks(const struct view *view, const struct profile *pro
 int view_fold(const struct view *view)
 {
 	struct profile profile __cleanup(profile_free) = {};
+	struct strings notes __cleanup(strings_free) = {};
 	int event;
 
 	if (ask_perf_for_events(view, &profile) || choose_event(view, &profile, &event) ||
 	    ask_perf_for_stacks(view, &profile))
 		return -1;
+	notes_warn_as_recorded(view);
+	notes_add(&notes, view);
+	for (size_t i = 0; i < notes.count; i++)
+		diag_note("%s", notes.items[i]);
 	if (!print_stacks(&profile, event))
 		explain_no_stacks(view, &profile, event);
 	return 0;

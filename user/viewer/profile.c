@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "util/text.h"
-#include "util/intervals.h"
 #include "viewer/profile.h"
 #include "viewer/script.h"
 
@@ -12,15 +11,12 @@ struct blocked_thread {
 	int tid;
 	int32_t node;
 	uint64_t since_ns;
+	struct window_group group;
 	bool pending;
 };
 
 struct weigher {
 	struct profile *profile;
-	const struct kept_window *windows;
-	struct intervals index;
-	/* The result of the latest search of the index. */
-	struct ints *found;
 	/* Gives each thread its index in the list of blocked threads. */
 	struct keys tids;
 	struct {
@@ -73,44 +69,35 @@ static int32_t add_stack(struct profile *profile, const struct strings *frames)
 	return node.parent;
 }
 
-/* Add @weight to the group of windows that the latest search found. */
-static void add_weight(struct weigher *weigher, int32_t event, int32_t node, uint64_t weight)
+/* Returns the group's number. */
+static int32_t add_weight(struct profile *profile, const struct window_group *group, int32_t event,
+			  int32_t node, uint64_t weight)
 {
-	struct profile *profile = weigher->profile;
 	struct profile_cell cell = { .event = event, .node = node };
 
-	if (!weight)
-		return;
-	cell.group = (int32_t)keys_number(&profile->groups, weigher->found->items,
-					  weigher->found->count * sizeof(*weigher->found->items));
+	cell.group = (int32_t)keys_number(&profile->groups, group, sizeof(*group));
 	*keys_value(&profile->cells, &cell, sizeof(cell)) += weight;
+	return cell.group;
 }
 
 /* The thread is back on a CPU. Each window gets the blocked time up to its own end. */
-static void end_blocked_time(struct weigher *weigher, struct blocked_thread *thread,
+static void end_blocked_time(struct profile *profile, struct blocked_thread *thread,
 			     uint64_t back_ns)
 {
-	uint64_t from = thread->since_ns;
-	struct ints *found;
+	const struct window_group *group = &thread->group;
+	uint64_t end_ns;
+	int32_t number;
 
 	if (!thread->pending)
 		return;
 	thread->pending = false;
-	found = intervals_find(&weigher->index, thread->tid, from);
-	weigher->found = found;
-	while (found->count && from < back_ns) {
-		uint64_t until = back_ns;
-		size_t left = 0;
-
-		for (size_t i = 0; i < found->count; i++)
-			until = MIN(until, weigher->windows[found->items[i]].end_ns);
-		add_weight(weigher, EVENT_BLOCKED, thread->node, until - from);
-		for (size_t i = 0; i < found->count; i++)
-			if (weigher->windows[found->items[i]].end_ns > until)
-				found->items[left++] = found->items[i];
-		found->count = left;
-		from = until;
-	}
+	end_ns = MIN(back_ns, group_reach(&profile->lanes, group));
+	if (end_ns <= thread->since_ns)
+		return;
+	number = add_weight(profile, group, EVENT_BLOCKED, thread->node, end_ns - thread->since_ns);
+	if (end_ns > group->until_ns)
+		list_add(&profile->overruns, (struct profile_overrun){ number, thread->node,
+								       end_ns - group->until_ns });
 }
 
 static struct blocked_thread *blocked_thread_of(struct weigher *weigher, int tid)
@@ -127,12 +114,11 @@ static void take_switch(struct weigher *weigher, const struct script_record *rec
 	struct blocked_thread *thread = blocked_thread_of(weigher, record->tid);
 
 	/* A second switch-out implies a switch-in, even if its record was lost. */
-	end_blocked_time(weigher, thread, record->time_ns);
+	end_blocked_time(weigher->profile, thread, record->time_ns);
 	/* Thread 0 is every CPU's idle task, which waits for nothing. */
 	if (!record->event || record->tid <= 0)
 		return;
-	weigher->found = intervals_find(&weigher->index, record->tid, record->time_ns);
-	if (!weigher->found->count)
+	if (!group_find(&weigher->profile->lanes, record->tid, record->time_ns, &thread->group))
 		return;
 	thread->pending = true;
 	thread->since_ns = record->time_ns;
@@ -143,47 +129,33 @@ static void take_record(void *context, const struct script_record *record)
 {
 	struct weigher *weigher = context;
 	struct profile *profile = weigher->profile;
+	struct window_group group;
 	int event;
 
 	if (!record->event || is_switch_event(record->event)) {
 		take_switch(weigher, record);
 		return;
 	}
-	weigher->found = intervals_find(&weigher->index, record->tid, record->time_ns);
-	if (!weigher->found->count)
+	if (!group_find(&profile->lanes, record->tid, record->time_ns, &group))
 		return;
 	/* perf script may make up events that the recording does not list. */
 	profile_add_event(profile, record->event);
 	event = profile_find_event(profile, record->event);
-	if (event >= 0)
-		add_weight(weigher, event, add_stack(profile, &record->frames), record->period);
+	if (event >= 0 && record->period)
+		add_weight(profile, &group, event, add_stack(profile, &record->frames),
+			   record->period);
 }
 
-static void index_windows(struct intervals *index, const struct windows_file *file, size_t first,
-			  size_t count)
+size_t profile_read(struct profile *profile, FILE *script, const struct kept_window *windows,
+		    size_t count)
 {
-	intervals_reset(index, count);
-	for (size_t i = first; i < first + count; i++) {
-		const struct kept_window *window = &file->windows.items[i];
-		uint32_t tid = window->everyone ? EVERYONE : (uint32_t)window->tid;
-
-		intervals_add(index,
-			      (struct interval){ window->start_ns, window->end_ns, tid, (int)i });
-	}
-	intervals_index(index);
-}
-
-size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
-		    size_t first, size_t count)
-{
-	struct weigher weigher = { .profile = profile, .windows = file->windows.items };
+	struct weigher weigher = { .profile = profile };
 	size_t skipped;
 
-	index_windows(&weigher.index, file, first, count);
+	lanes_make(&profile->lanes, windows, count);
 	skipped = script_parse(script, false, take_record, &weigher);
 	for (size_t i = 0; i < weigher.blocked_threads.count; i++)
-		end_blocked_time(&weigher, &weigher.blocked_threads.items[i], UINT64_MAX);
-	intervals_free(&weigher.index);
+		end_blocked_time(profile, &weigher.blocked_threads.items[i], UINT64_MAX);
 	keys_free(&weigher.tids);
 	free(weigher.blocked_threads.items);
 	return skipped;
@@ -246,6 +218,8 @@ size_t profile_read_plain(struct profile *profile, FILE *script)
 void profile_free(struct profile *profile)
 {
 	free(profile->samples.items);
+	free(profile->overruns.items);
+	lanes_free(&profile->lanes);
 	strings_free(&profile->events);
 	keys_free(&profile->frames);
 	keys_free(&profile->nodes);

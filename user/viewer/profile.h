@@ -9,6 +9,7 @@
 
 #include "perfdata/windows_reader.h"
 #include "util/list.h"
+#include "viewer/groups.h"
 #include "viewer/keys.h"
 
 #define NO_PARENT (-1)
@@ -21,6 +22,15 @@ struct profile_node {
 
 struct profile_cell {
 	int32_t group, event, node;
+};
+
+/*
+ * A wait went on for @ns after its group's until_ns. Its cell has that time too, so a choice of
+ * windows that ends sooner must take some back.
+ */
+struct profile_overrun {
+	int32_t group, node;
+	uint64_t ns;
 };
 
 /* For EVENT_BLOCKED, the weight is the nanoseconds that the thread then stayed off the CPU. */
@@ -41,10 +51,15 @@ struct profile {
 	/* Strings that start with an enum frame_kind. */
 	struct keys frames;
 	struct keys nodes;
-	/* Arrays of int, the indexes of windows. */
+	struct lanes lanes;
+	/* Of struct window_group. */
 	struct keys groups;
 	/* The value is the sum of the periods, or nanoseconds for EVENT_BLOCKED. */
 	struct keys cells;
+	struct {
+		struct profile_overrun *items;
+		size_t count;
+	} overruns;
 	struct {
 		struct profile_sample *items;
 		size_t count;
@@ -61,11 +76,11 @@ void profile_add_event(struct profile *profile, const char *name);
 int profile_find_event(const struct profile *profile, const char *name);
 
 /*
- * Weigh perf script's output for @count windows, from index @first.
+ * Weigh perf script's output for these windows.
  * Returns the number of lines that could not be parsed.
  */
-size_t profile_read(struct profile *profile, FILE *script, const struct windows_file *file,
-		    size_t first, size_t count);
+size_t profile_read(struct profile *profile, FILE *script, const struct kept_window *windows,
+		    size_t count);
 /*
  * The same for a recording without windows. With keep_samples this fills in the samples, and
  * otherwise the cells, all in group 0.

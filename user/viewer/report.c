@@ -7,10 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "perfdata/windows_format.h"
 #include "util/diag.h"
 #include "util/text.h"
 #include "viewer/ask_perf.h"
 #include "viewer/bins.h"
+#include "viewer/notes.h"
+#include "viewer/shown.h"
 #include "viewer/summary.h"
 
 struct report {
@@ -69,16 +72,6 @@ static json_t *node_to_json(const struct key *key)
 	return json_pack("[ii]", node->parent, node->frame);
 }
 
-static json_t *group_to_json(const struct key *key)
-{
-	const int *windows = key->bytes;
-	json_t *group = json_array();
-
-	for (size_t i = 0; i < key->size / sizeof(*windows); i++)
-		json_array_append_new(group, json_integer(windows[i]));
-	return group;
-}
-
 static json_t *cell_to_json(const struct key *key)
 {
 	const struct profile_cell *cell = key->bytes;
@@ -95,14 +88,55 @@ static void write_table(FILE *out, const char *name, const struct keys *keys,
 	fputc(']', out);
 }
 
+/* A clock's reading may not fit in a JavaScript number, so times count from the start. */
+static void write_groups(FILE *out, const struct view *view, const struct profile *profile)
+{
+	const struct lane_edge *starts = profile->lanes.starts;
+	uint64_t zero = view->file.start_ns;
+
+	fputs(",\n\"lanes\":[", out);
+	for (size_t i = 0; i < profile->lanes.count; i++)
+		fprintf(out, "%s[%zu,%d,%" PRId64 "]", i ? "," : "", starts[i].window,
+			!i || starts[i].lane != starts[i - 1].lane,
+			(int64_t)(view_window(view, starts[i].window)->end_ns - zero));
+	fputs("],\n\"groups\":[", out);
+	for (size_t i = 0; i < profile->groups.count; i++) {
+		const struct window_group *group = profile->groups.items[i].bytes;
+
+		fprintf(out, "%s[%d,%d,%" PRId64 "]", i ? "," : "", group->own, group->everyone,
+			(int64_t)(group->until_ns - zero));
+	}
+	fputs("],\n\"overruns\":[", out);
+	for (size_t i = 0; i < profile->overruns.count; i++) {
+		const struct profile_overrun *overrun = &profile->overruns.items[i];
+
+		fprintf(out, "%s[%d,%d,%" PRIu64 "]", i ? "," : "", overrun->group, overrun->node,
+			overrun->ns);
+	}
+	fputc(']', out);
+}
+
+static json_t *window_to_json(const struct view *view, size_t index)
+{
+	json_t *window = summary_of_window(view, index);
+	char *label __free = shown_label(view_window(view, index));
+
+	/* A key is often an address, and the page holds none. */
+	json_object_del(window, "key");
+	json_object_del(window, "start_unix_ns");
+	if (view->file.labelled)
+		json_object_set_new(window, "label", json_string(label));
+	return window;
+}
+
 static void write_windows(FILE *out, const struct view *view, const struct profile *profile)
 {
 	write_value(out, "{\"summary\":", summary_of_file(view));
 	fputs(",\n\"windows\":[", out);
 	for (size_t i = 0; i < view->count; i++)
-		write_value(out, i ? ",\n" : "", summary_of_window(view, i));
+		write_value(out, i ? ",\n" : "", window_to_json(view, i));
 	fputc(']', out);
-	write_table(out, "groups", &profile->groups, group_to_json);
+	write_groups(out, view, profile);
 }
 
 static json_t *count_to_json(const struct key *key)
@@ -164,6 +198,29 @@ static int write_to(int fd, const struct report *report)
 	return fclose(out) || failed ? -1 : 0;
 }
 
+/* The permissions that give nobody more of a page in @page_group than of the file at @path. */
+static mode_t as_private_as(const char *path, gid_t page_group)
+{
+	struct stat st;
+
+	if (stat(path, &st) || st.st_gid != page_group)
+		return 0600;
+	return 0600 | (st.st_mode & 0066);
+}
+
+/* Labels are the data of the program's users. */
+static mode_t allowed_mode(const struct view *view, int page)
+{
+	char *windows __free = xformat("%s" WINDOWS_SUFFIX, view->recording);
+	struct stat st;
+
+	if (!view->file.labelled)
+		return 0777;
+	if (fstat(page, &st))
+		return 0600;
+	return as_private_as(view->recording, st.st_gid) & as_private_as(windows, st.st_gid);
+}
+
 /* A reader sees the old page or the new one, and a failure leaves the old one. */
 static int replace(const struct report *report)
 {
@@ -178,7 +235,7 @@ static int replace(const struct report *report)
 	umask(mask);
 	if (fd < 0)
 		return -1;
-	fchmod(fd, stat(path, &st) ? 0666 & ~mask : st.st_mode & 0777);
+	fchmod(fd, (stat(path, &st) ? 0666 & ~mask : st.st_mode) & allowed_mode(report->view, fd));
 	if (!write_to(fd, report) && !rename(temporary, path))
 		return 0;
 	error = errno;
@@ -211,9 +268,10 @@ int view_report(const struct view *view)
 	struct profile *profile = &report.profile;
 	size_t shown;
 
-	if (view->count < view->file.windows.count)
+	notes_warn_as_recorded(view);
+	if (view->count < view->matching)
 		diag_warn("the page has only the slowest %zu of %zu windows\n  --top changes that",
-			  view->count, view->file.windows.count);
+			  view->count, view->matching);
 	profile->keep_samples = view->plain;
 	if (ask_perf_for_events(view, profile) || ask_perf_for_stacks(view, profile))
 		return -1;
@@ -227,7 +285,9 @@ int view_report(const struct view *view)
 		return fail("cannot write '%s': %s\n  name another file with -o", view->output,
 			    strerror(errno));
 	shown = view->plain ? profile->samples.count : view->count;
-	diag_note("wrote '%s', with %zu %s%s; open it in a browser", view->output, shown,
-		  view->plain ? "sample" : "window", plural(shown));
+	diag_note("wrote '%s', with %zu %s%s%s; open it in a browser%s", view->output, shown,
+		  view->typical ? "typical " : "", view->plain ? "sample" : "window", plural(shown),
+		  view->file.labelled ? "\n  it holds labels, so it is as private as the recording"
+				      : "");
 	return 0;
 }

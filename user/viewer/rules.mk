@@ -4,7 +4,7 @@ PAGE := user/viewer/page
 FLAME_SCRIPTS := $(addprefix $(PAGE)/,text.js stacks.js flame.js)
 
 $(O)/generated/page.html: $(addprefix $(PAGE)/,assemble page.html page.css) $(FLAME_SCRIPTS) \
-		$(addprefix $(PAGE)/,plot.js overview.js main.js)
+		$(addprefix $(PAGE)/,groups.js plot.js overview.js main.js)
 	@mkdir -p $(@D)
 	$^ >$@
 

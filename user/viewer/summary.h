@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "viewer/by_label.h"
 #include "viewer/view.h"
 
 /* The warnings given so far. */
@@ -12,5 +13,6 @@ json_t *summary_of_warnings(void);
 /* Everything but the windows themselves. */
 json_t *summary_of_file(const struct view *view);
 json_t *summary_of_window(const struct view *view, size_t index);
+json_t *summary_of_label(const struct label_group *group);
 
 #endif

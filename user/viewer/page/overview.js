@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // What the page says of the whole recording, whatever is selected.
 
-function showFigures({ totals, listed }, windows) {
-	const figures = [["windows", totals ? count(totals.windows) : "unknown"],
-		["kept", count(totals?.kept ?? listed)]];
+function showFigures({ totals, listed, lower_bounds, matching }, windows) {
+	const figures = [[lower_bounds ? "calls seen" : "windows", totals ? count(totals.windows) : "unknown"],
+		["kept", count(totals ? totals.kept - (totals.typical ?? 0) : listed)]];
 
+	for (const key of ["typical", "abandoned", "unreadable_labels"])
+		if (totals?.[key])
+			figures.push([key.replace("_", " "), count(totals[key])]);
 	for (const [name, { approximate_ns }] of Object.entries(totals?.percentiles ?? {}))
-		figures.push([`${name}, approx.`, duration(approximate_ns)]);
+		figures.push([`${name}, approx.`, wall(approximate_ns)]);
 	if (windows.length)
-		figures.push(["slowest", duration(windows[0].wall_ns)]);
+		figures.push([matching < listed ? "slowest shown" : "slowest", wall(windows[0].wall_ns)]);
 	for (const [name, value] of figures)
 		byId("figures").appendChild(element("div")).append(element("dt", name), element("dd", value));
 }
@@ -46,6 +49,10 @@ function showOverview(summary, windows) {
 	byId("subtitle").textContent = visible(`${summary.recording} · ${kept}`);
 	for (const warning of summary.warnings)
 		byId("warnings").append(element("p", warning.replace(/\n +/, ". "), "warning"));
+	for (const note of summary.notes)
+		byId("warnings").append(element("p", note, "note"));
+	if (summary.lower_bounds)
+		byId("histogram-title").textContent = "Calls seen";
 	showFigures(summary, windows);
 	showHistogram(summary);
 }

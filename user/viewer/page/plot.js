@@ -88,7 +88,7 @@ class Plot {
 		const running = colour("running"), blocked = colour("blocked");
 
 		for (const { window, x, y } of this.points) {
-			pen.globalAlpha = this.flags[window.number - 1] ? 0.85 : 0.35;
+			pen.globalAlpha = this.flags[window.index] ? 0.85 : 0.35;
 			pen.fillStyle = window.on_cpu_ns >= window.off_cpu_ns ? running : blocked;
 			// Squares are several times quicker, and at this size look the same.
 			if (many) {
@@ -106,7 +106,7 @@ class Plot {
 		let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
 
 		for (const { window, x, y } of this.points) {
-			if (!this.flags[window.number - 1])
+			if (!this.flags[window.index])
 				continue;
 			[left, right] = [Math.min(left, x), Math.max(right, x)];
 			[top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
@@ -140,7 +140,7 @@ class Plot {
 
 	show(chosen, flags) {
 		Object.assign(this, { chosen, flags });
-		if (!flags[this.cursor?.number - 1] || !flags[this.anchor?.number - 1] || chosen.length === 1)
+		if (!flags[this.cursor?.index] || !flags[this.anchor?.index] || chosen.length === 1)
 			this.cursor = this.anchor = chosen[0];
 		if (this.magnified && chosen.some(({ at, wall_ns }) => !this.inView(this.x(at), this.y(wall_ns))))
 			this.frame(this.windows);
@@ -170,8 +170,8 @@ class Plot {
 		const { drag } = this, window = !drag && this.nearest(x, y);
 
 		if (window)
-			showTip(clientX, clientY, [`Window ${window.number}`, threadOf(window),
-				timesOf(window.wall_ns, window.on_cpu_ns, window.off_cpu_ns)]);
+			showTip(clientX, clientY, [`Window ${window.number}`, window.label, threadOf(window),
+				timesOf(window.wall_ns, window.on_cpu_ns, window.off_cpu_ns)].filter(Boolean));
 		else
 			hideTip();
 		if (!drag || (!drag.box && Math.hypot(x - drag.x, y - drag.y) < SHORTEST_DRAG))
@@ -215,8 +215,8 @@ class Plot {
 		const moves = {
 			ArrowLeft: byTime[byTime.indexOf(this.cursor) - 1],
 			ArrowRight: byTime[byTime.indexOf(this.cursor) + 1],
-			ArrowUp: windows[this.cursor?.number - 2],
-			ArrowDown: windows[this.cursor?.number],
+			ArrowUp: windows[this.cursor?.index - 1],
+			ArrowDown: windows[this.cursor?.index + 1],
 			Home: byTime[0],
 			End: byTime.at(-1),
 		};

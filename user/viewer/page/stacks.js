@@ -7,7 +7,7 @@ const FRAME_KINDS = { t: "thread", u: "user", k: "kernel" };
 
 class Stacks {
 	// Node numbers here are one higher than in the data, to make room for a root.
-	constructor({ frames, nodes, groups, cells }) {
+	constructor({ frames, nodes, cells }) {
 		this.frames = [...frames, "tall"].map(frame => ({
 			name: frame.slice(1),
 			lowered: frame.slice(1).toLowerCase(),
@@ -20,16 +20,14 @@ class Stacks {
 			this.children[this.parent[node]].push(node);
 		for (const children of this.children)
 			children.sort((a, b) => this.frame[a].name < this.frame[b].name ? -1 : 1);
-		this.groups = groups;
 		this.cells = cells;
 	}
 
-	// Each node's weight with its descendants'. chosen has a flag for each window.
-	weigh(chosen, wanted) {
+	// Each node's weight with its descendants'. included has a flag for each group.
+	weigh(included, wanted, moreCells = []) {
 		const weights = new Float64Array(this.parent.length);
-		const included = this.groups.map(group => group.some(window => chosen[window]));
 
-		for (const [group, event, node, weight] of this.cells)
+		for (const [group, event, node, weight] of this.cells.concat(moreCells))
 			if (event === wanted && included[group])
 				weights[node + 1] += weight;
 		for (let node = weights.length - 1; node > ROOT; node--)

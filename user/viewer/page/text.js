@@ -38,13 +38,11 @@ function duration(ns) {
 const seconds = (ns, digits = 6) => `${(ns / 1e9).toFixed(digits)} s`;
 
 function threadOf(window) {
-	const notes = [window.outcome !== "closed" && window.outcome, window.inherited && "inherited"];
+	const notes = [window.outcome !== "closed" && window.outcome, window.inherited && "inherited",
+		window.typical && "typical"];
 
 	return [window.thread, ...notes.filter(Boolean).map(note => `(${note})`)].join(" ");
 }
-
-const timesOf = (wall, running, blocked) =>
-	`${duration(wall)}: ${duration(running)} on CPU, ${duration(blocked)} off`;
 
 function showTip(x, y, lines) {
 	const tip = byId("tip"), page = document.documentElement;

@@ -33,7 +33,7 @@ class TimelinePage {
 		if (data.has_blocked)
 			this.allSeries.push(this.makeSeries(EVENT_BLOCKED, "Blocked time"));
 		this.menu = /** @type {HTMLSelectElement} */ (byId("event"));
-		this.stacks = new Stacks({ ...data, groups: Array.from({ length: data.bins }, (_, bin) => [bin]) });
+		this.stacks = new Stacks(data);
 		this.flame = new Flame(byId("graph"), this.stacks);
 		this.strip = new Strip(data.bins, data.bin_ns, () => this.showRange(), bin => [this.barText(bin)]);
 	}
