@@ -12,7 +12,7 @@ static __always_inline struct thread_state *thread_in_function(struct task_struc
 	return thread && (thread->inside & SPAN_FUNCTION) ? thread : NULL;
 }
 
-static __always_inline void enter(struct task_struct *task, __u64 sp)
+static __always_inline void enter(struct task_struct *task, __u64 sp, struct place place)
 {
 	struct thread_state *thread = window_opener(task);
 
@@ -26,7 +26,7 @@ static __always_inline void enter(struct task_struct *task, __u64 sp)
 	}
 	thread->entry_sp = sp;
 	thread->signal_stack = (struct signal_stack){ task->sas_ss_sp, task->sas_ss_size };
-	window_enter(thread, SPAN_FUNCTION);
+	window_enter_at(thread, SPAN_FUNCTION, place);
 }
 
 /* @sp is the stack pointer once the probed return is over. */
@@ -120,9 +120,11 @@ static __always_inline __u32 action_if_in(__u32 points, __u32 point, enum probe_
 }
 
 static __always_inline void hit_points(const volatile struct probe_job *job, __u64 sp,
-				       __u64 return_link)
+				       __u64 return_link, struct place place)
 {
-	__u32 hit = job->points, returned = 0, unwound = 0;
+	__u32 hit = points_that_hold(job->points, place), returned = 0, unwound = 0, cut_short = 0;
+	/* The return of a call that fails its condition closes nothing, so it is not followed. */
+	__u32 entry = job->entry & ~((job->points & ~hit) << 1);
 
 	for (__u32 point = 0; point < MAX_POINTS; point++) {
 		__u32 actions, events;
@@ -131,7 +133,7 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 			continue;
 		actions = (job->actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) |
 			  action_if_in(job->returned, point, PROBE_AFTER_CALL) |
-			  action_if_in(job->entry, point, PROBE_ENTRY) |
+			  action_if_in(entry, point, PROBE_ENTRY) |
 			  action_if_in(job->returns, point, PROBE_RETURN) |
 			  action_if_in(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
 		events = perfgate_follow_call(point, actions, sp, return_link);
@@ -139,12 +141,16 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 		unwound |= (events / CALL_UNWOUND & 1) << point;
 		/* From a function to its own return, a recursive call is one window. */
 		hit &= ~((events / CALL_NESTED & 1) << (point ^ 1));
+		cut_short |= events & CALL_CUT_SHORT;
 		if (events & CALL_CUT_SHORT)
 			count(COUNT_CUT_SHORT);
 	}
 	points_abandon(unwound);
-	points_hit(hit);
-	points_hit(returned);
+	points_act(hit, COUNT_CLOSED, place);
+	/* At a tail call there is no return value yet. */
+	if (gate_settings.has_values && cut_short)
+		place.context = 0;
+	points_hit(returned, place);
 }
 
 static __always_inline void count_hit(struct task_struct *task, bool emulated)
@@ -181,6 +187,7 @@ int perfgate_probe(struct pt_regs *regs)
 	struct task_struct *task = bpf_get_current_task_btf();
 	const volatile struct probe_job *job;
 	__u64 sp = regs_sp(regs);
+	struct place place;
 	__u16 actions;
 
 	/* Or clang bounds the two terms and ORs them, which Linux 6.1's verifier cannot follow. */
@@ -194,8 +201,9 @@ int perfgate_probe(struct pt_regs *regs)
 	/* First, so that it falls outside a window that opens here. */
 	if (!(actions & PROBE_ON_RET))
 		count_hit(task, actions & PROBE_ON_EMULATED);
+	place = place_at(regs, job->readings);
 	if (gate_settings.nr_pairs)
-		hit_points(job, sp, regs_return_link(regs));
+		hit_points(job, sp, regs_return_link(regs), place);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions, regs_app_label(regs));
 	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
@@ -203,7 +211,7 @@ int perfgate_probe(struct pt_regs *regs)
 	if (actions & PROBE_AFTER_CALL)
 		leave(task, sp);
 	if (actions & PROBE_ENTRY)
-		enter(task, sp);
+		enter(task, sp, place);
 	if (actions & PROBE_RETURN)
 		leave(task, sp_after_return(sp));
 	if (actions & PROBE_INDIRECT_TAIL_CALL)

@@ -4,9 +4,9 @@
  * the thread was doing, so it is a window like any other. An exit is matched to
  * its entry by an address on the stack: a count would never recover from a miss.
  */
-#include "window.h"
+#include "values.h"
 
-static __always_inline void enter(__u64 frame)
+static __always_inline void enter(__u64 frame, void *context)
 {
 	struct thread_state *thread = window_opener(bpf_get_current_task_btf());
 
@@ -20,7 +20,8 @@ static __always_inline void enter(__u64 frame)
 		count(COUNT_OVERRUN);
 	}
 	/* In this order, so that an interrupt in between leaves the frame alone. */
-	window_enter(thread, SPAN_KERNEL);
+	if (!window_enter_at(thread, SPAN_KERNEL, place_of_copy(context)))
+		return;
 	barrier();
 	thread->kernel_frame = frame;
 }
@@ -40,28 +41,28 @@ static __always_inline void leave(__u64 frame)
  * These two are never attached. The tool loads a copy of each for every function,
  * as fentry and fexit programs, whose contexts are the same trampoline frame.
  */
-SEC("?kprobe")
+SEC("?model")
 int perfgate_fentry(void *ctx)
 {
-	enter((__u64)ctx);
+	enter((__u64)ctx, ctx);
 	return 0;
 }
 
-SEC("?kprobe")
+SEC("?model")
 int perfgate_fexit(void *ctx)
 {
 	leave((__u64)ctx);
 	return 0;
 }
 
-SEC("?kprobe")
+SEC("?model")
 int perfgate_kprobe(struct pt_regs *regs)
 {
-	enter(regs_sp(regs));
+	enter(regs_sp(regs), regs);
 	return 0;
 }
 
-SEC("?kprobe")
+SEC("?model")
 int perfgate_kreturn(struct pt_regs *regs)
 {
 	leave(sp_before_return(regs_sp(regs)));

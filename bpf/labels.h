@@ -59,13 +59,16 @@ static __always_inline void label_set_unreadable(struct label *label)
 	count(COUNT_UNREADABLE_LABELS);
 }
 
-static __always_inline void label_read_text(struct label *label, __u64 address, bool in_kernel)
+static __always_inline void label_read_text_up_to(struct label *label, __u64 address, __u64 length,
+						  bool in_kernel)
 {
 	/* One byte more than is kept, and the NUL, to see whether the text goes on. */
-	const __u32 room = MAX_LABEL_SIZE + 2;
-	long size = in_kernel ? bpf_probe_read_kernel_str(label->text, room, (void *)address)
-			      : bpf_probe_read_user_str(label->text, room, (void *)address);
+	__u64 room = (length > MAX_LABEL_SIZE ? MAX_LABEL_SIZE + 1 : length) + 1;
+	long size = 1;
 
+	if (length)
+		size = in_kernel ? bpf_probe_read_kernel_str(label->text, room, (void *)address)
+				 : bpf_probe_read_user_str(label->text, room, (void *)address);
 	if (size < 0) {
 		label_set_unreadable(label);
 		return;
@@ -73,6 +76,11 @@ static __always_inline void label_read_text(struct label *label, __u64 address, 
 	/* The NUL is counted, except that older kernels give 0 for an empty user string. */
 	label->size = size ? size - 1 : 0;
 	label->kind = LABEL_TEXT;
+}
+
+static __always_inline void label_read_text(struct label *label, __u64 address, bool in_kernel)
+{
+	label_read_text_up_to(label, address, ~0ULL, in_kernel);
 }
 
 #endif

@@ -10,6 +10,11 @@ static __always_inline const volatile struct syscall_job *job_of(__u64 nr)
 								    : NULL;
 }
 
+static __always_inline void *saved_registers(struct task_struct *task)
+{
+	return gate_settings.has_values ? user_regs(task) : NULL;
+}
+
 SEC("?tp_btf/sys_enter")
 int perfgate_sys_enter(__u64 *args)
 {
@@ -17,16 +22,18 @@ int perfgate_sys_enter(__u64 *args)
 	bool compat = in_compat_syscall(task);
 	const volatile struct syscall_job *job = job_of(args[1]);
 	struct thread_state *thread;
+	struct place place;
 
 	/* 32-bit calls are numbered differently. */
 	if (compat && window_opener(task))
 		count(COUNT_COMPAT_SYSCALLS);
 	if (compat || !job)
 		return 0;
-	points_hit(job->entry_points);
+	place = place_at(saved_registers(task), job->entry_readings);
+	points_hit(job->entry_points, place);
 	thread = job->gated ? window_opener(task) : NULL;
 	if (thread)
-		window_enter(thread, SPAN_SYSCALL);
+		window_enter_at(thread, SPAN_SYSCALL, place);
 	return 0;
 }
 
@@ -44,7 +51,7 @@ int perfgate_sys_exit(__u64 *args)
 		return 0;
 	task = bpf_get_current_task_btf();
 	if (job && !in_compat_syscall(task))
-		points_hit(job->return_points);
+		points_hit(job->return_points, place_at((void *)args[0], job->return_readings));
 	thread = thread_find(task);
 	if (!thread)
 		return 0;
@@ -62,10 +69,11 @@ int perfgate_sys_exit(__u64 *args)
  * These three are never attached. Where it can, the tool loads copies of them as fentry and
  * fexit programs of the calls' own functions, which costs other calls nothing.
  */
-SEC("?kprobe")
+SEC("?model")
 int perfgate_call_in(void *ctx __attribute__((unused)))
 {
-	struct thread_state *thread = window_opener(bpf_get_current_task_btf());
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *thread = window_opener(task);
 
 	if (!thread)
 		return 0;
@@ -74,11 +82,11 @@ int perfgate_call_in(void *ctx __attribute__((unused)))
 		window_leave(thread, SPAN_SYSCALL, COUNT_ABANDONED);
 		count(COUNT_OVERRUN);
 	}
-	window_enter(thread, SPAN_SYSCALL);
+	window_enter_at(thread, SPAN_SYSCALL, place_of_copy(saved_registers(task)));
 	return 0;
 }
 
-SEC("?kprobe")
+SEC("?model")
 int perfgate_call_out(void *ctx __attribute__((unused)))
 {
 	struct thread_state *thread = thread_find(bpf_get_current_task_btf());
@@ -88,7 +96,7 @@ int perfgate_call_out(void *ctx __attribute__((unused)))
 	return 0;
 }
 
-SEC("?kprobe")
+SEC("?model")
 int perfgate_call_32(void *ctx __attribute__((unused)))
 {
 	if (window_opener(bpf_get_current_task_btf()))

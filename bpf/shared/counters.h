@@ -32,6 +32,9 @@ enum counter {
 	COUNT_UNREADABLE_LABELS,
 	/* Windows among which --typical has chosen. */
 	COUNT_TYPICAL_CANDIDATES,
+	/* Values of --if and of --key that could not be read. */
+	COUNT_UNREADABLE_CONDITIONS,
+	COUNT_UNREADABLE_KEYS,
 	/* Calls of perfgate_begin() or perfgate_end() dropped after too many lost races. */
 	COUNT_APP_CONTENDED,
 	/* Slow windows that were not reported because the ring buffer was full. */

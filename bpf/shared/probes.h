@@ -41,6 +41,8 @@ struct probe_job {
 	 * call of it; its entry; one of its returns; one of its indirect tail calls.
 	 */
 	__u16 returned, entry, returns, tail_call;
+	/* The first of its readings; see values.h. */
+	__u16 readings;
 };
 
 /*

@@ -15,6 +15,8 @@ struct syscall_job {
 	__u16 gated;
 	/* Whether any of the above is set. */
 	__u16 used;
+	/* The first reading at its entry, and at its return. */
+	__u16 entry_readings, return_readings;
 };
 
 struct settings {
@@ -51,6 +53,8 @@ struct settings {
 	__u8 labelled;
 	/* Mask of the pairs that have --key. */
 	__u8 keyed_pairs;
+	/* --if, --label or --key is given. */
+	__u8 has_values;
 	/* Mask of the points that are a user function's return. */
 	__u16 return_points;
 	/* By system call number. */

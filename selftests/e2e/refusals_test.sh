@@ -32,6 +32,9 @@ each_help_lists_only_what_its_command_takes() {
 		while read -r option value; do
 			words=("$option" ${value:+"${values[$value]-x}"})
 			[[ $option != --from && $option != --to ]] || words=(--from x --to x)
+			[[ $option != --if ]] || words=(--in x --if 'arg0 == 1')
+			[[ $option != --key ]] || words=(--from x --key arg0 --to x --key arg0)
+			[[ $option != --label || $value != VALUE ]] || words=(--in x --label arg0)
 			# The help is printed only if every word before it was accepted.
 			try "$name" "${words[@]}" --help
 			expect "the status of $name ${words[*]} --help" "$status" 0

@@ -33,7 +33,7 @@ static int check(const struct gating_options *options, pid_t pid)
 	if (options->windows)
 		return fail(
 			"attach cannot keep windows: the profiler's samples do not pass through perfgate\n"
-			"  use 'perfgate record' for --slower-than and --windows");
+			"  use 'perfgate record' for --slower-than, --windows and --label");
 	return pid ? gate_options_check(options) : fail("no profiler is named\n  write " FORM);
 }
 

@@ -130,6 +130,62 @@ static int set_to(const struct cli_option *option, const char *value)
 	return spans_add_to(&options->spans, value);
 }
 
+/* The predicate that the present option follows with no span between them, or NULL. */
+static const struct predicate *predicate_just_before(const struct gating_options *options)
+{
+	const struct predicates *predicates = &options->predicates;
+
+	return predicates->count && options->spans_before_predicate == options->spans.count
+		       ? &predicates->items[predicates->count - 1]
+		       : NULL;
+}
+
+static int refuse_after_predicate(const struct cli_option *option,
+				  const struct predicate *predicate, const char *wanted)
+{
+	return fail("--%s does not apply to %s %s, which it follows\n  put it just after %s",
+		    option->name, predicate->option, predicate->value, wanted);
+}
+
+static int set_if(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+	const struct predicate *predicate = predicate_just_before(options);
+
+	return predicate ? refuse_after_predicate(option, predicate, "an --in or a --from")
+			 : spans_add_condition(&options->spans, value);
+}
+
+static int set_key(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+	const struct predicate *predicate = predicate_just_before(options);
+
+	return predicate ? refuse_after_predicate(option, predicate,
+						  "a --from, and again after its --to")
+			 : spans_add_key(&options->spans, value);
+}
+
+static int set_label(const struct cli_option *option, const char *value)
+{
+	struct gating_options *options = option->target;
+	const struct predicate *predicate = predicate_just_before(options);
+	struct value **label;
+
+	options->windows = true;
+	if (!predicate)
+		return spans_add_label(&options->spans, value);
+	if (predicate->mark != MARK_FOR_UNDER)
+		return refuse_after_predicate(option, predicate, "an --in, a --from or an --under");
+	label = &options->predicate_labels[options->predicates.count - 1];
+	if (*label)
+		return fail(
+			"--under %s has a second --label\n  a window has one; leave out the other",
+			predicate->value);
+	*label = value_parse("--label", value);
+	return *label ? 0 : -1;
+}
+
 static int set_trigger(const struct cli_option *option, const char *value)
 {
 	struct gating_options *options = option->target;
@@ -149,6 +205,14 @@ static void add_trigger_options(struct parser *parser, struct gating_options *op
 		  .help = "open a window at SPAN, SPAN%return,",
 		  .set = set_from },
 		{ .name = "to", .value = "POINT", .help = to, .set = set_to },
+		{ .name = "if",
+		  .value = "CONDITION",
+		  .help = "after --in or --from: open a window only if, say, 'arg2 > 4096'",
+		  .set = set_if },
+		{ .name = "key",
+		  .value = "VALUE",
+		  .help = "after --from and after --to: pair them by VALUE, such as arg0",
+		  .set = set_key },
 	};
 
 	parser_add(parser, named, ARRAY_SIZE(named), options);
@@ -183,6 +247,7 @@ static int set_under(const struct cli_option *option, const char *value)
 {
 	struct gating_options *options = option->target;
 
+	options->spans_before_predicate = options->spans.count;
 	return predicates_add(&options->predicates, MARK_FOR_UNDER, value);
 }
 
@@ -190,6 +255,7 @@ static int set_not_under(const struct cli_option *option, const char *value)
 {
 	struct gating_options *options = option->target;
 
+	options->spans_before_predicate = options->spans.count;
 	return predicates_add(&options->predicates, MARK_FOR_NOT_UNDER, value);
 }
 
@@ -227,6 +293,10 @@ static const struct cli_option window_options[] = {
 	{ .name = "windows",
 	  .help = "keep and list every window, for windows, fold and report",
 	  .set = set_windows },
+	{ .name = "label",
+	  .value = "VALUE",
+	  .help = "after --in, --from or --under: name each window, as by 'str(arg0)'",
+	  .set = set_label },
 };
 
 static const struct cli_option general_options[] = {
@@ -270,8 +340,31 @@ void gate_options_add(struct parser *parser, struct gating_options *options, boo
 	add_engine_option(parser, options);
 }
 
+static int check_predicate_labels(const struct gating_options *options)
+{
+	for (size_t i = 0; i < options->predicates.count; i++) {
+		const char *name = options->predicates.items[i].value;
+
+		if (!options->predicate_labels[i])
+			continue;
+		if (options->spans.count)
+			return fail(
+				"--label follows --under %s, but the windows here are the triggers'\n"
+				"  put it just after an --in or a --from",
+				name);
+		if (!options->slower_than_ns)
+			return fail(
+				"--label follows --under %s, which has no windows without --slower-than\n"
+				"  add --slower-than TIME, or label every call with --in",
+				name);
+	}
+	return 0;
+}
+
 int gate_options_check(const struct gating_options *options)
 {
+	if (check_predicate_labels(options))
+		return -1;
 	if (options->typical && !options->slower_than_ns)
 		return fail("--typical chooses among the windows that --slower-than drops\n"
 			    "  add --slower-than TIME, or keep every window with --windows");
@@ -281,4 +374,6 @@ int gate_options_check(const struct gating_options *options)
 void gate_options_free(struct gating_options *options)
 {
 	spans_free(&options->spans);
+	for (size_t i = 0; i < options->predicates.count; i++)
+		free(options->predicate_labels[i]);
 }

@@ -8,6 +8,7 @@
 
 #include "gate/gate.h"
 #include "gate/bpf_support.h"
+#include "gate/models.h"
 #include "gate/skeleton.h"
 #include "gate/tasks.h"
 #include "util/deadline.h"
@@ -41,6 +42,7 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 
 	if (require_bpf())
 		return NULL;
+	models_register();
 	programs = programs__open();
 	if (!programs) {
 		fail_bpf("open the BPF programs");

@@ -95,6 +95,13 @@ static void warn_of_doubts(const struct account *account, const struct binding *
 		{ gate_count(gate, COUNT_UNREADABLE_LABELS), "the memory of", "label",
 		  " could not be read\n"
 		  "  the address was wrong, or its page was not in memory: a probe cannot bring it in" },
+		{ gate_count(gate, COUNT_UNREADABLE_CONDITIONS),
+		  "windows may be missing: --if could not be read, and so did not hold,", "time",
+		  "\n  an address was wrong or its page not in memory, or a text went on past 4,096 bytes;\n"
+		  "  if a pointer may be null, test it first: 'arg0 != 0 && ...'" },
+		{ gate_count(gate, COUNT_UNREADABLE_KEYS),
+		  "windows may be missing or too long: --key could not be read", "time",
+		  "\n  an address was wrong or its page not in memory, or the call ended with no retval" },
 		{ gate_count(gate, COUNT_APP_CONTENDED), "windows may be wrong: contention lost",
 		  "call", " of the application\n  use --scope thread" },
 		{ gate_count(gate, COUNT_FIBER_SWITCHES),

@@ -10,10 +10,14 @@
 struct gating_options {
 	struct spans spans;
 	struct predicates predicates;
+	/* The --label that follows each of the predicates, or NULL. */
+	struct value *predicate_labels[MAX_PREDICATES];
+	/* While parsing: how many spans came before the last predicate. */
+	size_t spans_before_predicate;
 	bool scope_all;
 	bool off;
 	bool dry_run;
-	/* Windows are timed and listed. --slower-than implies it. */
+	/* Windows are timed and listed. --slower-than and --label imply it. */
 	bool windows;
 	/* Each of these is NULL or 0 if it was not given. */
 	const char *name;

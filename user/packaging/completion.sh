@@ -65,6 +65,7 @@ _perfgate_value() {
 	--by:*) _perfgate_words label ;;
 	--top:*) _perfgate_words all ;;
 	--app:* | *:FILE | *:'<file>') _filedir ;;
+	*:VALUE | *:CONDITION) _perfgate_words arg{0..5} retval ;;
 	*:OBJECT) _filedir o ;;
 	*:FUNC) _perfgate_span jit: kernel: syscall: ;;
 	*:SPAN) _perfgate_span kernel: syscall: ;;

@@ -14,7 +14,8 @@ static bool attach_copy(const struct hook *hook, int btf_id, struct ints *progra
 		.attach_type = hook->at_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
 		.btf_id = btf_id,
 	};
-	int program __close = btf_id > 0 ? points_load_copy(hook->model, kind, hook->points) : -1;
+	int program __close =
+		btf_id > 0 ? points_load_copy(hook->model, kind, hook->points, hook->readings) : -1;
 	int link = program < 0 ? -1 : bpf_raw_tracepoint_open(NULL, program);
 
 	if (link < 0)

@@ -14,6 +14,8 @@ struct hook {
 	bool at_return;
 	/* Mask of the points that it reports; 0 if it opens or closes a window of --in. */
 	uint16_t points;
+	/* The first of its readings. */
+	uint16_t readings;
 };
 
 struct hooks {

@@ -16,7 +16,22 @@
 /* The most calls that a return probe can follow at once; the default is a handful. */
 #define KRETPROBE_INSTANCES 4096
 
-int kernel_probes_add(struct kernel_probes *probes, const struct span *span, const char *name,
+static int add_use(struct kernel_function *function, struct readings *readings,
+		   const struct btf *btf, const struct span *span)
+{
+	struct arguments arguments;
+
+	call_uses_add(&function->uses, span);
+	arguments_of_kernel_function(&arguments, btf, function->name, span->at_return, false);
+	if (readings_add(readings, &function->fentry_readings[span->at_return], span, &arguments))
+		return -1;
+	arguments_of_kernel_function(&arguments, btf, function->name, span->at_return, true);
+	return readings_add(readings, &function->kprobe_readings[span->at_return], span,
+			    &arguments);
+}
+
+int kernel_probes_add(struct kernel_probes *probes, struct readings *readings,
+		      const struct btf *btf, const struct span *span, const char *name,
 		      uint64_t address)
 {
 	struct kernel_function function = { .address = address, .span = span };
@@ -25,10 +40,8 @@ int kernel_probes_add(struct kernel_probes *probes, const struct span *span, con
 		struct kernel_function *known = &probes->items[i];
 		bool same_name = !strcmp(known->name, name);
 
-		if (known->address == address && (address || same_name)) {
-			call_uses_add(&known->uses, span);
-			return 0;
-		}
+		if (known->address == address && (address || same_name))
+			return add_use(known, readings, btf, span);
 		known->ambiguous |= same_name;
 		function.ambiguous |= same_name;
 	}
@@ -36,9 +49,8 @@ int kernel_probes_add(struct kernel_probes *probes, const struct span *span, con
 		return fail("more than %d kernel functions match\n  name fewer, or narrow the glob",
 			    MAX_KERNEL_FUNCTIONS);
 	function.name = xstrdup(name);
-	call_uses_add(&function.uses, span);
 	list_add(probes, function);
-	return 0;
+	return add_use(&probes->items[probes->count - 1], readings, btf, span);
 }
 
 void kernel_probes_describe(const struct kernel_probes *probes, FILE *out)
@@ -72,19 +84,21 @@ void kernel_probes_configure(const struct kernel_probes *probes, struct gate *ga
 /* Those that close a window come before those that open it. */
 static void list_hooks(const struct kernel_function *function, const struct gate *gate,
 		       const struct bpf_program *on_entry, const struct bpf_program *on_return,
-		       struct hooks *hooks)
+		       const uint16_t readings[2], struct hooks *hooks)
 {
 	const struct bpf_program *point = points_program(gate);
 	const struct call_uses *uses = &function->uses;
 
 	if (uses->return_points)
-		list_add(hooks, (struct hook){ function->name, point, true, uses->return_points });
+		list_add(hooks, (struct hook){ function->name, point, true, uses->return_points,
+					       readings[1] });
 	if (uses->entry_points)
-		list_add(hooks, (struct hook){ function->name, point, false, uses->entry_points });
+		list_add(hooks, (struct hook){ function->name, point, false, uses->entry_points,
+					       readings[0] });
 	if (!uses->gated)
 		return;
-	list_add(hooks, (struct hook){ function->name, on_return, true, 0 });
-	list_add(hooks, (struct hook){ function->name, on_entry, false, 0 });
+	list_add(hooks, (struct hook){ function->name, on_return, true, 0, 0 });
+	list_add(hooks, (struct hook){ function->name, on_entry, false, 0, readings[0] });
 }
 
 static bool attach_by_fentry(const struct kernel_function *function, const struct btf *btf,
@@ -94,7 +108,7 @@ static bool attach_by_fentry(const struct kernel_function *function, const struc
 	struct hooks hooks __cleanup(hooks_free) = {};
 
 	list_hooks(function, gate, programs->progs.perfgate_fentry, programs->progs.perfgate_fexit,
-		   &hooks);
+		   function->fentry_readings, &hooks);
 	return !function->ambiguous && fentry_attach(&hooks, btf, gate);
 }
 
@@ -107,7 +121,7 @@ static bool attach_kprobe(const struct kernel_function *function, size_t number,
 	char *place __free = function->ambiguous ? xformat("0x%" PRIx64, function->address)
 						 : xstrdup(function->name);
 	const struct program_kind kind = { .type = BPF_PROG_TYPE_KPROBE };
-	int program __close = points_load_copy(hook->model, kind, hook->points);
+	int program __close = points_load_copy(hook->model, kind, hook->points, hook->readings);
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT };
 	int fd __close = -1, id = -1;
 
@@ -151,7 +165,7 @@ static int attach_function(struct kernel_probes *probes, size_t number, const st
 		return -1;
 	probes->has_kprobes = true;
 	list_hooks(function, gate, programs->progs.perfgate_kprobe,
-		   programs->progs.perfgate_kreturn, &hooks);
+		   programs->progs.perfgate_kreturn, function->kprobe_readings, &hooks);
 	for (size_t i = 0; i < hooks.count; i++)
 		if (!attach_kprobe(function, number, &hooks.items[i], tracefs, gate))
 			return report_no_kprobe(function);

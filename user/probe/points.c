@@ -2,6 +2,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include "gate/models.h"
 #include "gate/skeleton.h"
 #include "probe/points.h"
 
@@ -15,7 +16,8 @@ const struct bpf_program *points_program(const struct gate *gate)
 	return gate_programs(gate)->progs.perfgate_point;
 }
 
-int points_load_copy(const struct bpf_program *model, struct program_kind kind, __u16 points)
+int points_load_copy(const struct bpf_program *model, struct program_kind kind, __u16 points,
+		     __u16 readings)
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = kind.attach_type,
 		    .attach_btf_id = kind.btf_id);
@@ -24,10 +26,14 @@ int points_load_copy(const struct bpf_program *model, struct program_kind kind, 
 
 	for (size_t i = 0; i < count; i++) {
 		code[i] = bpf_program__insns(model)[i];
-		if (code[i].code == (BPF_ALU64 | BPF_MOV | BPF_K) &&
-		    code[i].imm == POINTS_PLACEHOLDER)
+		if (code[i].code != (BPF_ALU64 | BPF_MOV | BPF_K))
+			continue;
+		if (code[i].imm == POINTS_PLACEHOLDER)
 			code[i].imm = points;
+		else if (code[i].imm == READINGS_PLACEHOLDER)
+			code[i].imm = readings;
 	}
+	model_describe_functions(model, &options);
 	return bpf_prog_load(kind.type, bpf_program__name(model), "GPL", code, count, &options);
 }
 

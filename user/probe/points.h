@@ -20,10 +20,11 @@ void points_configure(struct gate *gate);
 const struct bpf_program *points_program(const struct gate *gate);
 
 /*
- * Load a copy of a loaded program, with @points for its placeholder if it has one.
+ * Load a copy of a loaded program, with @points and @readings for any placeholders that it has.
  * Returns its descriptor, or -1 with errno set.
  */
-int points_load_copy(const struct bpf_program *model, struct program_kind kind, __u16 points);
+int points_load_copy(const struct bpf_program *model, struct program_kind kind, __u16 points,
+		     __u16 readings);
 
 /* A line such as "from:1 PLACE" for each of @points. */
 void points_describe(__u16 points, const char *place, FILE *out);

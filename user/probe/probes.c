@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/btf.h>
+
 #include "probe/probes.h"
 #include "gate/skeleton.h"
 #include "probe/file_watch.h"
@@ -13,6 +15,9 @@ struct probes {
 	struct kernel_probes kernel;
 	struct syscall_probes syscalls;
 	struct tracepoint_probes tracepoints;
+	struct readings readings;
+	/* The kernel's, from when a span with values needs it until the gate is loaded. */
+	struct btf *btf;
 	struct tracefs *tracefs;
 	struct file_watch files;
 };
@@ -32,13 +37,23 @@ void probes_free(struct probes *probes)
 	uprobes_free(&probes->user);
 	kernel_probes_free(&probes->kernel);
 	tracepoint_probes_free(&probes->tracepoints);
+	readings_free(&probes->readings);
+	btf__free(probes->btf);
 	free(probes);
+}
+
+static const struct btf *types_for(struct probes *probes, const struct span *span)
+{
+	if (!span_has_values(span))
+		return NULL;
+	probes->btf = probes->btf ?: btf__load_vmlinux_btf();
+	return probes->btf;
 }
 
 int probes_add_user(struct probes *probes, const struct span *span, struct user_probe probe)
 {
 	file_watch_add(&probes->files, probe.site.image, probe.label);
-	return uprobes_add(&probes->user, span, &probe);
+	return uprobes_add(&probes->user, &probes->readings, span, &probe);
 }
 
 int probes_add_kernel(struct probes *probes, const struct span *span, const char *name,
@@ -46,17 +61,30 @@ int probes_add_kernel(struct probes *probes, const struct span *span, const char
 {
 	/* The end of a system call closes a window whose function's return was missed. */
 	probes->syscalls.every_exit |= span->use == USE_IN;
-	return kernel_probes_add(&probes->kernel, span, name, address);
+	return kernel_probes_add(&probes->kernel, &probes->readings, types_for(probes, span), span,
+				 name, address);
 }
 
-void probes_add_syscall(struct probes *probes, const struct span *span, int nr)
+int probes_add_syscall(struct probes *probes, const struct span *span, int nr)
 {
-	syscall_probes_add(&probes->syscalls, span, nr);
+	return syscall_probes_add(&probes->syscalls, &probes->readings, span, nr);
 }
 
 int probes_add_tracepoint(struct probes *probes, const struct span *span, const char *name)
 {
-	return tracepoint_probes_add(&probes->tracepoints, span, name);
+	return tracepoint_probes_add(&probes->tracepoints, &probes->readings,
+				     types_for(probes, span), span, name);
+}
+
+int probes_add_label(struct probes *probes, struct value *label, const char *function,
+		     uint16_t *reading)
+{
+	struct arguments arguments;
+
+	*reading = 0;
+	arguments_of_function(&arguments, function, false);
+	return readings_add(&probes->readings, reading, &(struct span){ .label = label },
+			    &arguments);
 }
 
 void probes_describe(const struct probes *probes, FILE *out)
@@ -69,6 +97,9 @@ void probes_describe(const struct probes *probes, FILE *out)
 
 int probes_configure(struct probes *probes, struct gate *gate)
 {
+	btf__free(probes->btf);
+	probes->btf = NULL;
+	readings_configure(&probes->readings, gate);
 	syscall_probes_configure(&probes->syscalls, gate);
 	kernel_probes_configure(&probes->kernel, gate);
 	tracepoint_probes_configure(&probes->tracepoints, gate);
@@ -89,7 +120,8 @@ int probes_attach(struct probes *probes, struct gate *gate, const struct target 
 {
 	size_t held;
 
-	if (syscall_probes_attach(&probes->syscalls, gate) ||
+	if (readings_load(&probes->readings, gate) ||
+	    syscall_probes_attach(&probes->syscalls, gate) ||
 	    kernel_probes_attach(&probes->kernel, probes->tracefs, gate) ||
 	    tracepoint_probes_attach(&probes->tracepoints, gate) ||
 	    file_watch_start(&probes->files, gate))

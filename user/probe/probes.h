@@ -12,6 +12,7 @@
 
 struct file_watch;
 struct probes;
+struct usdt;
 
 struct probes *probes_new(void);
 /* After the gate has been freed, and perf has ended. */
@@ -25,6 +26,8 @@ struct user_probe {
 	const char *label;
 	/* A USDT semaphore's place in the file, or 0. The kernel raises it while the probe is in. */
 	uint64_t semaphore_offset;
+	/* The USDT probe that it is for, or NULL. It need not outlive the request. */
+	const struct usdt *usdt;
 	/* A jump may reach this entry again within one call. */
 	bool may_repeat;
 };
@@ -33,9 +36,15 @@ int probes_add_user(struct probes *probes, const struct span *span, struct user_
 /* @address tells functions of one name apart. It is 0 if the reader may not see it. */
 int probes_add_kernel(struct probes *probes, const struct span *span, const char *name,
 		      uint64_t address);
-void probes_add_syscall(struct probes *probes, const struct span *span, int nr);
+int probes_add_syscall(struct probes *probes, const struct span *span, int nr);
 /* @name is SYSTEM:NAME. */
 int probes_add_tracepoint(struct probes *probes, const struct span *span, const char *name);
+/*
+ * For a probe of the caller's own, at which @function's arguments are still in their registers.
+ * *@reading gets the number that its program passes to perfgate_read_label(); see bpf/values.h.
+ */
+int probes_add_label(struct probes *probes, struct value *label, const char *function,
+		     uint16_t *reading);
 
 /* A line for each, as --dry-run shows them. */
 void probes_describe(const struct probes *probes, FILE *out);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "probe/values.h"
+
 struct trigger_kind;
 
 enum span_use {
@@ -37,7 +39,15 @@ struct span {
 	/* The point is the return of a call, not its start. */
 	bool at_return;
 	enum kernel_method method;
+	/* The --if, --label and --key that follow it, or NULL. */
+	struct condition *condition;
+	struct value *label, *key;
 };
+
+static inline bool span_has_values(const struct span *span)
+{
+	return span->condition || span->label || span->key;
+}
 
 static inline bool span_is_point(const struct span *span)
 {

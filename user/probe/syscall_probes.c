@@ -10,10 +10,15 @@
 /* Each takes the kernel some milliseconds to hook. */
 #define MAX_FENTRY_CALLS 8
 
-void syscall_probes_add(struct syscall_probes *probes, const struct span *span, int nr)
+int syscall_probes_add(struct syscall_probes *probes, struct readings *readings,
+		       const struct span *span, int nr)
 {
+	struct arguments arguments;
+
 	probes->any = true;
 	call_uses_add(&probes->calls[nr], span);
+	arguments_of_syscall(&arguments, arch_syscall_name(nr) ?: span->name, span->at_return);
+	return readings_add(readings, &probes->readings[nr][span->at_return], span, &arguments);
 }
 
 void syscall_probes_describe(const struct syscall_probes *probes, FILE *out)
@@ -50,19 +55,22 @@ static bool attach_by_fentry(const struct syscall_probes *probes, struct gate *g
 	const char *compat = btf ? arch_compat_syscall_function(btf) : NULL;
 	bool attached;
 
-	for (int nr = 0; nr < MAX_SYSCALLS; nr++)
-		if (probes->calls[nr].gated)
-			strings_take(&functions, arch_syscall_function(arch_syscall_name(nr)));
-	for (size_t i = 0; i < functions.count; i++) {
-		list_add(&hooks, (struct hook){ functions.items[i],
-						programs->progs.perfgate_call_out, true, 0 });
-		list_add(&hooks, (struct hook){ functions.items[i],
-						programs->progs.perfgate_call_in, false, 0 });
+	for (int nr = 0; nr < MAX_SYSCALLS; nr++) {
+		char *function;
+
+		if (!probes->calls[nr].gated)
+			continue;
+		function = arch_syscall_function(arch_syscall_name(nr));
+		strings_take(&functions, function);
+		list_add(&hooks, (struct hook){ function, programs->progs.perfgate_call_out,
+						.at_return = true });
+		list_add(&hooks, (struct hook){ function, programs->progs.perfgate_call_in,
+						.readings = probes->readings[nr][0] });
 	}
 	/* Calls by 32-bit code open no window, so they are counted for a warning. */
 	if (compat)
-		list_add(&hooks,
-			 (struct hook){ compat, programs->progs.perfgate_call_32, false, 0 });
+		list_add(&hooks, (struct hook){ compat, programs->progs.perfgate_call_32,
+						.at_return = false });
 	attached = fentry_attach(&hooks, btf, gate);
 	btf__free(btf);
 	return attached;
@@ -81,6 +89,8 @@ void syscall_probes_configure(const struct syscall_probes *probes, struct gate *
 			.return_points = uses->return_points,
 			.gated = uses->gated,
 			.used = uses->gated || uses->entry_points || uses->return_points,
+			.entry_readings = probes->readings[nr][0],
+			.return_readings = probes->readings[nr][1],
 		};
 	}
 	bpf_program__set_autoload(programs->progs.perfgate_sys_enter, probes->any);

@@ -10,19 +10,21 @@
 
 #define MAX_TRACEPOINTS 64
 
-int tracepoint_probes_add(struct tracepoint_probes *probes, const struct span *span,
-			  const char *name)
+int tracepoint_probes_add(struct tracepoint_probes *probes, struct readings *readings,
+			  const struct btf *btf, const struct span *span, const char *name)
 {
-	for (size_t i = 0; i < probes->count; i++) {
-		if (!strcmp(probes->items[i].name, name)) {
-			probes->items[i].points |= span_point_mask(span);
-			return 0;
-		}
-	}
-	if (probes->count == MAX_TRACEPOINTS)
+	struct arguments arguments;
+	size_t i = 0;
+
+	while (i < probes->count && strcmp(probes->items[i].name, name) != 0)
+		i++;
+	if (i == MAX_TRACEPOINTS)
 		return fail("more than %d tracepoints match\n  narrow the glob", MAX_TRACEPOINTS);
-	list_add(probes, (struct tracepoint){ xstrdup(name), span_point_mask(span) });
-	return 0;
+	if (i == probes->count)
+		list_add(probes, (struct tracepoint){ .name = xstrdup(name) });
+	probes->items[i].points |= span_point_mask(span);
+	arguments_of_tracepoint(&arguments, btf, name);
+	return readings_add(readings, &probes->items[i].readings, span, &arguments);
 }
 
 void tracepoint_probes_describe(const struct tracepoint_probes *probes, FILE *out)
@@ -43,7 +45,8 @@ void tracepoint_probes_configure(const struct tracepoint_probes *probes, struct 
 static int attach_one(const struct tracepoint *tracepoint, struct gate *gate)
 {
 	const struct program_kind raw = { .type = BPF_PROG_TYPE_RAW_TRACEPOINT };
-	int program = points_load_copy(points_program(gate), raw, tracepoint->points);
+	int program = points_load_copy(points_program(gate), raw, tracepoint->points,
+				       tracepoint->readings);
 	int link;
 
 	if (program < 0)

@@ -40,7 +40,7 @@ static void add_to_job(struct probe_job *job, const struct uprobe_use *use)
 /* What the BPF program must do at @probe, for all the spans that it serves. */
 static struct probe_job job_of(const struct uprobe *probe)
 {
-	struct probe_job job = {};
+	struct probe_job job = { .readings = probe->readings };
 
 	for (size_t i = 0; i < probe->uses.count; i++)
 		add_to_job(&job, &probe->uses.items[i]);
@@ -65,7 +65,24 @@ static struct uprobe *probe_at(struct uprobes *uprobes, const struct user_probe 
 	return &uprobes->items[uprobes->count - 1];
 }
 
-int uprobes_add(struct uprobes *uprobes, const struct span *span, const struct user_probe *request)
+/* @job is what @span alone does at @probe. */
+static int add_reading(struct uprobe *probe, struct readings *readings, const struct span *span,
+		       const struct user_probe *request, const struct probe_job *job)
+{
+	struct arguments arguments = {};
+
+	if (!(job->actions & PROBE_ENTRY) &&
+	    !(job->points | job->returned | job->returns | job->tail_call))
+		return 0;
+	if (request->usdt)
+		arguments_of_usdt(&arguments, probe->image, request->usdt);
+	else
+		arguments_of_function(&arguments, request->label ?: span->name, span->at_return);
+	return readings_add(readings, &probe->readings, span, &arguments);
+}
+
+int uprobes_add(struct uprobes *uprobes, struct readings *readings, const struct span *span,
+		const struct user_probe *request)
 {
 	const struct uprobe_use use = { span, request->site.actions };
 	struct uprobe *probe = probe_at(uprobes, request);
@@ -82,7 +99,7 @@ int uprobes_add(struct uprobes *uprobes, const struct span *span, const struct u
 	if ((job.actions & PROBE_ENTRY) || job.points)
 		probe->label = request->label;
 	uprobes->entries_repeat |= request->may_repeat;
-	return 0;
+	return add_reading(probe, readings, span, request, &job);
 }
 
 void uprobes_free(struct uprobes *uprobes)

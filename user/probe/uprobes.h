@@ -6,6 +6,7 @@
 #include "probe/cost.h"
 #include "probe/probes.h"
 #include "probe/reach.h"
+#include "probe/readings.h"
 #include "probe/tracefs.h"
 
 /* What one span wants of a probe. */
@@ -26,6 +27,8 @@ struct uprobe {
 		size_t count;
 	} uses;
 	const char *label;
+	/* The first of its readings. */
+	uint16_t readings;
 	/* Each set is one event in tracefs. */
 	unsigned int set;
 };
@@ -40,7 +43,8 @@ struct uprobes {
 };
 
 /* probe/probes.h describes these. */
-int uprobes_add(struct uprobes *uprobes, const struct span *span, const struct user_probe *request);
+int uprobes_add(struct uprobes *uprobes, struct readings *readings, const struct span *span,
+		const struct user_probe *request);
 void uprobes_describe(const struct uprobes *uprobes, FILE *out);
 int uprobes_configure(struct uprobes *uprobes, struct gate *gate);
 int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate *gate,

@@ -2,13 +2,14 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "arch/arguments.h"
 #include "arch/decode.h"
 #include "symbols/usdt.h"
 
 #define NT_STAPSDT 3
 #define OWNER "stapsdt"
 
-/* The provider's and the probe's names follow. */
+/* The provider's and the probe's names follow, and then its arguments. */
 struct note_addresses {
 	uint64_t probe, base, semaphore;
 };
@@ -43,6 +44,8 @@ static bool read_note(const struct image *image, const char *note, size_t size, 
 	if (!end || !memchr(end + 1, '\0', note + size - (end + 1)))
 		return false;
 	usdt->name = end + 1;
+	end = usdt->name + strlen(usdt->name);
+	usdt->arguments = memchr(end + 1, '\0', note + size - (end + 1)) ? end + 1 : "";
 	if (at.semaphore &&
 	    (at.semaphore % sizeof(uint16_t) ||
 	     !image_bytes(image, at.semaphore + moved, sizeof(uint16_t), &usdt->semaphore_offset)))
@@ -68,4 +71,75 @@ void usdts_find(const struct image *image, struct usdts *usdts)
 		    read_note(image, bytes + body, note.n_descsz, base, &usdt))
 			list_add(usdts, usdt);
 	}
+}
+
+/* 0 unless the file defines one variable of this name, and no more. */
+static uint64_t variable_address(const struct image *image, const char *name)
+{
+	Elf *elf = image_elf(image);
+	Elf_Scn *section = NULL;
+	uint64_t address = 0;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		Elf_Data *data = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM
+					 ? elf_getdata(section, NULL)
+					 : NULL;
+
+		for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+			if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || !symbol.st_shndx ||
+			    strcmp(elf_strptr(elf, header.sh_link, symbol.st_name) ?: "", name) !=
+				    0)
+				continue;
+			if (address && address != symbol.st_value)
+				return 0;
+			address = symbol.st_value;
+		}
+	}
+	return address;
+}
+
+/*
+ * @text is SIZE@OPERAND, with a negative size if it is signed. libbpf parses these too, but only
+ * inside a call that attaches its own uprobe events, which do not follow a fork.
+ */
+static struct formula read_argument(const struct image *image, const struct usdt *usdt,
+				    const char *text)
+{
+	struct usdt_operand operand;
+	struct formula *formula = &operand.formula;
+	char *end;
+	long size = strtol(text, &end, 10);
+	uint16_t bytes = size >= -8 && size <= 8 ? labs(size) : 0;
+
+	if (*end != '@' || __builtin_popcount(bytes) != 1 ||
+	    !arch_parse_usdt_operand(end + 1, &operand))
+		return (struct formula){};
+	if (*operand.symbol) {
+		uint64_t address = variable_address(image, operand.symbol);
+
+		if (!address && image_debuginfo(image))
+			address = variable_address(image_debuginfo(image), operand.symbol);
+		if (!address)
+			return (struct formula){};
+		formula->start += address - usdt->address;
+	}
+	if (operand.in_memory)
+		formula->steps[formula->nr_steps++] = (struct step){ STEP_LOAD, bytes, 0 };
+	formula->steps[formula->nr_steps++] =
+		(struct step){ size < 0 ? STEP_SIGN_EXTEND : STEP_ZERO_EXTEND, bytes, 0 };
+	return *formula;
+}
+
+size_t usdt_read_arguments(const struct image *image, const struct usdt *usdt,
+			   struct formula formulas[MAX_USDT_ARGUMENTS])
+{
+	char *copy __free = xstrdup(usdt->arguments), *rest;
+	size_t count = 0;
+
+	for (char *text = strtok_r(copy, " ", &rest); text && count < MAX_USDT_ARGUMENTS;
+	     text = strtok_r(NULL, " ", &rest))
+		formulas[count++] = read_argument(image, usdt, text);
+	return count;
 }

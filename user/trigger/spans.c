@@ -6,6 +6,7 @@
 #include "util/text.h"
 
 #define RETURN_SUFFIX "%return"
+#define KEYED_FORM "write --from POINT --key VALUE --to POINT --key VALUE"
 
 const struct trigger_kind *const trigger_kinds[] = {
 #define TRIGGER_KIND(name) (&name##_trigger),
@@ -67,6 +68,9 @@ static void span_free(struct span *span)
 {
 	free(span->typed);
 	free(span->name);
+	free(span->condition);
+	free(span->label);
+	free(span->key);
 }
 
 /* On success @spans owns what @span held. */
@@ -117,6 +121,78 @@ static int add_point(struct spans *spans, const char *option, const char *value,
 	return add(spans, &span);
 }
 
+/* The last span, if it has one of the @uses, which is a mask; otherwise NULL. */
+static struct span *last_span(const struct spans *spans, unsigned int uses)
+{
+	struct span *span = spans->count ? &spans->items[spans->count - 1] : NULL;
+
+	return span && (uses >> span->use & 1) ? span : NULL;
+}
+
+int spans_add_condition(struct spans *spans, const char *text)
+{
+	struct span *span = last_span(spans, 1 << USE_IN | 1 << USE_FROM);
+
+	if (!span)
+		return fail(
+			"--if '%s' does not follow an --in or a --from\n"
+			"  write --in SPAN --if CONDITION, or --from POINT --if CONDITION --to POINT",
+			text);
+	if (span->condition)
+		return fail("%s has a second --if\n  join the two with &&", span->typed);
+	span->condition = condition_parse("--if", text);
+	return span->condition ? 0 : -1;
+}
+
+int spans_add_label(struct spans *spans, const char *text)
+{
+	struct span *span = last_span(spans, 1 << USE_IN | 1 << USE_FROM);
+
+	if (!span)
+		return fail(
+			"--label '%s' does not follow an --in, a --from or an --under\n"
+			"  a label is read as its window opens: write --from POINT --label VALUE --to POINT",
+			text);
+	if (span->label)
+		return fail("%s has a second --label\n  a window has one; leave out the other",
+			    span->typed);
+	span->label = value_parse("--label", text);
+	return span->label ? 0 : -1;
+}
+
+int spans_add_key(struct spans *spans, const char *text)
+{
+	struct span *span = last_span(spans, 1 << USE_FROM | 1 << USE_TO);
+
+	if (!span)
+		return fail("--key '%s' does not follow a --from or a --to\n  " KEYED_FORM, text);
+	if (span->key)
+		return fail("%s has a second --key\n  " KEYED_FORM, span->typed);
+	span->key = value_parse("--key", text);
+	if (span->key && span->key->is_text)
+		return source_fail(
+			&span->key->source, text + strcspn(text, "sS"),
+			"a key is a number, not a text\n  use the request's address or its id");
+	return span->key ? 0 : -1;
+}
+
+static int check_keys(const struct spans *spans)
+{
+	const struct span *from = NULL;
+
+	for (size_t i = 0; i < spans->count; i++) {
+		const struct span *span = &spans->items[i];
+
+		if (span->use == USE_FROM)
+			from = span;
+		if (from && span->use == USE_TO && !from->key != !span->key)
+			return fail("%s has a --key, but %s has none\n  " KEYED_FORM,
+				    (from->key ? from : span)->typed,
+				    (from->key ? span : from)->typed);
+	}
+	return 0;
+}
+
 int spans_check(const struct spans *spans)
 {
 	size_t pairs = spans_count(spans, USE_TO);
@@ -126,7 +202,7 @@ int spans_check(const struct spans *spans)
 			return fail(
 				"--from '%s' has no --to\n  write --from POINT --to POINT, or --in SPAN",
 				text_after(spans->items[i].typed, "--from "));
-	return 0;
+	return check_keys(spans);
 }
 
 int spans_add_from(struct spans *spans, const char *value)
@@ -171,12 +247,28 @@ int spans_add_option(struct spans *spans, const struct trigger_kind *kind, const
 	return 0;
 }
 
+static void add_as_typed(struct strings *words, const struct source *source)
+{
+	const char *quote = source->text[strcspn(source->text, " \"&()*<>")] ? "'" : "";
+
+	strings_take(words, xformat("%s %s%s%s", source->option, quote, source->text, quote));
+}
+
 char *spans_as_typed(const struct spans *spans)
 {
 	struct strings words __cleanup(strings_free) = {};
 
-	for (size_t i = 0; i < spans->count; i++)
-		strings_add(&words, spans->items[i].typed);
+	for (size_t i = 0; i < spans->count; i++) {
+		const struct span *span = &spans->items[i];
+
+		strings_add(&words, span->typed);
+		if (span->condition)
+			add_as_typed(&words, &span->condition->source);
+		if (span->key)
+			add_as_typed(&words, &span->key->source);
+		if (span->label)
+			add_as_typed(&words, &span->label->source);
+	}
 	return strings_join(&words, " ", " ");
 }
 

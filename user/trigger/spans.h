@@ -20,7 +20,11 @@ int spans_add_from(struct spans *spans, const char *value);
 int spans_add_to(struct spans *spans, const char *value);
 /* @value is NULL if the option had none. It replaces an earlier use of the same option. */
 int spans_add_option(struct spans *spans, const struct trigger_kind *kind, const char *value);
-/* Fail if a --from still lacks its --to. */
+/* These give the span that was added last its --if, --label or --key. @text must outlive it. */
+int spans_add_condition(struct spans *spans, const char *text);
+int spans_add_label(struct spans *spans, const char *text);
+int spans_add_key(struct spans *spans, const char *text);
+/* Fail if a --from still lacks its --to, or only one of the two has a --key. */
 int spans_check(const struct spans *spans);
 
 size_t spans_count(const struct spans *spans, enum span_use use);

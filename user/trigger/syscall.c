@@ -10,8 +10,8 @@ static int syscall_resolve(void *state __maybe_unused, const struct span *span,
 	struct ints numbers __cleanup(ints_free) = {};
 	int error = syscalls_find(span->name, &numbers);
 
-	for (size_t i = 0; i < numbers.count; i++)
-		probes_add_syscall(context->probes, span, numbers.items[i]);
+	for (size_t i = 0; i < numbers.count && !error; i++)
+		error = probes_add_syscall(context->probes, span, numbers.items[i]);
 	return error;
 }
 

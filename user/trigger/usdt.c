@@ -22,6 +22,7 @@ static int search_image(struct usdt_search *search, const struct image *image,
 			.site = { image, usdt->address, search->actions },
 			.label = usdt->name,
 			.semaphore_offset = usdt->semaphore_offset,
+			.usdt = usdt,
 		};
 
 		if (fnmatch(search->pattern, name, 0)) {

@@ -28,9 +28,14 @@ static __always_inline __u64 overflow_ip(const struct overflow *overflow)
 	return overflow->ip;
 }
 
+static __always_inline bool is_kernel_address(__u64 address)
+{
+	return address & (1ULL << 63);
+}
+
 static __always_inline bool overflow_is_in_kernel(const struct overflow *overflow)
 {
-	return overflow->ip & (1ULL << 63);
+	return is_kernel_address(overflow->ip);
 }
 
 static __always_inline __u64 regs_ip(const struct pt_regs *regs)
