@@ -22,6 +22,11 @@ listed() { perfgate windows --json --top all "${@:2}" | jq -r "$1"; }
 # weight [REGEX]: of the folded stacks in the file out.
 weight() { awk -v only="${1-}" '$0 ~ only { n += $NF } END { printf "%.0f\n", n }' out; }
 
+# A slow machine may have made the recorder warn of its probes' cost, and fold repeats that.
+expect_only_recorded_warnings() {
+	expect messages "$(<err)" "$(listed '"perfgate: warning: while recording: " + .totals.warnings[]')"
+}
+
 drive() { python3 -B "$helpers/drive.py" "$@" 2>drive.err; }
 drive_timeline() { python3 -B "$helpers/drive_timeline.py" "$@" 2>drive.err; }
 
@@ -111,7 +116,7 @@ fold_weighs_by_period() {
 	expect "page faults" "$all" "$(grep -c page-faults samples)"
 	for number in 1 2 3; do
 		view fold --window "$number" --event page-faults
-		expect messages "$(<err)" ""
+		expect_only_recorded_warnings
 		all=$((all - $(weight)))
 	done
 	expect "weight in no window" "$all" 0
@@ -282,7 +287,7 @@ names_stay_text() {
 	view windows
 	expect_text out ' </script>; "\?\?\?'$'\n'
 	view fold
-	expect messages "$(<err)" ""
+	expect_only_recorded_warnings
 	expect "the fault" "$(grep -acF ";slow;</script><img src=x onerror=alert(1)><!-- ':???[m? (b) 1" out)" 1
 	expect "lines of another thread" "$(grep -avc '^</script>: "???;' out)" 0
 	view report
@@ -397,6 +402,15 @@ labels_stay_text_and_private() {
 	chmod 640 perf.data.windows
 	view report
 	expect "the mode of a shared recording's page" "$(stat -c %a perf.data.html)" 640
+}
+
+schedule tool a_label_may_be_no_utf8
+a_label_may_be_no_utf8() {
+	cc -o words "${BASH_SOURCE%/*}/../targets/label_words.c"
+	record "${faults[@]}" --app --windows -- ./words $'a\xff\xc3\e[m\xed\xa0\x80\x9b\nz'
+	view windows --label 'a*z'
+	expect rows "$(grep -cF ' "a??\x1b[m????\nz"' out)" 1
+	expect JSON "$(listed '.windows[].label')" $'a??\e[m????\nz'
 }
 
 schedule tool typical_windows_are_never_mixed_in
