@@ -25,18 +25,27 @@ static __always_inline __u64 key_holder(void)
 	return gate_settings.scope_all ? (__u64)BPF_CORE_READ(task, signal) : (__u64)task;
 }
 
+/* Not inlined, for the same reason as window_report(). */
+static __noinline __attribute__((unused)) int keyed_report(const struct window_key *key,
+							   struct keyed_window *keyed, __u64 now,
+							   enum counter outcome)
+{
+	struct window_record record = keyed_record(key, keyed);
+
+	record_end(&record, &keyed->window, now, outcome);
+	return record.state ? timing_report(&record, &keyed->label) : 0;
+}
+
 static __always_inline void keyed_end(struct thread_state *thread, const struct window_key *key,
 				      struct keyed_window *keyed, enum counter outcome)
 {
 	__u64 state = keyed->window.state, now = timing_now();
-	struct window_record record = keyed_record(key, keyed);
 
 	if (!state)
 		return;
-	record_end(&record, &keyed->window, now, outcome);
 	/* As in window_close(), it is reported before it is cleared. */
 	if (gate_settings.timed && window_start(state) <= now)
-		timing_report(&record, &keyed->label);
+		keyed_report(key, keyed, now, outcome);
 	if (!__sync_lock_test_and_set(&keyed->window.state, 0))
 		return;
 	word_add(thread, 1);

@@ -9,8 +9,9 @@
 /* The odd points, each of which is a --to. */
 #define ALL_TO_POINTS 0xaaaa
 
-static __always_inline void keyed_pair_act(struct thread_state *thread, __u32 pair, __u32 points,
-					   enum counter outcome, const struct place *place)
+/* Neither of these is inlined, so that the verifier merges its paths at the end of each call. */
+static __noinline int keyed_pair_act(struct thread_state *thread, __u32 pair, __u32 points,
+				     enum counter outcome, const struct place *place)
 {
 	__u32 reading;
 	__u64 key = 0;
@@ -25,20 +26,14 @@ static __always_inline void keyed_pair_act(struct thread_state *thread, __u32 pa
 		if (perfgate_read_key(reading, place->context, &key))
 			perfgate_read_label(reading, place->context, keyed_open(thread, pair, key));
 	}
+	return 0;
 }
 
-/* Not inlined, so that the verifier merges its paths at the end of each call. */
 static __noinline int pair_act(struct thread_state *thread, __u32 pair, __u32 points,
 			       enum counter outcome, const struct place *place)
 {
 	enum opener opener = OPENER_PAIRS + pair % MAX_PAIRS;
 
-	if (gate_settings.scope_all)
-		thread = NULL;
-	if (gate_settings.keyed_pairs >> pair & 1) {
-		keyed_pair_act(thread, pair, points, outcome, place);
-		return 0;
-	}
 	/* First, so that a point that is both ends one window and begins the next. */
 	if (points & 2)
 		window_close(thread, opener, outcome);
@@ -61,8 +56,14 @@ static __always_inline void points_act(__u32 points, enum counter outcome, struc
 	if (!may_open_here())
 		points &= ALL_TO_POINTS;
 	thread = recorded_thread(bpf_get_current_task_btf());
-	for (__u32 pair = 0; thread && pair < gate_settings.nr_pairs; pair++)
-		pair_act(thread, pair, points >> 2 * pair, outcome, &place);
+	for (__u32 pair = 0; thread && pair < gate_settings.nr_pairs; pair++) {
+		struct thread_state *holder = gate_settings.scope_all ? NULL : thread;
+
+		if (gate_settings.keyed_pairs >> pair & 1)
+			keyed_pair_act(holder, pair, points >> 2 * pair, outcome, &place);
+		else
+			pair_act(holder, pair, points >> 2 * pair, outcome, &place);
+	}
 }
 
 /* Without the --from points that fail their --if. Nothing is read from a bystander. */

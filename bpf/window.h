@@ -87,23 +87,28 @@ static __always_inline struct window *window_of(struct thread_state *thread, enu
 	return thread ? &thread->windows[opener] : &gate_state.windows[opener];
 }
 
-/* Its label goes with it, so that the next window does not inherit that. */
-static __always_inline void window_report(struct thread_state *thread, enum opener opener,
-					  __u64 state, __u64 now, enum counter outcome)
+/*
+ * Its label goes with it, so that the next window does not inherit that. Not inlined, or each
+ * caller's frame would hold a record, and a chain of calls has only 512 bytes of stack.
+ */
+static __noinline __attribute__((unused)) int window_report(struct thread_state *thread,
+							    enum opener opener, __u64 state,
+							    __u64 now, enum counter outcome)
 {
 	const struct window *window = window_of(thread, opener);
 	struct window_record record;
 	struct label *label;
 
 	/* Another thread may have opened it since we read the clock. */
-	if (!gate_settings.timed || !state || window_start(state) > now)
-		return;
+	if (!state || window_start(state) > now)
+		return 0;
 	record = record_of(window, state, opener);
 	record_end(&record, window, now, outcome);
 	label = label_of(thread, opener, false);
 	timing_report(&record, label);
 	if (label)
 		label->kind = LABEL_NONE;
+	return 0;
 }
 
 static __always_inline void window_account(__u64 state, __u64 now, enum counter outcome)
@@ -139,7 +144,8 @@ static __always_inline void window_open(struct thread_state *thread, enum opener
 	__u64 earlier, now = timing_now();
 
 	count(COUNT_OPENED);
-	window_report(thread, opener, window->state, now, COUNT_ABANDONED);
+	if (gate_settings.timed)
+		window_report(thread, opener, window->state, now, COUNT_ABANDONED);
 	window_set_owner(window);
 	earlier = __sync_lock_test_and_set(&window->state, opening_state(thread, now));
 	if (!earlier) {
@@ -179,7 +185,8 @@ static __always_inline void window_close(struct thread_state *thread, enum opene
 	if (!state)
 		return;
 	now = timing_now();
-	window_report(thread, opener, state, now, outcome);
+	if (gate_settings.timed)
+		window_report(thread, opener, state, now, outcome);
 	state = __sync_lock_test_and_set(&window->state, 0);
 	if (!state)
 		return;
