@@ -94,6 +94,19 @@ holds() {
 	fi
 }
 
+# The window opens at system call 110 with the key 39, so only call 39 closes it.
+schedule tool conditions_and_keys
+conditions_and_keys() {
+	local enter=tracepoint:raw_syscalls:sys_enter
+
+	sample_target
+	gate_profiler --from "$enter" --if 'arg1 == 110' --key arg1-71 --to "$enter" --key arg1
+	act 'a1 syscall:102 a1 syscall:110 b1 syscall:102 b1 syscall:39 a1'
+	expect_sampled b=2
+	ungate
+	expect_windows 1
+}
+
 # What differs by engine
 
 schedule engine gates_until_killed

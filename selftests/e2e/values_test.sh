@@ -169,6 +169,20 @@ arguments_in_the_kernel() {
 	done
 }
 
+# The most work for the verifier, and the deepest stack.
+schedule kernel values_on_the_most_pairs
+values_on_the_most_pairs() {
+	local options=(--in number --if 'arg0 == 0') pair
+
+	for pair in 1 2 3 4; do
+		options+=(--from begin_request%return --key retval --label "*(u32 *)retval+$pair" --to end_request --key arg1)
+		options+=(--from nest --if "arg0 == $pair" --label arg0 --to nest%return)
+	done
+	play 'overlapping nested' "${options[@]}" --typical 2 --slower-than 1ns --scope all
+	expect_labels '2 3 4 5 3 4 5 6 1 2 3'
+	expect_windows 11
+}
+
 schedule tool mistakes_are_pointed_at
 mistakes_are_pointed_at() {
 	local command=(-- touch started)

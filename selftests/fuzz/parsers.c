@@ -2,14 +2,17 @@
 /* libFuzzer's entry to each parser that perfgate has. The input's first bytes choose which. */
 #include <string.h>
 
+#include "arch/arguments.h"
 #include "perf/perf_options.h"
 #include "perfdata/build_ids.h"
 #include "perfdata/data_writer.h"
 #include "perfdata/tally.h"
+#include "probe/values.h"
 #include "selftests/unit/read_elf.h"
 #include "unwind/jit_code.h"
 #include "unwind/jit_names.h"
 #include "unwind/perf_map.h"
+#include "util/diag.h"
 #include "viewer/bins.h"
 #include "viewer/by_label.h"
 #include "viewer/shown.h"
@@ -155,6 +158,24 @@ static void read_text(const uint8_t *bytes, size_t size)
 	spelling_suggest(&(struct suggestion){ .typed = text }, symbol);
 }
 
+/* As a value, a condition and a USDT probe's operand. Each refusal must give one message. */
+static void read_value(const uint8_t *bytes, size_t size)
+{
+	char *text __free = xstrndup((const char *)bytes, size);
+	struct strings said __cleanup(strings_free) = {};
+	struct condition *condition __free = NULL;
+	struct value *value __free = NULL;
+	struct usdt_operand operand;
+
+	diag_divert(&said);
+	value = value_parse("--label", text);
+	condition = condition_parse("--if", text);
+	diag_divert(NULL);
+	if (said.count != (size_t)!value + !condition || (value && condition))
+		abort();
+	arch_parse_usdt_operand(text, &operand);
+}
+
 struct perf_map_reader {
 	struct jit_names names;
 	struct jit_code code;
@@ -223,6 +244,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		read_windows(bytes, size);
 	else if (size > 1 && *bytes == '#')
 		read_plain(bytes + 1, size - 1);
+	else if (size && *bytes == '?')
+		read_value(bytes + 1, size - 1);
 	else if (size && *bytes == '7')
 		read_perf_map(bytes, size);
 	else

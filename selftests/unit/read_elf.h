@@ -87,9 +87,13 @@ static inline int read_elf(const void *bytes, size_t size)
 	}
 	landings_find(image, &landings);
 	usdts_find(image, &usdts);
-	for (size_t i = 0; i < usdts.count; i++)
+	for (size_t i = 0; i < usdts.count; i++) {
+		struct formula arguments[MAX_USDT_ARGUMENTS];
+
+		usdt_read_arguments(image, &usdts.items[i], arguments);
 		if (strlen(usdts.items[i].provider) + strlen(usdts.items[i].name) < size)
 			sites_add(&landings, image, usdts.items[i].address, 0);
+	}
 	require_in_file(&landings);
 	free(functions.items);
 	image_close(image);
