@@ -185,6 +185,21 @@ static void do_nap(const struct step *step)
 	usleep(step->count);
 }
 
+/* Two system calls that do not exist carry a request's number: the one given, or the next. */
+static void do_request(const struct step *step)
+{
+	static long last;
+
+	syscall(1020, step->count ?: ++last);
+}
+
+static void do_reply(const struct step *step)
+{
+	static long last;
+
+	syscall(1021, step->count ?: ++last);
+}
+
 static void do_syscall(const struct step *step)
 {
 	syscall(step->count);
@@ -425,6 +440,8 @@ static const struct verb {
 	{ "library", do_library }, /* inside the library's in_library() */
 	{ "library_twin", do_library_twin }, /* inside the library's twin() */
 	{ "uname", do_uname }, /* uname:b5 makes five marks, each inside a call of uname(2) */
+	{ "request", do_request },
+	{ "reply", do_reply },
 	{ "syscall", do_syscall }, /* number N */
 	{ "app_begin", do_app_begin },
 	{ "app_end", do_app_end },
