@@ -5,7 +5,7 @@
 
 #include "../../user/include/perfgate.h"
 
-static volatile char pages[64][4096];
+static char pages[64][4096];
 
 int main(int argc, char **argv)
 {
