@@ -9,20 +9,21 @@
 #include <unistd.h>
 
 #define PAGE 4096L
-#define PROBED __attribute__((noipa))
 
 /* A USDT probe test:NAME, with the arguments that @spec describes. */
-#define USDT(name, spec, ...)                                        \
-	asm volatile("1: nop\n"                                      \
-		     ".pushsection .note.stapsdt, \"\", \"note\"\n"  \
-		     ".balign 4\n"                                   \
-		     ".4byte 8, 3f - 2f, 3\n"                        \
-		     ".asciz \"stapsdt\"\n"                          \
-		     "2: .8byte 1b, 0, 0\n"                          \
-		     ".asciz \"test\", \"" name "\", \"" spec "\"\n" \
-		     "3: .balign 4\n"                                \
-		     ".popsection" ::__VA_ARGS__                     \
-		     : "memory")
+#define USDT(name, spec, ...)                                                \
+	({                                                                   \
+		asm volatile("1: nop\n"                                      \
+			     ".pushsection .note.stapsdt, \"\", \"note\"\n"  \
+			     ".balign 4\n"                                   \
+			     ".4byte 8, 3f - 2f, 3\n"                        \
+			     ".asciz \"stapsdt\"\n"                          \
+			     "2: .8byte 1b, 0, 0\n"                          \
+			     ".asciz \"test\", \"" name "\", \"" spec "\"\n" \
+			     "3: .balign 4\n"                                \
+			     ".popsection" ::__VA_ARGS__                     \
+			     : "memory");                                    \
+	})
 
 struct request {
 	int32_t id;
@@ -32,9 +33,10 @@ struct request {
 
 int32_t totals[3] = { 7, -8, 9 };
 
-static char *map_pages(void *address, long pages)
+static char *map_pages(uintptr_t address, long pages)
 {
-	char *start = mmap(address, pages * PAGE, PROT_READ | PROT_WRITE,
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	char *start = mmap((void *)address, pages * PAGE, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (start == MAP_FAILED)
@@ -45,13 +47,13 @@ static char *map_pages(void *address, long pages)
 /* @letter is from a to f. */
 static void mark(char letter)
 {
-	char *page = map_pages((void *)((0x1aL + letter - 'a') << 36), 1);
+	char *page = map_pages((0x1aL + letter - 'a') << 36, 1);
 
-	*(volatile char *)page = 1;
+	*page = 1;
 	munmap(page, PAGE);
 }
 
-PROBED int number(int narrow, long wide, long third, long fourth, long fifth, long sixth)
+int number(int narrow, long wide, long third, long fourth, long fifth, long sixth)
 {
 	mark(narrow < 0 ? 'a' : 'b');
 	return narrow;
@@ -65,7 +67,7 @@ static void numbers(void)
 	number(4097, 1L << 40, 2, 3, 4, 6);
 }
 
-PROBED void text(const char *string, long length)
+void text(const char *string, long length)
 {
 	mark('a');
 }
@@ -73,7 +75,7 @@ PROBED void text(const char *string, long length)
 /* It ends with the last byte that is mapped. */
 static const char *at_page_end(const char *string)
 {
-	char *pages = map_pages(NULL, 2);
+	char *pages = map_pages(0, 2);
 
 	munmap(pages + PAGE, PAGE);
 	return memcpy(pages + PAGE - strlen(string) - 1, string, strlen(string) + 1);
@@ -92,7 +94,7 @@ static void long_texts(void)
 	static const int lengths[] = { 256, 257, 4096, 5000 };
 
 	for (size_t i = 0; i < sizeof(lengths) / sizeof(*lengths); i++) {
-		char *string = memset(map_pages(NULL, 2), 'x', lengths[i]);
+		char *string = memset(map_pages(0, 2), 'x', lengths[i]);
 
 		memcpy(string + lengths[i] - 1, "!", 2);
 		text(string, lengths[i]);
@@ -102,10 +104,11 @@ static void long_texts(void)
 static void bad_texts(void)
 {
 	text(NULL, 1);
-	text(map_pages(NULL, 1), 1);
+	text(map_pages(0, 1), 1);
 }
 
-PROBED void nest(int depth)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+void nest(int depth)
 {
 	mark((char)('a' + depth));
 	if (depth < 3)
@@ -118,13 +121,16 @@ static void nested(void)
 	nest(0);
 }
 
-PROBED struct request *begin_request(struct request *request)
+struct request *begin_request(struct request *request)
 {
+	/* Or the compiler drops the calls, and the stores to the request. */
+	asm volatile("" ::"r"(request) : "memory");
 	return request;
 }
 
-PROBED void end_request(int unused, struct request *request)
+void end_request(int unused, struct request *request)
 {
+	asm volatile("" ::"r"(request) : "memory");
 }
 
 static void overlapping(void)
@@ -167,7 +173,7 @@ static void system_calls(void)
 	int zero = open("/dev/zero", O_RDONLY);
 
 	for (long size = 1; size <= 3; size++) {
-		char *page = map_pages((void *)((0x19 + size) << 36), 1);
+		char *page = map_pages((0x19 + size) << 36, 1);
 
 		if (syscall(SYS_pread64, zero, page, size, 77L) != size)
 			err(1, "pread");

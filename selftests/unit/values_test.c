@@ -74,6 +74,7 @@ static void mistakes(void)
 	check_mistake("1 < arg2", 0, "the number comes last");
 	check_mistake("size > 1", 0, "no value 'size'");
 	check_mistake("(u33)arg0 > 1", 1, "no type 'u33'");
+	check_mistake("*(word *)arg0 > 1", 2, "no type 'word'");
 	check_mistake("arg0->size > 1", 4, "by its offset");
 	check_mistake("*((u32 *)arg0+1) > 1", 13, "inside the cast");
 	check_mistake("*(arg0+8", 8, "')' is missing");
@@ -112,9 +113,9 @@ static void globs_agree_with_fnmatch(void)
 		struct strings chosen __cleanup(strings_free) = {};
 		char *pattern __free = NULL, text[8] = {};
 
-		for (int i = seeded_random() % 6; i > 0; i--)
+		for (uint32_t i = seeded_random() % 6; i > 0; i--)
 			strings_add(&chosen, parts[seeded_random() % ARRAY_SIZE(parts)]);
-		for (int i = seeded_random() % 7; i > 0; i--)
+		for (uint32_t i = seeded_random() % 7; i > 0; i--)
 			text[i - 1] = "ab*/"[seeded_random() % 4];
 		pattern = strings_join(&chosen, "", "");
 		CHECK(matches(pattern, text) == !fnmatch(pattern, text, 0));

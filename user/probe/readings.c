@@ -181,6 +181,7 @@ static uint16_t number_reading(struct readings *readings, const struct reading *
 }
 
 /* Other places may share the list at @first, so this returns a new one that ends with @last. */
+/* NOLINTNEXTLINE(misc-no-recursion): a list has at most one reading for each span. */
 static uint16_t append(struct readings *readings, uint16_t first, const struct reading *last)
 {
 	struct reading head;

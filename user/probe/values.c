@@ -16,9 +16,10 @@
 #include "util/diag.h"
 #include "util/text.h"
 
-/* It also bounds the parser's recursion. */
 #define MAX_TEXT 1024
-#define NO_BREAK_SPACE "\u00a0"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define MINUS_SIGN "−"
+#define EN_DASH "–"
 #define VALUE_FORMS "write argN, retval, *(VALUE+OFFSET) or str(VALUE)"
 #define NUMBER_FORMS "write it like 4096, -1 or 0x1000"
 #define USE_BPF "anything richer needs a program of your own; see --bpf"
@@ -61,7 +62,7 @@ static const struct {
 /* Word processors and chat programs curl them. */
 static const struct quotes {
 	const char *open, *close;
-} quotes[] = { { "\"", "\"" }, { "'", "'" }, { "\u201c", "\u201d" }, { "\u2018", "\u2019" } };
+} quotes[] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" }, { "‘", "’" } };
 
 int source_fail(const struct source *source, const char *at, const char *format, ...)
 {
@@ -123,7 +124,7 @@ static bool take_word(struct cursor *cursor, const char *word)
 
 static bool take_minus(struct cursor *cursor)
 {
-	return take(cursor, "-") || take(cursor, "\u2212") || take(cursor, "\u2013");
+	return take(cursor, "-") || take(cursor, MINUS_SIGN) || take(cursor, EN_DASH);
 }
 
 static const struct quotes *quotes_at(const char *text)
@@ -232,6 +233,17 @@ static bool take_type(struct cursor *cursor, struct type *type)
 	return true;
 }
 
+/* Is the next word where a cast would have its type? */
+static bool stands_for_type(struct cursor cursor)
+{
+	if (take_word(&cursor, "struct"))
+		return true;
+	advance(&cursor, word_length(cursor.at));
+	advance(&cursor, strspn(cursor.at, "* "));
+	return take(&cursor, ")") &&
+	       (word_length(cursor.at) || take(&cursor, "*") || take(&cursor, "("));
+}
+
 static int refuse_word(struct cursor *cursor)
 {
 	int length = word_length(cursor->at);
@@ -250,10 +262,7 @@ static int refuse_word(struct cursor *cursor)
 	if (take_word(&ahead, "str"))
 		return mistake(cursor, "text cannot be part of another value\n"
 				       "  put str() outermost, as in str(*(arg0+8))");
-	advance(&ahead, length);
-	if (take_word(&(struct cursor){ .at = cursor->at }, "struct") ||
-	    (cursor->at > cursor->source.text && cursor->at[-1] == '(' && take(&ahead, ")") &&
-	     (word_length(ahead.at) || *ahead.at == '*' || *ahead.at == '(')))
+	if (stands_for_type(*cursor))
 		return mistake(
 			cursor,
 			"there is no type '%.*s'\n  cast to u8, u16, u32, u64, s8, s16, s32 or s64",
@@ -284,6 +293,7 @@ static int parse_origin(struct cursor *cursor, struct term *term)
 static int parse_sum(struct cursor *cursor, struct term *term, struct type *pointee);
 
 /* If it is cast to a pointer, *@pointee gets what it points to; otherwise a size of 0. */
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_TEXT bounds it. */
 static int parse_unary(struct cursor *cursor, struct term *term, struct type *pointee)
 {
 	struct type type;
@@ -310,6 +320,7 @@ static int parse_unary(struct cursor *cursor, struct term *term, struct type *po
 	return stars ? 0 : add_cast(cursor, term, type);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_TEXT bounds it. */
 static int parse_sum(struct cursor *cursor, struct term *term, struct type *pointee)
 {
 	if (parse_unary(cursor, term, pointee))
@@ -317,7 +328,7 @@ static int parse_sum(struct cursor *cursor, struct term *term, struct type *poin
 	while (!text_after(cursor->at, "->")) {
 		struct cursor sign = *cursor;
 		bool subtracts = take_minus(cursor);
-		uint64_t offset;
+		uint64_t offset = 0;
 
 		if (!subtracts && !take(cursor, "+"))
 			break;
@@ -388,7 +399,7 @@ static int parse_glob(struct cursor *cursor, struct comparison *comparison)
 static int parse_number(struct cursor *cursor, struct comparison *comparison)
 {
 	bool minus = !take(cursor, "+") && take_minus(cursor);
-	uint64_t magnitude;
+	uint64_t magnitude = 0;
 
 	if (quotes_at(cursor->at))
 		return mistake(
@@ -438,6 +449,7 @@ static bool opens_condition(const char *at)
 	return depth > 0 && *at;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_TEXT bounds it. */
 static int parse_condition(struct cursor *cursor, struct condition *condition)
 {
 	do {
