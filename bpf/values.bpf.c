@@ -190,10 +190,12 @@ __noinline int perfgate_condition_holds(const struct reading *reading, __u64 con
 		enum verdict verdict =
 			perfgate_compare(&reading->comparisons[i], context, reading->memory);
 
+		if (verdict == HOLDS)
+			continue;
 		if (verdict == UNREADABLE)
 			count(COUNT_UNREADABLE_CONDITIONS);
-		if (verdict != HOLDS)
-			return false;
+		count(COUNT_FAILED_CONDITIONS);
+		return false;
 	}
 	return true;
 }

@@ -32,6 +32,8 @@ enum counter {
 	COUNT_UNREADABLE_LABELS,
 	/* Windows among which --typical has chosen. */
 	COUNT_TYPICAL_CANDIDATES,
+	/* Times that an --if did not hold. */
+	COUNT_FAILED_CONDITIONS,
 	/* Values of --if and of --key that could not be read. */
 	COUNT_UNREADABLE_CONDITIONS,
 	COUNT_UNREADABLE_KEYS,

@@ -22,7 +22,7 @@ holds_for() {
 	expect_labels "$2"
 }
 
-schedule kernel condition_and_label_of_a_function
+schedule tool condition_and_label_of_a_function
 condition_and_label_of_a_function() {
 	play 'numbers texts' --in number --if 'arg0 == -1' --label arg5 \
 		--in text --if 'str(arg0) == "*caf?"' --label 'str(arg0)'
@@ -88,6 +88,7 @@ unreadable_values_are_counted() {
 	play bad_texts --in text --if 'str(arg0) != "x"'
 	expect_windows 0
 	expect_text err 'did not hold, 2 times'
+	expect_text err 'never opened: --if was tried 2 times, and never held'
 	play bad_texts --in text --if 'arg0 != 0 && *arg0 == 0'
 	expect_text err 'did not hold, 1 time'
 	play bad_texts --from text --key '*arg0' --to number --key arg0
@@ -138,7 +139,7 @@ each_usdt_site_has_its_own_arguments() {
 }
 
 # By fentry where the kernel has it, and then by the tracepoints, which points always use.
-schedule kernel arguments_of_system_calls
+schedule tool arguments_of_system_calls
 arguments_of_system_calls() {
 	local large=(--in syscall:pread64 --if 'arg2 > 1 && arg3 == 77' --label arg2)
 
@@ -169,18 +170,27 @@ arguments_in_the_kernel() {
 	done
 }
 
+schedule tool specialised_copy_gets_a_warning
+specialised_copy_gets_a_warning() {
+	objcopy --redefine-sym number=number.constprop.0 "$bin/values" copy
+	record --dry-run --in number --label arg0 -- ./copy
+	expect_text err 'values may be wrong at number.constprop.0'
+	record --dry-run --in number -- ./copy
+	expect_no_text err 'values may be wrong'
+}
+
 # The most work for the verifier, and the deepest stack.
 schedule kernel values_on_the_most_pairs
 values_on_the_most_pairs() {
-	local options=(--in number --if 'arg0 == 0') pair
+	local options=(--in syscall:faccessat --if 'str(arg1) == "/d*"' --label 'str(arg1)') pair
 
 	for pair in 1 2 3 4; do
 		options+=(--from begin_request%return --key retval --label "*(u32 *)retval+$pair" --to end_request --key arg1)
 		options+=(--from nest --if "arg0 == $pair" --label arg0 --to nest%return)
 	done
-	play 'overlapping nested' "${options[@]}" --typical 2 --slower-than 1ns --scope all
-	expect_labels '2 3 4 5 3 4 5 6 1 2 3'
-	expect_windows 11
+	play 'overlapping nested system_calls' "${options[@]}" --typical 2 --slower-than 1ns --scope all
+	expect_labels '2 3 4 5 3 4 5 6 1 2 3 "/dev/zero/file"'
+	expect_windows 12
 }
 
 schedule tool mistakes_are_pointed_at

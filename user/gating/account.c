@@ -49,9 +49,19 @@ void warn_of_count(const struct counted_doubt *doubt)
 static void warn_if_empty(const struct account *account, const struct gate *gate,
 			  const struct triggers *triggers)
 {
+	uint64_t failed = gate_count(gate, COUNT_FAILED_CONDITIONS);
+
 	if (!gate_was_ever_on(gate))
 		diag_warn("the gate never opened: the switch stayed off\n"
 			  "  run 'perfgate on' while recording, or leave out --off");
+	else if (!account->windows.opened && failed)
+		diag_warn(
+			"the gate never opened: --if was tried %" PRIu64 " time%s, and never held\n"
+			"  to see the values, put --label VALUE in its place; cast an int, as in (s32)arg0",
+			failed, plural(failed));
+	else if (!account->windows.opened && gate_count(gate, COUNT_UNREADABLE_KEYS))
+		diag_warn(
+			"the gate never opened: no --from was reached with a --key that could be read");
 	else if (triggers->count && !account->windows.opened)
 		triggers_warn_unopened(triggers);
 	else if (account->why_empty)

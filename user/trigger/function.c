@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* FUNC and FILE:FUNC */
 #include <inttypes.h>
+#include <string.h>
 
 #include "symbols/exits.h"
 #include "symbols/inlining.h"
@@ -46,6 +47,12 @@ static bool needs_exits(const struct span *span)
 	return span->use == USE_IN || span->at_return;
 }
 
+/* The compiler may drop, split or move the arguments and the result of such a copy. */
+static bool is_specialised_copy(const char *name)
+{
+	return strstr(name, ".constprop") || strstr(name, ".isra") || strstr(name, ".part");
+}
+
 static int add_function(struct functions *functions, const struct match *match,
 			const struct span *span, const struct trigger_context *context)
 {
@@ -79,6 +86,11 @@ static int add_function(struct functions *functions, const struct match *match,
 	if (twin)
 		diag_warn("%s in %s shares its code with %s, whose calls open windows too",
 			  function->name, image_name(image), twin);
+	if (span_has_values(span) && is_specialised_copy(function->name))
+		diag_warn(
+			"values may be wrong at %s in %s: the compiler may have changed this copy's arguments\n"
+			"  check them with --label, or mark the function __attribute__((noipa))",
+			function->name, image_name(image));
 	functions->jumps_out |= exits.jumps_out;
 	functions->count += needs_exits(span);
 	if (!functions->in_v8 && needs_exits(span) && text_after(function->name, "Builtins_")) {
