@@ -23,8 +23,11 @@ static __always_inline struct label *task_label(struct task_struct *task, enum o
 		return NULL;
 	labels = bpf_task_storage_get(&gate_labels, task, NULL,
 				      create ? BPF_LOCAL_STORAGE_GET_F_CREATE : 0);
-	if (labels)
+	if (labels) {
+		/* Or clang may add the offset before the test, which the verifier refuses. */
+		barrier_var(labels);
 		return &labels->of[opener];
+	}
 	if (create)
 		count(COUNT_UNTRACKED);
 	return NULL;

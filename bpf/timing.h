@@ -68,44 +68,60 @@ static __always_inline __u64 timing_choose_typical(void)
 	return (hash >> 32) % every == number % every ? WINDOW_TYPICAL : 0;
 }
 
-/* Complete the record of @window, which the current thread ends at @now. */
-static __always_inline void record_end(struct window_record *record, const struct window *window,
+/* Complete the record of @window, which the current thread ends at @now. True if that owns it. */
+static __always_inline bool record_end(struct window_record *record, const struct window *window,
 				       __u64 now, enum counter outcome)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
 	record->end = now;
 	record->abandoned = outcome != COUNT_CLOSED;
-	if (gate_settings.timed && ids_of(task) == record->owner)
-		record->waited_ns = waited_during(window, task);
+	if (!gate_settings.timed || ids_of(task) != record->owner)
+		return false;
+	record->waited_ns = waited_during(window, task);
+	return true;
 }
 
-static __always_inline long send_labelled(const struct window_record *record,
-					  const struct label *label)
+static __always_inline bool timing_keeps(__u64 state, __u64 end)
 {
-	struct labelled_record *sent = bpf_ringbuf_reserve(&gate_slow, sizeof(*sent), 0);
+	return end - window_start(state) >= gate_settings.slower_than || (state & WINDOW_TYPICAL);
+}
 
-	if (!sent)
-		return -1;
-	sent->record = *record;
-	label_copy(&sent->label, label);
-	bpf_ringbuf_submit(sent, BPF_RB_NO_WAKEUP);
-	return 0;
+/* A record in the ring, to be filled in and submitted, or NULL if that is full. @label may be NULL. */
+static __always_inline struct window_record *timing_reserve(const struct label *label)
+{
+	struct labelled_record *sent = bpf_ringbuf_reserve(
+		&gate_slow, gate_settings.labelled ? sizeof(*sent) : sizeof(sent->record), 0);
+
+	if (!sent) {
+		count(COUNT_RECORDS_LOST);
+		return NULL;
+	}
+	if (gate_settings.labelled)
+		label_copy(&sent->label, label);
+	return &sent->record;
+}
+
+static __always_inline void timing_submit(struct window_record *record, bool by_owner)
+{
+	if (by_owner)
+		bpf_get_current_comm(record->thread, sizeof(record->thread));
+	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
 }
 
 /* @label may be NULL. Not inlined, so that the verifier merges its paths at the end. */
-static __noinline __attribute__((unused)) int timing_report(struct window_record *record,
+static __noinline __attribute__((unused)) int timing_report(const struct window_record *record,
 							    const struct label *label)
 {
-	if (record->end - window_start(record->state) < gate_settings.slower_than &&
-	    !(record->state & WINDOW_TYPICAL))
+	struct window_record *sent;
+
+	if (!timing_keeps(record->state, record->end))
 		return 0;
-	if (ids_of(bpf_get_current_task_btf()) == record->owner)
-		bpf_get_current_comm(record->thread, sizeof(record->thread));
-	if (gate_settings.labelled
-		    ? send_labelled(record, label)
-		    : bpf_ringbuf_output(&gate_slow, record, sizeof(*record), BPF_RB_NO_WAKEUP))
-		count(COUNT_RECORDS_LOST);
+	sent = timing_reserve(label);
+	if (!sent)
+		return 0;
+	*sent = *record;
+	timing_submit(sent, ids_of(bpf_get_current_task_btf()) == record->owner);
 	return 0;
 }
 

@@ -88,24 +88,27 @@ static __always_inline struct window *window_of(struct thread_state *thread, enu
 }
 
 /*
- * Its label goes with it, so that the next window does not inherit that. Not inlined, or each
- * caller's frame would hold a record, and a chain of calls has only 512 bytes of stack.
+ * A chain of calls has only 512 bytes of stack, most of which users' own programs may take.
+ * So this is not inlined, and makes its record in the ring.
  */
 static __noinline __attribute__((unused)) int window_report(struct thread_state *thread,
 							    enum opener opener, __u64 state,
 							    __u64 now, enum counter outcome)
 {
 	const struct window *window = window_of(thread, opener);
-	struct window_record record;
+	struct window_record *record;
 	struct label *label;
 
 	/* Another thread may have opened it since we read the clock. */
 	if (!state || window_start(state) > now)
 		return 0;
-	record = record_of(window, state, opener);
-	record_end(&record, window, now, outcome);
 	label = label_of(thread, opener, false);
-	timing_report(&record, label);
+	record = timing_keeps(state, now) ? timing_reserve(label) : NULL;
+	if (record) {
+		record_init(record, window, state, opener);
+		timing_submit(record, record_end(record, window, now, outcome));
+	}
+	/* Or the next window would inherit it. */
 	if (label)
 		label->kind = LABEL_NONE;
 	return 0;

@@ -92,13 +92,23 @@ struct labelled_record {
 	struct label label;
 };
 
+static inline void record_init(struct window_record *record, const struct window *window,
+			       __u64 state, __u32 opener)
+{
+	__builtin_memset(record, 0, sizeof(*record));
+	record->state = state;
+	record->owner = window->owner;
+	record->seen_until = window->seen_until;
+	record->waited_ns = WAIT_UNKNOWN;
+	record->opener = opener;
+}
+
 static inline struct window_record record_of(const struct window *window, __u64 state, __u32 opener)
 {
-	return (struct window_record){ .state = state,
-				       .owner = window->owner,
-				       .seen_until = window->seen_until,
-				       .waited_ns = WAIT_UNKNOWN,
-				       .opener = opener };
+	struct window_record record;
+
+	record_init(&record, window, state, opener);
+	return record;
 }
 
 static inline struct window_record keyed_record(const struct window_key *key,

@@ -9,7 +9,10 @@ SEC("raw_tp/sys_enter")
 int obey(struct bpf_raw_tracepoint_args *ctx)
 {
 	__u64 request = ctx->args[1] - 1000;
+	/* As much as the manual allows a caller. */
+	char stack[384];
 
+	asm volatile("" ::"r"(stack) : "memory");
 	if (request == PERFGATE_DISABLE_THREAD)
 		bpf_perf_event_sample_disable();
 	else if (request == PERFGATE_ENABLE_THREAD)
