@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Windows for user functions. An exit is matched to its entry by the stack pointer. */
 #include "app.h"
+#include "calls.h"
 #include "emulate.h"
 #include "points.h"
 #include "task_list.h"
@@ -27,6 +28,16 @@ static __always_inline void enter(struct task_struct *task, __u64 sp, struct pla
 	thread->entry_sp = sp;
 	thread->signal_stack = (struct signal_stack){ task->sas_ss_sp, task->sas_ss_size };
 	window_enter_at(thread, SPAN_FUNCTION, place);
+}
+
+static __always_inline void begin_timed_call(struct task_struct *task, __u64 cfa, __u64 probe,
+					     struct place place)
+{
+	struct label *label = call_begin(task, cfa, probe);
+
+	if (label)
+		perfgate_read_label(perfgate_choose_in(place.readings, place.context),
+				    place.context, label);
 }
 
 /* @sp is the stack pointer once the probed return is over. */
@@ -202,6 +213,10 @@ int perfgate_probe(struct pt_regs *regs)
 	if (!(actions & PROBE_ON_RET))
 		count_hit(task, actions & PROBE_ON_EMULATED);
 	place = place_at(regs, job->readings);
+	if (gate_settings.times_calls) {
+		begin_timed_call(task, sp + job->cfa_offset, regs_ip(regs), place);
+		actions &= PROBE_ON_RET;
+	}
 	if (gate_settings.nr_pairs)
 		hit_points(job, sp, regs_return_link(regs), place);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))

@@ -55,6 +55,7 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 		.signals = attr.sigtrap || BPF_CORE_READ(event, fasync) ||
 			   BPF_CORE_READ(event, event_limit.counter) > 0,
 		.overwrites = attr.write_backward,
+		.excludes = attr.exclude_user || attr.exclude_kernel,
 		.has_buffer = !!BPF_CORE_READ(event, rb),
 		.has_program = !!BPF_CORE_READ(event, prog),
 		/* The field is there for as long as a program stands in for the output handler. */

@@ -41,8 +41,8 @@ struct event_facts {
 	__u8 defers_stacks;
 	/* Its buffer keeps the newest records, and is paused while it is read. */
 	__u8 overwrites;
-	/* The verifier wants every byte set. */
-	__u8 padding;
+	/* It leaves out user code, or the kernel's. */
+	__u8 excludes;
 	/* How many frames its call graphs have at most. */
 	__u16 max_stack;
 };

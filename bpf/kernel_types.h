@@ -159,7 +159,8 @@ struct task_struct {
 	unsigned int flags;
 	struct task_struct *group_leader, *real_parent;
 	void *vfork_done;
-	int exit_code;
+	int exit_code, on_cpu;
+	unsigned long nvcsw, nivcsw;
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;

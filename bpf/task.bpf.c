@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who may open a window, and what fork, exec and exit do to one. */
+#include "calls.h"
 #include "cpu_time.h"
 #include "globals.h"
 #include "keyed.h"
@@ -64,6 +65,7 @@ static __always_inline bool has_other_openers(void)
 /* At an exec or an exit. */
 static __always_inline void abandon_other_windows(struct thread_state *thread, bool process_ends)
 {
+	calls_end(thread);
 	if (!has_other_openers())
 		return;
 	for (int opener = OPENER_SPANS + 1; opener < NR_OPENERS; opener++)

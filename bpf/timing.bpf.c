@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists the windows that are still open. Their samples are kept until it is known if they are slow. */
-#include "timing.h"
+#include "calls.h"
 
 SEC("?iter/task")
 int perfgate_survey(struct bpf_iter__task *ctx)
@@ -21,6 +21,9 @@ int perfgate_survey(struct bpf_iter__task *ctx)
 		if (!state)
 			continue;
 		listed.record = record_of(window, state, opener);
+		if (gate_settings.times_calls && call_sleeps_on(task, thread) &&
+		    listed.record.seen_until < gate_state.survey_time)
+			listed.record.seen_until = gate_state.survey_time;
 		listed.record.waited_ns = waited_during(window, task);
 		BPF_CORE_READ_STR_INTO(&listed.record.thread, task, comm);
 		if (!gate_settings.labelled) {

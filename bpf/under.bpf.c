@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The filter of --under and --not-under: it walks a sample's stack, looking for marked code. */
+#include "calls.h"
 #include "filter.h"
 #include "walk/frame.h"
 #include "walk/jit.h"
@@ -11,6 +12,7 @@
 #define NR_RECENT_MAPPINGS 8
 /* How far the first function's stack pointer may be from where the kernel put it. */
 #define STACK_START_SLACK 64ULL
+#define MAX_STAMP_DELAY_NS 50000
 /* No outcome yet. */
 #define WALK_GOES_ON NR_WALK_OUTCOMES
 
@@ -30,6 +32,8 @@ struct walk {
 	/* The state of the mappings in which those were found. An id of 0 matches none. */
 	__u32 mappings_version;
 	__u64 address_space;
+	/* If calls are timed: the CFA of the outermost frame so far that --under names, or 0. */
+	__u64 call_cfa;
 	__u32 pid;
 	/* MARK_FOR_* bits: those seen so far, and those that hold unless the caller denies them. */
 	__u8 found, presumed;
@@ -205,6 +209,9 @@ static __always_inline bool take_marks(struct walk *walk, __u32 marks)
 	walk->found |= (marks >> MARK_INSIDE & MARK_BITS) |
 		       (walk->presumed & ~(marks >> MARK_CALLS_TAIL_CALLEE));
 	walk->presumed = marks >> MARK_TAIL_CALLEE & MARK_BITS;
+	/* Only the end of the stack shows which call is the outermost. */
+	if (gate_settings.times_calls)
+		return false;
 	outcome = decide(walk->found, walk_settings.user_marks);
 	if (outcome == WALK_GOES_ON)
 		return false;
@@ -238,6 +245,8 @@ static long visit_frame(__u32 depth __attribute__((unused)), struct walk **conte
 		failure = step_out_of_signal(frame);
 	else
 		return reach_end(walk);
+	if (gate_settings.times_calls && (facts->marks >> MARK_INSIDE & MARK_FOR_UNDER))
+		walk->call_cfa = frame->sp;
 	return failure ? give_up(walk, failure) : 0;
 }
 
@@ -335,24 +344,42 @@ static __always_inline void take_syscall_marks(struct walk *walk, struct task_st
 		walk->found |= walk_settings.syscall_marks[nr];
 }
 
+/*
+ * After a walk that began at @began, and ended with @outcome. If the sample has yet to be stamped,
+ * its window must reach that far. The thread then stays in the call while the sample is written,
+ * which takes about as long as the walk did.
+ */
+__noinline int time_call(__u64 cfa, __u32 outcome, __u64 began)
+{
+	__u64 delay = walk_settings.stamps_late ? bpf_ktime_get_ns() - began : 0;
+
+	if (outcome >= FIRST_UNDECIDED ||
+	    call_sight(cfa, delay < MAX_STAMP_DELAY_NS ? delay : MAX_STAMP_DELAY_NS))
+		return (int)outcome;
+	return WALK_DROPPED;
+}
+
 static __always_inline bool predicates_agree(struct overflow *overflow, struct task_struct *task)
 {
 	__u32 index = 0, outcome;
 	struct walk *walk = bpf_map_lookup_elem(&walks, &index);
-	__u64 *times;
+	__u64 *times, began = walk_settings.stamps_late ? timing_now() : 0;
 
 	if (!walk)
 		return false;
 	walk->found = 0;
 	walk->doubt = 0;
+	walk->call_cfa = 0;
 	if (walk_settings.nr_kernel_ranges && overflow_is_in_kernel(overflow))
 		walk_kernel_stack(walk, overflow);
 	if (walk_settings.has_syscalls && overflow_is_in_kernel(overflow))
 		take_syscall_marks(walk, task);
 	outcome = decide(walk->found, walk->doubt ? walk_settings.marks : walk_settings.user_marks);
-	if (outcome == WALK_GOES_ON)
+	if (outcome == WALK_GOES_ON || gate_settings.times_calls)
 		outcome =
 			walk->doubt ?: walk_user_stack(walk, task, overflow_is_in_kernel(overflow));
+	if (gate_settings.times_calls)
+		outcome = time_call(walk->call_cfa, outcome, began);
 	times = bpf_map_lookup_elem(&walk_outcomes, &outcome);
 	if (times)
 		++*times;

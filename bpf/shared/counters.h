@@ -41,6 +41,8 @@ enum counter {
 	COUNT_APP_CONTENDED,
 	/* Slow windows that were not reported because the ring buffer was full. */
 	COUNT_RECORDS_LOST,
+	/* Samples in a call that --under could not time, as its probe had not seen it begin. */
+	COUNT_UNTIMED_SAMPLES,
 	/* Hits of probes on user code, by whether the instruction took a single step. */
 	COUNT_EMULATED_HITS,
 	COUNT_STEPPED_HITS,

@@ -43,6 +43,8 @@ struct probe_job {
 	__u16 returned, entry, returns, tail_call;
 	/* The first of its readings; see values.h. */
 	__u16 readings;
+	/* For a call that --under times: from the stack pointer here to its CFA. */
+	__u16 cfa_offset;
 };
 
 /*

@@ -38,7 +38,9 @@ struct settings {
 	__u8 user_program;
 	/* --under or --not-under is given, so every event needs the filter that walks stacks. */
 	__u8 has_predicates;
-	/* One of them names a kernel function. */
+	/* --under times calls with one probe. */
+	__u8 times_calls;
+	/* A predicate names a kernel function. */
 	__u8 walks_kernel_stack;
 	/* There are probes on user code. */
 	__u8 has_probes;

@@ -3,6 +3,7 @@
 #ifndef PERFGATE_BPF_SHARED_THREADS_H
 #define PERFGATE_BPF_SHARED_THREADS_H
 
+#include "calls.h"
 #include "windows.h"
 
 enum role {
@@ -51,6 +52,8 @@ struct thread_state {
 	/* Saved at the function's entry, since SS_AUTODISARM clears it while a handler runs. */
 	struct signal_stack signal_stack;
 	struct window windows[NR_OPENERS];
+	/* For OPENER_UNDER. */
+	struct seen_call call;
 	/* For each FUNC%return point, the stack pointer at the outermost call's entry, or 0. */
 	__u64 call_sp[MAX_POINTS];
 	/* Its time on a CPU and waiting for one, when they were last collected. */

@@ -170,6 +170,8 @@ struct walk_settings {
 	/* Some name is jit:NAME. The code that a perf map lists is known to keep frame pointers. */
 	__u8 jit;
 	__u8 has_syscalls;
+	/* The kernel takes a sample's time after its filter has run, as it did before Linux 6.3. */
+	__u8 stamps_late;
 	/* By system call number. */
 	__u8 syscall_marks[MAX_SYSCALLS];
 	__u32 nr_kernel_ranges;

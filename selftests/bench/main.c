@@ -9,11 +9,13 @@ static const struct row {
 	const char *name;
 	void (*run)(void);
 } rows[] = {
-	{ "switch", bench_switch },	{ "window", bench_window }, { "purity", bench_purity },
-	{ "syscall", bench_syscall },	{ "real", bench_real },	    { "startup", bench_startup },
-	{ "scale", bench_scale },	{ "soak", bench_soak },	    { "keep-up", bench_keep_up },
-	{ "redis", bench_redis },	{ "under", bench_under },   { "walk", bench_walk },
-	{ "estimate", bench_estimate },
+	{ "switch", bench_switch },	{ "window", bench_window },
+	{ "purity", bench_purity },	{ "syscall", bench_syscall },
+	{ "real", bench_real },		{ "startup", bench_startup },
+	{ "scale", bench_scale },	{ "soak", bench_soak },
+	{ "keep-up", bench_keep_up },	{ "redis", bench_redis },
+	{ "under", bench_under },	{ "walk", bench_walk },
+	{ "estimate", bench_estimate }, { "one-probe", bench_one_probe },
 };
 
 int main(int argc, char **argv)

@@ -21,6 +21,7 @@ void bench_soak(void);
 void bench_keep_up(void);
 void bench_redis(void);
 void bench_under(void);
+void bench_one_probe(void);
 void bench_walk(void);
 void bench_estimate(void);
 

@@ -88,6 +88,42 @@ redis_call() {
 	expect_windows $(($(redis_counted '.*') + 1 - 2))
 }
 
+# One probe, as the manual has it, but with a threshold that only a stall of the machine would pass.
+schedule tool redis_slow_commands_by_one_probe
+redis_slow_commands_by_one_probe() {
+	local ms=$((100 * patience)) logged found
+	local spin="local function now() local t = redis.call('TIME') return t[1] * 1e6 + t[2] end
+		local stop = now() + $((ms * 1500)) while now() < stop do end"
+
+	copy_redis
+	# Typical calls are chosen on each CPU.
+	taskset -c 0 "${redis[@]}" --enable-debug-command yes --slowlog-log-slower-than $((ms * 1000)) &
+	server=$!
+	eventually is_ready
+	marks=(-B -N -F 997 --call-graph dwarf)
+	attach -p "$server" --under call --slower-than "${ms}ms" --typical 1000
+	redis-benchmark -s socket -t get -P 64 -n 50000 -q >replies
+	redis-cli -s socket EVAL "$spin" 0 >replies
+	redis-benchmark -s socket -t get -P 64 -n 50000 -q >replies
+	redis-cli -s socket DEBUG SLEEP $((ms * 2))e-3 >replies
+	detach
+	redis-cli -s socket --json SLOWLOG GET >slowlog
+	kill "$server"
+	logged=$(jq -c 'reverse | map(.[2])' slowlog)
+	found=$(jq -cs 'map(select(.outcome and (.typical | not))) | sort_by(.start_ns) |
+		map((.end_ns - .start_ns) / 1000)' perf.data.windows)
+	[[ $logged != *,*,* && $found != *,*,* ]] || stalled "a GET was slow"
+	expect "logged commands" "$(jq -c 'map(.[3][0])' slowlog)" '["DEBUG","EVAL"]'
+	expect "slow windows" "$(jq length <<<"$found")" 2
+	# A virtual CPU that its host has stopped takes no samples.
+	jq -e --argjson logged "$logged" '[., $logged] | transpose | all(.[0] / .[1] - 1 | fabs < 0.1)' \
+		<<<"$found" >/dev/null || stalled "SLOWLOG has $logged us, and the windows $found"
+	expect_that "typical windows" "$(grep -c '"typical":true' perf.data.windows) >= 99"
+	samples ip,sym
+	expect_text samples evalGenericCommand
+	expect_text samples debugCommand
+}
+
 schedule tool redis_samples_are_from_inside
 redis_samples_are_from_inside() {
 	copy_redis

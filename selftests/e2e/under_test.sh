@@ -339,7 +339,8 @@ bad_requests() {
 	refused 'the limit is 128' --under 'kernel:*alloc*' -- touch started
 	refused 'call graphs end after 2 frames' --under kernel:ksys_read --call-graph fp,2 -- touch started
 	refused 'needs a stack to walk' --keep-undecided -- touch started
-	refused 'needs windows to time' --under outer --slower-than 1ms -- actor
+	refused 'needs windows to time' --under outer --windows -- actor
+	refused 'needs windows to time' --not-under outer --slower-than 1ms -- actor
 	while [ ${#many[@]} -le 128 ]; do many+=(--under outer); done
 	refused 'more than 64 times' "${many[@]}" -- actor
 }

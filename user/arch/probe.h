@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "elf/extents.h"
+
 #define MAX_TRAP_DISTANCES 3
 
 struct image;
@@ -23,5 +25,20 @@ struct probe_traits {
 
 /* All zero if there is no instruction at @address. */
 struct probe_traits arch_probe_traits(const struct image *image, uint64_t address);
+
+/* A place near a function's entry, which each call passes once. */
+struct entry_probe {
+	/* 0 if there is none. */
+	uint64_t address;
+	/* A frame at this address or a later one has been through the probe. */
+	uint64_t passed_at;
+	/* From the stack pointer at the probe to the frame's CFA. */
+	uint16_t cfa_offset;
+	bool emulated;
+};
+
+/* @code runs from the entry to the first instruction that a jump may lead to. */
+struct entry_probe arch_entry_probe(const struct image *image, struct extent code,
+				    bool reads_arguments);
 
 #endif

@@ -52,6 +52,7 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	programs->rodata_gate->gate_settings.system_wide = target->system_wide;
 	programs->rodata_gate->gate_settings.follow_children = target->follow_children;
 	programs->rodata_gate->gate_settings.selects_tasks = config->selects_tasks;
+	programs->rodata_gate->gate_settings.times_calls = config->times_calls;
 	programs->rodata_gate->gate_settings.timed = config->timed;
 	programs->rodata_gate->gate_settings.slower_than = config->slower_than_ns;
 	programs->rodata_gate->gate_settings.typical = config->typical;
@@ -93,7 +94,8 @@ int gate_load(struct gate *gate)
 	if (word == MAP_FAILED)
 		return fail_bpf("map the gate's word");
 	gate->word = word;
-	gate->word->value = gate->config.triggered + (gate->on ? 0 : SHUT_BIAS) +
+	gate->word->value = (gate->config.triggered && !gate->config.times_calls) +
+			    (gate->on ? 0 : SHUT_BIAS) +
 			    (gate->config.selects_tasks ? BYSTANDER_BIAS : 0);
 	if (getrandom(&gate->token, sizeof(gate->token), GRND_INSECURE) < 0)
 		return fail_bpf("draw a random number");
@@ -254,6 +256,11 @@ uint64_t *gate_count_each_cpu(const struct gate *gate, enum counter counter)
 uint64_t gate_count(const struct gate *gate, enum counter counter)
 {
 	return map_sum_over_cpus(bpf_map__fd(gate->programs->maps.gate_counters), counter);
+}
+
+uint64_t gate_probe_hits(const struct gate *gate)
+{
+	return gate_count(gate, COUNT_EMULATED_HITS) + gate_count(gate, COUNT_STEPPED_HITS);
 }
 
 /* Those that the application has counted in the word. */

@@ -25,6 +25,8 @@ struct gate;
 struct gate_config {
 	/* With triggers, the gate is shut outside their windows. */
 	bool triggered;
+	/* With @triggered: the one trigger is the probe of --under, which leaves the gate open. */
+	bool times_calls;
 	bool scope_all;
 	bool off;
 	/* gate_mark() will be needed, as some of the threads are running already. */
@@ -85,6 +87,8 @@ void gate_tick(struct gate *gate);
 /* To be freed. */
 uint64_t *gate_count_each_cpu(const struct gate *gate, enum counter counter);
 uint64_t gate_count(const struct gate *gate, enum counter counter);
+/* Of probes on user code, by the recorded tasks. */
+uint64_t gate_probe_hits(const struct gate *gate);
 struct window_counts gate_windows(const struct gate *gate);
 /* How often the kernel skipped one of the programs. */
 uint64_t gate_missed_runs(const struct gate *gate);

@@ -149,7 +149,9 @@ void account_close(struct account *account, const struct binding *binding,
 		   const struct triggers *triggers, const struct probes *probes)
 {
 	account->engine = binding->engine->name;
-	account->has_only_predicates = binding_needs_filter(binding) && !triggers->count;
+	account->times_calls = gate_settings(binding->gate)->times_calls;
+	account->has_only_predicates =
+		binding_needs_filter(binding) && !triggers->count && !account->times_calls;
 	account->dropped = binding_dropped(binding);
 	account->lost = binding_lost(binding);
 	account->windows = gate_windows(binding->gate);
@@ -186,9 +188,10 @@ void account_print(const struct account *account)
 			  plural(tally->throttles));
 	if (windows->opened || account->overhead.percent >= 1)
 		diag_note(
-			"overhead: about %.*f%% of the target's CPU time, at %.0f windows a second and %.*f us each",
+			"overhead: about %.*f%% of the target's CPU time, at %.0f %s a second and %.*f us each",
 			account->overhead.percent < 10 ? 2 : 0, account->overhead.percent,
 			account->overhead.windows_per_second,
+			account->times_calls ? "calls" : "windows",
 			account->overhead.window_ns < 100 ? 2 : 1,
 			(double)account->overhead.window_ns / 1e3);
 	for (size_t i = 0; i < account->lines.count; i++)

@@ -28,6 +28,8 @@ struct account {
 	/* gating_finish() fills in the rest. */
 	const char *engine;
 	bool has_only_predicates;
+	/* The overhead is that of each call, and not of each window. */
+	bool times_calls;
 	struct window_counts windows;
 	uint64_t dropped;
 	uint64_t lost;

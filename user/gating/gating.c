@@ -3,6 +3,7 @@
 #include "engine/event.h"
 #include "gating/name.h"
 #include "gating/requests.h"
+#include "gating/timed_calls.h"
 #include "gating/undecided.h"
 #include "probe/file_watch.h"
 #include "util/deadline.h"
@@ -24,6 +25,7 @@ struct gating {
 	struct image_set images;
 	struct triggers triggers;
 	struct probes *probes;
+	struct timed_calls calls;
 	/* NULL without predicates. */
 	struct walker *walker;
 	char *name;
@@ -39,6 +41,7 @@ struct gating {
 static int plan_walks(struct gating *gating)
 {
 	const struct gating_options *options = gating->options;
+	struct timed_calls *calls = gating->config.times_calls ? &gating->calls : NULL;
 
 	if (!options->predicates.count)
 		return 0;
@@ -48,11 +51,15 @@ static int plan_walks(struct gating *gating)
 			"attach decides --under in a BPF filter, and has no use for the %s engine\n"
 			"  leave out --engine",
 			options->engine->name);
-	if (!options->spans.count && (options->max_overhead || options->scope_all))
+	if (!gating->config.triggered && (options->max_overhead || options->scope_all))
 		diag_warn(
 			"%s applies to triggers such as --in, and does nothing for --under\n  leave it out",
 			options->scope_all ? "--scope" : "--max-overhead");
-	gating->walker = walker_plan(&options->predicates, &gating->images, gating->target);
+	if (calls &&
+	    timed_calls_plan(calls, options, &gating->images, gating->target, gating->probes))
+		return -1;
+	gating->walker = walker_plan(&options->predicates, calls ? &calls->ranges : NULL,
+				     &gating->images, gating->target);
 	if (!gating->walker)
 		return -1;
 	return options->dry_run ? walker_make_tables(gating->walker) : 0;
@@ -69,7 +76,8 @@ struct gating *gating_plan(const struct gating_options *options, const struct ta
 		.target = target,
 		.client = client,
 		.config = {
-			.triggered = options->spans.count,
+			.triggered = options->spans.count || timed_calls_wanted(options),
+			.times_calls = timed_calls_wanted(options),
 			.scope_all = options->scope_all,
 			.off = options->off,
 			.running_target = client->purpose == FOR_ATTACHING || target->pids.count ||
@@ -123,6 +131,8 @@ static int load(struct gating *gating)
 	triggers_configure(&gating->triggers, gating->gate);
 	if (gating->walker)
 		walker_configure(gating->walker, gating->gate);
+	if (gating->config.times_calls)
+		timed_calls_configure(gating->gate);
 	if (probes_configure(gating->probes, gating->gate) || gate_load(gating->gate))
 		return -1;
 	if (gating->walker && walker_start(gating->walker))
@@ -166,6 +176,8 @@ int gating_start(struct gating *gating)
 		return -1;
 	if (gating->walker)
 		walker_follow(gating->walker, gating->target);
+	if (gating->config.times_calls && timed_calls_attach(gating->gate))
+		return -1;
 	probed = target_to_probe(gating);
 	return triggers_attach(&gating->triggers, gating->gate)
 		       ?: probes_attach(gating->probes, gating->gate, &probed);
@@ -252,6 +264,8 @@ void gating_stop(struct gating *gating)
 		return;
 	gate_arm(gating->gate, false);
 	gating->armed = false;
+	if (gating->config.times_calls)
+		timed_calls_flush(gating->gate);
 	overhead_stop(&gating->overhead);
 }
 
@@ -261,6 +275,8 @@ int gating_finish(struct gating *gating, struct account *account)
 
 	gating_stop(gating);
 	account->overhead = overhead_end(&gating->overhead, account->median_ns);
+	if (gating->config.times_calls)
+		timed_calls_add_to_account(account, gating->gate);
 	if (gating->walker) {
 		walker_conclude(gating->walker, &account->lines);
 		undecided_add_to_account(account, gating->walker, &gating->options->predicates);
@@ -287,6 +303,7 @@ void gating_free(struct gating *gating)
 	gate_free(gating->gate);
 	triggers_free(&gating->triggers);
 	probes_free(gating->probes);
+	timed_calls_free(&gating->calls);
 	image_set_free(&gating->images);
 	free(gating->name);
 	free(gating);

@@ -27,6 +27,7 @@
 /* Rough, for opening and closing a window: in BPF, and on the application's mapped word. */
 #define WINDOW_NS 200
 #define DIRECT_NS 15
+#define WITHOUT_TIMING "leave out --slower-than, and --under needs no probe"
 
 static const struct charge {
 	enum counter counter;
@@ -263,6 +264,7 @@ static const char *blame_tasks(const struct overhead *overhead)
 
 static void warn_of_cost(const struct overhead *overhead, const struct overhead_totals *run)
 {
+	bool times_calls = gate_settings(overhead->gate)->times_calls;
 	struct overhead_shares shares = shares_of(run);
 	char *share __free =
 		has_exceeded(overhead) ? describe(overhead->exceeded, 1) : describe(shares, 0);
@@ -270,15 +272,17 @@ static void warn_of_cost(const struct overhead *overhead, const struct overhead_
 	if (has_exceeded(overhead))
 		diag_warn(
 			"the gate ended early: its probes took about %s, and --max-overhead is %g%s\n"
-			"  use --under, which needs no probe; gate something that happens less often; or raise the limit",
-			share, overhead->limit, blame_tasks(overhead));
+			"  %s; gate something that happens less often; or raise the limit",
+			share, overhead->limit, blame_tasks(overhead),
+			times_calls ? WITHOUT_TIMING : "use --under, which needs no probe");
 	else if ((shares.of_target > WARNING_PERCENT && run->cost_ns > WARNING_NS) ||
 		 (shares.of_busiest_cpu > WARNING_PERCENT && run->busiest_ns > WARNING_NS))
-		diag_warn(
-			"the probes took about %s%s\n"
-			"  use --under, or --app --scope all, which need no trap; gate something that happens\n"
-			"  less often, such as a caller; or bound the harm with --max-overhead",
-			share, blame_tasks(overhead));
+		diag_warn("the probes took about %s%s\n"
+			  "  %s; gate something that happens\n"
+			  "  less often, such as a caller; or bound the harm with --max-overhead",
+			  share, blame_tasks(overhead),
+			  times_calls ? WITHOUT_TIMING
+				      : "use --under, or --app --scope all, which need no trap");
 }
 
 struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_ns)
@@ -290,7 +294,9 @@ struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_
 
 	if (!overhead->counts)
 		return (struct overhead_figures){};
-	windows = gate_windows(overhead->gate).opened;
+	/* Each call that --under times pays, whether or not it gets a window. */
+	windows = gate_settings(overhead->gate)->times_calls ? gate_probe_hits(overhead->gate)
+							     : gate_windows(overhead->gate).opened;
 	figures = (struct overhead_figures){
 		.windows_per_second = (double)windows * SECOND_NS / (double)MAX(run.at, 1),
 		.percent = shares_of(&run).of_target,
@@ -304,7 +310,8 @@ struct overhead_figures overhead_end(struct overhead *overhead, uint64_t median_
 	};
 	warn_of_cost(overhead, &run);
 	/* The way out of the opening probe and the way into the closing one are inside. */
-	if (median_ns && percent_of(figures.window_ns / 2, median_ns) > WARNING_PERCENT)
+	if (median_ns && !gate_settings(overhead->gate)->times_calls &&
+	    percent_of(figures.window_ns / 2, median_ns) > WARNING_PERCENT)
 		diag_warn(
 			"the short windows' times are distorted: the median is %.1f us, and probes add about %.1f us\n"
 			"  trust only the long ones, or gate a caller",

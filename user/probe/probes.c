@@ -76,17 +76,6 @@ int probes_add_tracepoint(struct probes *probes, const struct span *span, const 
 				     types_for(probes, span), span, name);
 }
 
-int probes_add_label(struct probes *probes, struct value *label, const char *function,
-		     uint16_t *reading)
-{
-	struct arguments arguments;
-
-	*reading = 0;
-	arguments_of_function(&arguments, function, false);
-	return readings_add(&probes->readings, reading, &(struct span){ .label = label },
-			    &arguments);
-}
-
 void probes_describe(const struct probes *probes, FILE *out)
 {
 	syscall_probes_describe(&probes->syscalls, out);

@@ -30,6 +30,8 @@ struct user_probe {
 	const struct usdt *usdt;
 	/* A jump may reach this entry again within one call. */
 	bool may_repeat;
+	/* As in struct probe_job. */
+	uint16_t cfa_offset;
 };
 
 int probes_add_user(struct probes *probes, const struct span *span, struct user_probe probe);
@@ -39,12 +41,6 @@ int probes_add_kernel(struct probes *probes, const struct span *span, const char
 int probes_add_syscall(struct probes *probes, const struct span *span, int nr);
 /* @name is SYSTEM:NAME. */
 int probes_add_tracepoint(struct probes *probes, const struct span *span, const char *name);
-/*
- * For a probe of the caller's own, at which @function's arguments are still in their registers.
- * *@reading gets the number that its program passes to perfgate_read_label(); see bpf/values.h.
- */
-int probes_add_label(struct probes *probes, struct value *label, const char *function,
-		     uint16_t *reading);
 
 /* A line for each, as --dry-run shows them. */
 void probes_describe(const struct probes *probes, FILE *out);

@@ -40,7 +40,7 @@ static void add_to_job(struct probe_job *job, const struct uprobe_use *use)
 /* What the BPF program must do at @probe, for all the spans that it serves. */
 static struct probe_job job_of(const struct uprobe *probe)
 {
-	struct probe_job job = { .readings = probe->readings };
+	struct probe_job job = { .readings = probe->readings, .cfa_offset = probe->cfa_offset };
 
 	for (size_t i = 0; i < probe->uses.count; i++)
 		add_to_job(&job, &probe->uses.items[i]);
@@ -52,7 +52,8 @@ static struct uprobe *probe_at(struct uprobes *uprobes, const struct user_probe 
 	const struct site *site = &request->site;
 	struct uprobe probe = { .image = site->image,
 				.address = site->address,
-				.label = request->label };
+				.label = request->label,
+				.cfa_offset = request->cfa_offset };
 
 	for (size_t i = 0; i < uprobes->count; i++)
 		if (uprobes->items[i].address == site->address &&

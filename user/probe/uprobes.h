@@ -29,6 +29,7 @@ struct uprobe {
 	const char *label;
 	/* The first of its readings. */
 	uint16_t readings;
+	uint16_t cfa_offset;
 	/* Each set is one event in tracefs. */
 	unsigned int set;
 };

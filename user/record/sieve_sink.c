@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "gating/timed_calls.h"
 #include "perf/sieve_args.h"
 #include "perfdata/output.h"
 #include "perfdata/windows_format.h"
+#include "record/period.h"
 #include "record/sink.h"
 #include "sieve/sieve.h"
 #include "util/deadline.h"
@@ -37,9 +39,9 @@ static int check(const struct record_config *config)
 	const char *option = config->gate.slower_than_ns ? "--slower-than" : "--windows";
 	char *windows __free = xformat("%s" WINDOWS_SUFFIX, config->perf.output);
 
-	if (!config->gate.spans.count)
+	if (!config->gate.spans.count && !timed_calls_wanted(&config->gate))
 		return fail(
-			"%s needs windows to time\n  add --in SPAN, --from and --to, --app or --bpf",
+			"%s needs windows to time\n  add --in SPAN, --from and --to, --app or --bpf; or write --under FUNC --slower-than TIME",
 			option);
 	if (sieve_args_check(&config->perf, option) || output_check_regular(config->perf.output) ||
 	    output_check_regular(windows))
@@ -66,7 +68,9 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 				  const struct target *target, struct wait_rules *rules)
 {
 	const struct record_config *config = sink->config;
-	char *triggers __free = spans_as_typed(&config->gate.spans);
+	char *triggers __free = config->gate.spans.count
+					? spans_as_typed(&config->gate.spans)
+					: predicates_as_typed(&config->gate.predicates);
 	const struct sieve_config sieve = {
 		.output = config->perf.output,
 		.triggers = triggers,
@@ -91,7 +95,14 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 
 static int sieving_begin(struct sink *sink)
 {
-	return sieve_begin(sieving_of(sink)->sieve);
+	const struct gating_options *options = &sink->config->gate;
+	struct sieving *sieving = sieving_of(sink);
+	uint64_t period_ns = 0;
+
+	if (timed_calls_wanted(options) &&
+	    period_of_events(gating_binding(sieving->gating), options->slower_than_ns, &period_ns))
+		return -1;
+	return sieve_begin(sieving->sieve, period_ns);
 }
 
 static void sieving_cancel(struct sink *sink)

@@ -52,11 +52,12 @@ static void quote_event_names(struct line_context *context, const struct stream 
 	}
 }
 
-static json_t *header_of(const struct sieve_config *config, const char *id, uint64_t now,
-			 uint64_t to_unix_ns)
+static json_t *header_of(const struct sieve_config *config, const struct sieve_files *files,
+			 const char *id, uint64_t now)
 {
+	uint64_t period_ns = files->report->period_ns, to_unix_ns = files->line_context.to_unix_ns;
 	/* A reader of version 1 would take typical windows for slow ones, and lower bounds for durations. */
-	int version = config->typical || config->period_ns ? WINDOWS_VERSION : 1;
+	int version = config->typical || period_ns ? WINDOWS_VERSION : 1;
 	json_t *header =
 		json_pack("{s:s, s:i, s:s, s:o, s:s, s:I, s:I, s:I}", "format", WINDOWS_FORMAT,
 			  "version", version, "id", id, "triggers", text_to_json(config->triggers),
@@ -66,10 +67,9 @@ static json_t *header_of(const struct sieve_config *config, const char *id, uint
 
 	if (config->typical)
 		json_object_set_new(header, "typical", json_integer(config->typical));
-	if (config->period_ns)
-		json_object_update_new(header,
-				       json_pack("{s:b, s:I}", "lower_bounds", true, "period_ns",
-						 (json_int_t)config->period_ns));
+	if (period_ns)
+		json_object_update_new(header, json_pack("{s:b, s:I}", "lower_bounds", true,
+							 "period_ns", (json_int_t)period_ns));
 	return header;
 }
 
@@ -90,8 +90,7 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 		files->report->error = errno;
 	compare_clocks(&files->line_context);
 	quote_event_names(&files->line_context, stream);
-	add_line(files, header_of(config, text_after(label, WINDOWS_MARK), now,
-				  files->line_context.to_unix_ns));
+	add_line(files, header_of(config, files, text_after(label, WINDOWS_MARK), now));
 }
 
 void files_flush(struct sieve_files *files)

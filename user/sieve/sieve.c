@@ -135,8 +135,9 @@ static int report_trouble(const struct sieve *sieve, bool lives, const char *con
 			    consequence);
 }
 
-int sieve_begin(struct sieve *sieve)
+int sieve_begin(struct sieve *sieve, uint64_t period_ns)
 {
+	sieve->report->period_ns = period_ns;
 	return report_trouble(sieve, give_order(sieve, WORKER_BEGIN, "create the files"), "");
 }
 

@@ -19,8 +19,6 @@ struct sieve_config {
 	uint64_t slower_than_ns;
 	/* One in this many of the faster windows is kept too, unless it is 0. */
 	uint32_t typical;
-	/* If not 0, durations are lower bounds, good to this sampling period. */
-	uint64_t period_ns;
 	bool scope_all;
 	/* The socket of the gate's name. The sieve closes it, as the name must not outlive perfgate. */
 	int listener;
@@ -30,6 +28,8 @@ struct sieve_config {
 
 /* The two processes share this memory. */
 struct sieve_report {
+	/* As given to sieve_begin(). */
+	uint64_t period_ns;
 	uint64_t kept_windows, lost_windows;
 	/* Those of the kept that were fast. */
 	uint64_t typical_windows;
@@ -51,8 +51,8 @@ struct sieve;
 
 /* It touches no file until it is told to begin. *@input is for perf's stdout, and to be closed. */
 struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, int *input);
-/* Once perf has written its header. */
-int sieve_begin(struct sieve *sieve);
+/* Once perf has written its header. Unless @period_ns is 0, durations are lower bounds, good to that. */
+int sieve_begin(struct sieve *sieve, uint64_t period_ns);
 /* Readable if it has failed, and can keep no more. */
 int sieve_trouble_fd(const struct sieve *sieve);
 struct sieve_report *sieve_report(const struct sieve *sieve);

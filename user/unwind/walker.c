@@ -2,6 +2,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/version.h>
 #include <string.h>
 
 #include "gate/bpf_support.h"
@@ -24,6 +25,8 @@ struct marked_code {
 
 struct walker {
 	const struct predicates *predicates;
+	/* If not NULL, the code that --under names has been found already. */
+	const struct code_ranges *timed;
 	struct walk_settings settings;
 	struct strings description;
 	/* For each predicate that names user code. */
@@ -67,6 +70,8 @@ static int find_user_code(struct walker *walker, size_t index, struct image_set 
 	struct code_ranges *ranges = &marked->uses[predicate->mark - 1];
 
 	walker->settings.user_marks |= predicate->mark;
+	if (walker->timed && predicate->mark == MARK_FOR_UNDER)
+		return 0;
 	walker->searches[index] =
 		range_search_start(predicate->option, predicate->name, images, target, ranges);
 	return walker->searches[index] ? 0 : -1;
@@ -118,6 +123,12 @@ static int find_code(struct walker *walker, struct image_set *images, const stru
 		if (walker->searches[i])
 			range_search_catch_up(walker->searches[i], images,
 					      &marked->uses[walker->predicates->items[i].mark - 1]);
+	for (size_t i = 0; walker->timed && i < walker->timed->count; i++) {
+		struct code_range range = walker->timed->items[i];
+
+		range.label = xstrdup(range.label);
+		list_add(&marked->uses[MARK_FOR_UNDER - 1], range);
+	}
 	describe_ranges(walker, "under", &marked->uses[MARK_FOR_UNDER - 1]);
 	describe_ranges(walker, "not-under", &marked->uses[MARK_FOR_NOT_UNDER - 1]);
 	return 0;
@@ -144,12 +155,14 @@ static int open_files(struct walker *walker, struct image_set *images, const str
 	return image_set_load(images, target);
 }
 
-struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
-			   const struct target *target)
+struct walker *walker_plan(const struct predicates *predicates, const struct code_ranges *timed,
+			   struct image_set *images, const struct target *target)
 {
 	struct walker *walker = xzalloc(sizeof(*walker));
 
 	walker->predicates = predicates;
+	walker->timed = timed;
+	walker->settings.stamps_late = kernel_version() < KERNEL_VERSION(6, 3, 0);
 	walker->settings.keep_undecided = predicates->keep_undecided;
 	walker->rules = rule_set_new();
 	if (!find_code(walker, images, target, &walker->marked) && !check_kernel(walker) &&

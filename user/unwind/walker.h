@@ -4,17 +4,17 @@
 #define PERFGATE_UNWIND_WALKER_H
 
 #include "gate/gate.h"
-#include "symbols/image_set.h"
+#include "symbols/ranges.h"
 #include "unwind/predicates.h"
 
 struct walker;
 
 /*
- * Find the names, with no effect on the system. The arguments must
- * outlive the result. Functions that fail have told the user why.
+ * Find the names, with no effect on the system; but take @timed for those of --under, unless it is
+ * NULL. The arguments must outlive the result. Functions that fail have told the user why.
  */
-struct walker *walker_plan(const struct predicates *predicates, struct image_set *images,
-			   const struct target *target);
+struct walker *walker_plan(const struct predicates *predicates, const struct code_ranges *timed,
+			   struct image_set *images, const struct target *target);
 /* What --dry-run prints. */
 void walker_describe(const struct walker *walker, FILE *out);
 /* Before and after the gate is loaded. */

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+TIMED := selftests/targets/timed
+
+TARGETS += $(TARGETS_OUT)/timed
+
+$(TARGETS_OUT)/timed: $(TIMED)/timed.c $(TIMED)/entries.S $(EXITS)/main.c $(EXITS)/marks.c \
+		$(EXITS)/ways.h | $(TARGETS_OUT)
+	$(CC) $(STACKS_FLAGS) -o $@ $(filter-out %.h,$^)
