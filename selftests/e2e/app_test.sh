@@ -100,7 +100,7 @@ nothing_happens_without_perfgate() {
 # labelled_by_the_application [OPTION...]
 labelled_by_the_application() {
 	record -B -N --app --windows "$@" -- labelling
-	expect_labels -5000000000 - '"outer"' - '""' '"never read"' "\"$(printf 'x%.0s' {1..256})\"..."
+	expect_labels -5000000000 null '"outer"' null '""' '"never read"' "\"$(printf 'x%.0s' {1..256})\"..."
 }
 
 schedule kernel labels_of_a_thread
@@ -129,7 +129,7 @@ builds_as_c_and_cxx() {
 	for compiler in 'gcc -std=c89' 'clang -std=c17' 'g++ -xc++ -std=c++98' 'clang++ -xc++ -Wold-style-cast -flto -fuse-ld=lld'; do
 		$compiler -O2 -Wall -Wextra -Werror -I"${BASH_SOURCE%/*}/../../user/include" main.c other.c
 		record -B -N --app --windows -- ./a.out
-		expect_labels - 7 '"text"'
+		expect_labels null 7 '"text"'
 	done
 	gcc -DPERFGATE_DISABLE -Wall -Wextra -Werror -I"${BASH_SOURCE%/*}/../../user/include" main.c other.c
 }

@@ -279,10 +279,10 @@ expect_no_warning() {
 	expect_text summary.json "\"warnings\": *\[([[:space:],]*\"($allowed)[^\"]*\")*[[:space:]]*\]"
 }
 
-# expect_labels LABEL...: those of all windows, in order, as JSON; "-" for none, "?" for unreadable.
+# expect_labels LABEL...: those of all windows, in order, as JSON; null for none, ? for unreadable.
 expect_labels() {
 	expect labels "$(jq -rs 'map(select(.outcome)) | sort_by(.start_ns) | map(
-		if .label_unreadable then "?" elif has("label") then .label | tojson else "-" end
+		if .label_unreadable then "?" else .label | tojson end
 		+ if .label_cut then "..." else "" end) | join(" ")' perf.data.windows)" "$*"
 }
 

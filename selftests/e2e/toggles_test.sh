@@ -30,7 +30,7 @@ unbalanced_calls() {
 schedule kernel labels_from_bpf
 labels_from_bpf() {
 	record -B -N --bpf "$bin/labelling.bpf.o" --windows -- labelling
-	expect_labels -5000000000 '"user"' '"labelling"' '"constant"' '?' - 7
+	expect_labels -5000000000 '"user"' '"labelling"' '"constant"' '?' null 7
 }
 
 schedule tool labels_that_nothing_keeps

@@ -10,12 +10,6 @@ play() {
 	record "${marks[@]}" "${@:2}" -- values $1
 }
 
-# expect_labels LIST: in the order that the windows opened, with ? for an unreadable one.
-expect_labels() {
-	expect labels "$(jq -rs 'map(select(has("outcome"))) | sort_by(.start_ns) |
-		map(if .label_unreadable then "?" else .label | tojson end) | join(" ")' perf.data.windows)" "$1"
-}
-
 # holds_for CONDITION LIST: the first arguments of the calls of number() that pass.
 holds_for() {
 	play numbers --in number --if "$1" --label '(s32)arg0'
