@@ -5,7 +5,8 @@
 . "${BASH_SOURCE%/*}/lib.sh"
 
 # A call with a lull in it is slow. Only a stall makes another that long.
-threshold_ms=$(((${PERFGATE_GUEST:+400 +} 200) * patience))
+threshold_ms=$((200 * patience))
+[ -z "${PERFGATE_GUEST-}" ] || threshold_ms=$((3 * threshold_ms))
 export LULL=$((threshold_ms * 1100))
 lull=nap:$LULL
 marks=(-e cpu-clock -F 97 -e page-faults/period=1/ -d -B -N --slower-than "${threshold_ms}ms")
@@ -28,8 +29,9 @@ expect_slow() {
 
 schedule engine one_probe_keeps_slow_calls
 one_probe_keeps_slow_calls() {
+	# The nap is for Linux 6.1, where a stall can put a call's last sample past its window.
 	record "${marks[@]}" --under outer -- actor "repeat:20{ outer{ a2 } a1 } $lull
-		thread{ outer{ b3 post:0 $lull b4 } a1 } wait:0 repeat:20{ outer{ a2 } } join"
+		thread{ outer{ b3 post:0 $lull b4 nap:20000 } a1 } wait:0 repeat:20{ outer{ a2 } } join"
 	expect_slow b=7 1
 	expect_windows 41
 	expect windows.calls "$(account windows calls)" 41
@@ -42,6 +44,13 @@ sleep_counts_to_its_switch_in() {
 	# No sample comes after the first sleep. The second ends with the process.
 	record "${marks[@]}" --under outer -- actor "outer{ $lull } a1 outer{ b1 $lull exit:0 }"
 	expect_slow b=1 2
+}
+
+schedule system one_probe_on_every_cpu
+one_probe_on_every_cpu() {
+	record "${marks[@]}" -a --under "$bin/actor:outer" -- \
+		actor "outer{ a1 } fork{ outer{ b1 cpu:1 b1 cpu:0 $lull } } join a1"
+	expect_slow b=2 1
 }
 
 schedule tool outermost_call_decides
@@ -132,6 +141,14 @@ one_probe_is_guarded() {
 	act 'halt join unprobed:10000'
 	end_actor
 	expect_text record.err 'ended early: its probes took.*leave out --slower-than'
+}
+
+schedule tool written_file_loses_its_one_probe
+written_file_loses_its_one_probe() {
+	cp "$bin/timed" app
+	record "${marks[@]}" --under ./app:gated_named -- sh -c "./app named && cp $bin/timed app && ./app named"
+	expect windows.calls "$(account windows calls)" 3
+	expect_text summary.json 'ended early: ./app was opened for writing'
 }
 
 schedule tool what_one_probe_cannot_time

@@ -4,5 +4,5 @@ TIMED := selftests/targets/timed
 TARGETS += $(TARGETS_OUT)/timed
 
 $(TARGETS_OUT)/timed: $(TIMED)/timed.c $(TIMED)/entries.S $(EXITS)/main.c $(EXITS)/marks.c \
-		$(EXITS)/ways.h | $(TARGETS_OUT)
+		$(EXITS)/ways.h $(TIMED)/entries.h | $(TARGETS_OUT)
 	$(CC) $(STACKS_FLAGS) -o $@ $(filter-out %.h,$^)

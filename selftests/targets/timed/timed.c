@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "../exits/ways.h"
-
-void gated_late(char *page, void (*body)(void));
-void gated_stepped(char *page, void (*body)(void));
+#include "entries.h"
 
 static ucontext_t scheduler, fiber;
 
