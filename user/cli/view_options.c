@@ -2,7 +2,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "cli/view_options.h"
 #include "util/diag.h"
@@ -44,6 +43,25 @@ void view_options_begin(struct parser *parser, struct view_options *options)
 			: "It reads what 'perfgate record --slower-than TIME' or --windows wrote.";
 	parser->take_operand = refuse_operand;
 	parser_add(parser, &input, 1, (void *)&options->input);
+}
+
+static int take_recording(const struct parser *parser, const char *word)
+{
+	struct view_options *options = parser->context;
+
+	if (options->before)
+		return fail("'%s' is a third recording\n  name one, or two to compare", word);
+	if (!*word)
+		return fail("a recording's name is empty\n  name one, or two to compare");
+	options->before = options->input;
+	options->input = word;
+	return 0;
+}
+
+void view_options_add_operands(struct parser *parser, struct view_options *options)
+{
+	parser->context = options;
+	parser->take_operand = take_recording;
 }
 
 void view_options_add_window(struct parser *parser, struct view_options *options)
@@ -96,9 +114,10 @@ static const char *narrowing_option(const struct view_options *options)
 	return options->typical ? "typical" : NULL;
 }
 
-static int choose_recording(const struct view_options *options, struct view *view)
+static int choose_recording(const struct view_options *options, const char *typed,
+			    struct view *view)
 {
-	char *path = xstrdup(options->input ?: "perf.data");
+	char *path = xstrdup(typed);
 
 	view->recording = path;
 	/* A shell completes a directory with a slash, and the windows file is beside it. */
@@ -121,8 +140,26 @@ static void choose(struct view *view, size_t index)
 {
 	struct kept_window *windows = view->file.windows.items, chosen = windows[index];
 
-	windows[index] = windows[view->matching];
-	windows[view->matching++] = chosen;
+	windows[index] = windows[view->count];
+	windows[view->count++] = chosen;
+}
+
+/* Add up to @most windows of one kind to those shown. Returns how many. */
+static size_t choose_kind(struct view *view, bool typical, size_t most)
+{
+	size_t first = view->count;
+
+	for (size_t i = first; i < view->file.windows.count; i++) {
+		const struct kept_window *window = view_window(view, i);
+
+		if (window->typical != typical ||
+		    (view->label && !label_matches(window, view->label)))
+			continue;
+		view->matching++;
+		if (view->count - first < most)
+			choose(view, i);
+	}
+	return view->count - first;
 }
 
 static int choose_by_number(const char *typed, struct view *view)
@@ -135,7 +172,7 @@ static int choose_by_number(const char *typed, struct view *view)
 			    "  they are numbered from 1, the slowest; see 'perfgate windows'",
 			    typed, view->recording, count);
 	choose(view, number - 1);
-	view->count = 1;
+	view->matching = 1;
 	view->typical = view_window(view, 0)->typical;
 	return 0;
 }
@@ -160,13 +197,20 @@ static int choose_windows(const struct view_options *options, struct view *view)
 			    view->recording);
 	view->typical = options->typical;
 	view->label = options->label;
-	for (size_t i = 0; i < file->windows.count; i++)
-		if (view_window(view, i)->typical == view->typical &&
-		    (!view->label || label_matches(view_window(view, i), view->label)))
-			choose(view, i);
 	view->top_labels = number;
-	view->count = view->by_label ? view->matching : MIN(view->matching, (size_t)number);
+	choose_kind(view, view->typical, view->by_label ? SIZE_MAX : (size_t)number);
+	/* --top would pick the slowest of them, which are not typical. */
+	if (options->with_typical && !options->before && !view->typical)
+		view->typical_count = choose_kind(view, true, SIZE_MAX);
 	return 0;
+}
+
+static int open_one(struct view *view, const struct view_options *options, const char *typed)
+{
+	if (choose_recording(options, typed, view))
+		return -1;
+	return options->window ? choose_by_number(options->window, view)
+			       : choose_windows(options, view);
 }
 
 int view_open(struct view *view, const struct view_options *options)
@@ -177,15 +221,26 @@ int view_open(struct view *view, const struct view_options *options)
 		return fail("--window and --%s both choose the windows\n  give one of them", other);
 	/* If we inherited SIGCHLD as ignored, perf's exit status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
-	if (choose_recording(options, view))
-		return -1;
-	return options->window ? choose_by_number(options->window, view)
-			       : choose_windows(options, view);
+	if (options->before) {
+		view->before = memcpy(xzalloc(sizeof(*view)), view, sizeof(*view));
+		view->before->before = NULL;
+		if (open_one(view->before, options, options->before))
+			return -1;
+	}
+	return open_one(view, options, options->input ?: "perf.data");
 }
 
-void view_free(struct view *view)
+static void free_one(struct view *view)
 {
 	windows_file_free(&view->file);
 	free(view->recording);
 	free(view->output);
+}
+
+void view_free(struct view *view)
+{
+	if (view->before)
+		free_one(view->before);
+	free(view->before);
+	free_one(view);
 }

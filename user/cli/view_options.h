@@ -11,21 +11,28 @@ struct view_options {
 	long default_top;
 	/* Can this viewer show a recording that has no windows? */
 	bool takes_plain;
+	/* Show the typical windows after the slow ones, if there is one recording. */
+	bool with_typical;
 	/* As typed, or NULL. */
-	const char *input, *window, *top, *label;
+	const char *before, *input, *window, *top, *label;
 	bool typical;
 };
 
 /* Start @parser for a viewer, with --input. */
 void view_options_begin(struct parser *parser, struct view_options *options);
 void view_options_add_window(struct parser *parser, struct view_options *options);
+/* Take FILE in place of -i FILE, or BEFORE AFTER. */
+void view_options_add_operands(struct parser *parser, struct view_options *options);
 /* --top, --label and --typical. */
 void view_options_add_choices(struct parser *parser, struct view_options *options);
 
 /* A set() whose target is a const char *. It refuses an empty value, and a second one. */
 int view_option_set(const struct cli_option *option, const char *value);
 
-/* Load the windows that @options choose, if any. Returns 0, or -1 after telling the user why. */
+/*
+ * Load the windows that @options choose, if any, from each recording. Set @view's own options
+ * first. Returns 0, or -1 after telling the user why.
+ */
 int view_open(struct view *view, const struct view_options *options);
 void view_free(struct view *view);
 

@@ -15,13 +15,14 @@ static void note_choice(struct strings *notes, const struct view *view)
 		strings_take(notes, xformat("Only typical windows are shown: 1 in %" PRIu64
 					    " of the fast ones was kept.",
 					    file->typical_one_in));
-	else if (typical)
+	else if (typical && !view->typical_count)
 		strings_take(notes, xformat("%zu typical window%s left out; --typical chooses %s.",
 					    typical, typical == 1 ? " is" : "s are",
 					    typical == 1 ? "it" : "them"));
 	if (view->label)
 		strings_take(notes,
-			     xformat("--label matches %zu of %zu %s windows.", view->matching,
+			     xformat("--label matches %zu of %zu %s windows.",
+				     view->matching - view->typical_count,
 				     view->typical ? typical : file->windows.count - typical,
 				     view_kind(view)));
 }

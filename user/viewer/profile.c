@@ -69,6 +69,17 @@ static int32_t add_stack(struct profile *profile, const struct strings *frames)
 	return node.parent;
 }
 
+static void add_to_cell(struct profile *profile, const struct profile_cell *cell, uint64_t weight)
+{
+	uint32_t number = keys_number(&profile->cells, cell, sizeof(*cell));
+
+	if (number == profile->spreads.count)
+		list_add(&profile->spreads, (struct profile_spread){});
+	profile->cells.items[number].value += weight;
+	profile->spreads.items[number].samples++;
+	profile->spreads.items[number].squares += (double)weight * (double)weight;
+}
+
 /* Returns the group's number. */
 static int32_t add_weight(struct profile *profile, const struct window_group *group, int32_t event,
 			  int32_t node, uint64_t weight)
@@ -76,7 +87,7 @@ static int32_t add_weight(struct profile *profile, const struct window_group *gr
 	struct profile_cell cell = { .event = event, .node = node };
 
 	cell.group = (int32_t)keys_number(&profile->groups, group, sizeof(*group));
-	*keys_value(&profile->cells, &cell, sizeof(cell)) += weight;
+	add_to_cell(profile, &cell, weight);
 	return cell.group;
 }
 
@@ -168,7 +179,7 @@ static void add_sample(struct profile *profile, struct profile_sample sample)
 	if (profile->keep_samples)
 		list_add(&profile->samples, sample);
 	else
-		*keys_value(&profile->cells, &cell, sizeof(cell)) += sample.weight;
+		add_to_cell(profile, &cell, sample.weight);
 }
 
 /* Only a wait that ends is counted: a thread that never comes back may have exited. */
@@ -219,6 +230,7 @@ void profile_free(struct profile *profile)
 {
 	free(profile->samples.items);
 	free(profile->overruns.items);
+	free(profile->spreads.items);
 	lanes_free(&profile->lanes);
 	strings_free(&profile->events);
 	keys_free(&profile->frames);

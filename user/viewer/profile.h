@@ -24,6 +24,13 @@ struct profile_cell {
 	int32_t group, event, node;
 };
 
+/* What a cell's weight is made of, from which its sampling error follows. */
+struct profile_spread {
+	uint64_t samples;
+	/* The sum of each sample's weight squared. */
+	double squares;
+};
+
 /*
  * A wait went on for @ns after its group's until_ns. Its cell has that time too, so a choice of
  * windows that ends sooner must take some back.
@@ -56,6 +63,11 @@ struct profile {
 	struct keys groups;
 	/* The value is the sum of the periods, or nanoseconds for EVENT_BLOCKED. */
 	struct keys cells;
+	/* One for each cell, in the same order. */
+	struct {
+		struct profile_spread *items;
+		size_t count;
+	} spreads;
 	struct {
 		struct profile_overrun *items;
 		size_t count;

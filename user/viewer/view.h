@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the three readers of a recording share. Each returns 0 or -1. */
+/* What the readers of a recording share. Each returns 0 or -1. */
 #ifndef PERFGATE_VIEWER_VIEW_H
 #define PERFGATE_VIEWER_VIEW_H
 
@@ -11,12 +11,16 @@ struct view {
 	bool plain;
 	struct windows_file file;
 	/*
-	 * The windows that the options match are moved to the front of the file's, in order.
-	 * The first @count of them are shown.
+	 * Of the windows that the options match, the @count that are shown are moved to the front
+	 * of the file's, in order.
 	 */
 	size_t matching, count;
-	/* They are all typical, or none is. */
+	/* They are all typical. */
 	bool typical;
+	/* With with_typical among the options, this many typical ones end those shown. */
+	size_t typical_count;
+	/* If two recordings were named, this view is the second, and owns that of the first. */
+	struct view *before;
 	/* The glob that their labels match, or NULL. */
 	const char *label;
 	bool json, blocked, by_label;
