@@ -1,45 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # perfgate windows, fold and report, on real recordings.
-# shellcheck source=selftests/e2e/lib.sh
-. "${BASH_SOURCE%/*}/lib.sh"
-
-helpers=${BASH_SOURCE%/*}/../report
-faults=(-e page-faults -c 1 -g -B -N)
-three='outer{ a30 inner{ b50 } nap:20000 } nap:50000 outer{ twin{ c40 } nap:90000 } nap:50000
-	outer{ d7 nap:40000 } nap:20000'
-
-view() {
-	try "$@"
-	expect "the status of perfgate $*" "$status" 0
-}
-
-record_three() { record "${faults[@]}" --in outer --slower-than 5ms "$@" -- actor "$three"; }
-
-# listed FILTER [OPTION...]: jq's answer on every window.
-listed() { perfgate windows --json --top all "${@:2}" | jq -r "$1"; }
-
-# weight [REGEX]: of the folded stacks in the file out.
-weight() { awk -v only="${1-}" '$0 ~ only { n += $NF } END { printf "%.0f\n", n }' out; }
+# shellcheck source=selftests/e2e/viewers.sh
+. "${BASH_SOURCE%/*}/viewers.sh"
 
 # A slow machine may have made the recorder warn of its probes' cost, and fold repeats that.
 expect_only_recorded_warnings() {
 	expect messages "$(<err)" "$(listed '"perfgate: warning: while recording: " + .totals.warnings[]')"
-}
-
-drive() { python3 -B "$helpers/drive.py" "$@" 2>drive.err; }
-drive_timeline() { python3 -B "$helpers/drive_timeline.py" "$@" 2>drive.err; }
-
-record_plain() { perf record -q -B -N --no-bpf-event "$@"; }
-
-# expect_periods EVENT: the folded stacks in the file out weigh what perf says, for each thread.
-expect_periods() {
-	samples comm,period,event -G -i perf.data
-	expect_text samples " $1:"
-	expect "the weight of $1" \
-		"$(awk -F '[; ]' '{ n[$1] += $NF } END { for (t in n) printf "%s %.0f\n", t, n[t] }' out | sort)" \
-		"$(awk -v event="$1:" '$3 == event { n[$1] += $2 }
-			END { for (t in n) printf "%s %.0f\n", t, n[t] }' samples | sort)"
 }
 
 # blocked_time: from each context-switches sample to the return, in a recording of one thread.
@@ -238,45 +205,6 @@ mistyped_viewer_options_are_refused() {
 	expect_refusal "cannot run perf"
 }
 
-schedule tool report_replaces_only_a_page_and_only_whole
-report_replaces_only_a_page_and_only_whole() {
-	local name
-
-	record_three
-	cp perf.data other.data
-	ln -s perf.data.windows link
-	sha256sum ./*.data perf.data.windows >sums
-	for name in perf.data ./perf.data.windows link other.data; do
-		try report -o "$name"
-		expect_refusal "part of a recording"
-	done
-	sha256sum --quiet -c sums
-	try report -o nowhere/page.html
-	expect_refusal "cannot write 'nowhere/page.html'"
-
-	echo old >perf.data.html
-	via=(env --ignore-signal=XFSZ prlimit --fsize=4096)
-	try report
-	expect_refusal "cannot write 'perf.data.html': File too large"
-	expect "the old page" "$(<perf.data.html)" old
-	expect "files left behind" "$(find . -name '.perfgate-*')" ""
-	via=()
-	view report
-	view report -o -
-	cmp out perf.data.html
-	mkfifo pipe
-	perfgate report -o pipe 2>err &
-	cmp pipe perf.data.html
-	wait $!
-}
-
-schedule tool the_page_selects_zooms_and_searches
-the_page_selects_zooms_and_searches() {
-	record_three
-	view report
-	drive ordinary
-}
-
 schedule tool names_stay_text
 names_stay_text() {
 	local thread=$'</script>; "\n\e\xff' symbol=$'</script><img src=x onerror=alert(1)><!-- \';\n\n\e[m\xc3 (b)'
@@ -310,30 +238,7 @@ a_recording_may_keep_no_window() {
 	drive empty
 }
 
-schedule tool the_page_holds_ten_thousand_windows
-the_page_holds_ten_thousand_windows() {
-	record -B -N --in outer --windows -- actor 'repeat:10000{ outer{ nap:20 } }'
-	view report
-	drive many
-}
-
 # Labels, typical windows and overlap
-
-# edit HEADER WINDOW TOTALS: jq's filters for each part of the windows file. A window's $n counts
-# from 0 in order of time.
-edit() {
-	jq -cs "(.[0] | $1), (.[1:-1] | sort_by(.start_ns) | keys[] as \$n | .[\$n] | $2),
-		(.[-1] | .totals |= ($3))" perf.data.windows >edited
-	mv edited perf.data.windows
-}
-
-# cut_up COUNT STEP LENGTH FILTER: replace the only window by COUNT that start STEP apart and last
-# LENGTH, both as shares of its duration.
-cut_up() {
-	edit . "(.end_ns - .start_ns) as \$all | range($1) as \$n
-		| .start_ns += (\$n * $2 * \$all | floor) | .end_ns = .start_ns + ($3 * \$all | floor)
-		| $4" ".kept = $1"
-}
 
 schedule tool labels_choose_and_group_windows
 # shellcheck disable=SC2016 # jq's variables
@@ -468,16 +373,6 @@ readers_tell_the_story_of_a_window() {
 		'5 ms sleeping, 3 ms waiting for a CPU' '1970-01-02 00:00:00.000123 +0000'
 }
 
-schedule tool the_page_weighs_overlapping_windows_as_fold_does
-# shellcheck disable=SC2016 # jq's variables
-the_page_weighs_overlapping_windows_as_fold_does() {
-	record "${faults[@]}" --in outer --windows -- actor \
-		'outer{ thread{ repeat:5{ b7 nap:9000 } } repeat:4{ a10 nap:12000 } join }'
-	cut_up 6 0.1 '[0.9, 0.15, 0.3, 0.05, 0.4, 0.2][$n]' '.label = $n | .everyone = ($n % 3 == 1)'
-	view report
-	drive overlapping
-}
-
 # Pairs of a window and a sample would take gigabytes.
 schedule tool overlap_costs_linear_memory
 # shellcheck disable=SC2016 # jq's variables
@@ -560,20 +455,6 @@ fold_takes_what_perf_records() {
 	expect_refusal "has no sampled event"
 }
 
-schedule tool the_strip_chooses_a_range_of_time
-the_strip_chooses_a_range_of_time() {
-	ln -s "$bin/actor" second
-	record_plain "${faults[@]}" -e page-faults/period=3,name=thirds/ -- sh -c \
-		"./second c40; exec actor 'inner{ a300 } nap:200000 thread{ repeat:20{ b10 nap:2000 } } join'"
-	view fold
-	expect_periods page-faults
-	view fold -e thirds
-	expect_periods thirds
-	view report
-	expect_text err "wrote 'perf.data.html', with $(wc -l <samples) samples"
-	drive_timeline ordinary
-}
-
 schedule tool blocked_time_needs_no_windows
 blocked_time_needs_no_windows() {
 	record_plain "${faults[@]}" -e context-switches/period=1/ --switch-events -- \
@@ -602,30 +483,4 @@ a_recording_may_have_no_sample() {
 	expect_text err "no samples in 'perf.data'"
 	view report
 	drive_timeline empty
-}
-
-schedule tool the_page_tells_of_lost_samples
-the_page_tells_of_lost_samples() {
-	local perf
-
-	open_stage
-	mkfifo ctl ack
-	exec {ctl}<>ctl {ack}<>ack
-	perf record -q --no-bpf-event "${faults[@]}" --per-thread -m 1 --control fifo:ctl,ack -- \
-		actor serve &
-	perf=$!
-	hear
-	freeze "$perf"
-	act a1000
-	kill -CONT "$perf"
-	# perf empties its buffer between two commands. The next sample brings the count of the lost.
-	for _ in 1 2; do
-		echo ping >&"$ctl"
-		read -r -t $((60 * patience)) -u "$ack"
-	done
-	act a1
-	tell end
-	wait "$perf"
-	view report
-	expect_text perf.data.html 'the recording lost [0-9]{3,} records'
 }
