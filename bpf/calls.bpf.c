@@ -3,14 +3,28 @@
 #include "calls.h"
 
 /* A call lasts at least until its thread is back on a CPU. */
+static __always_inline void resume_call(struct task_struct *task)
+{
+	struct thread_state *thread = thread_find(task);
+
+	if (thread && call_is_suspended(task, thread))
+		thread->windows[OPENER_UNDER].seen_until = bpf_ktime_get_ns();
+}
+
+/* On sched_exit_tp, whose first argument says whether the thread had left the CPU. */
+SEC("?raw_tp")
+int perfgate_call_resumed(__u64 *args)
+{
+	if ((__u8)args[0])
+		resume_call(bpf_get_current_task_btf());
+	return 0;
+}
+
+/* For kernels without that. */
 SEC("?tp_btf/sched_switch")
 int perfgate_resume_call(__u64 *args)
 {
-	struct task_struct *next = (void *)args[2];
-	struct thread_state *thread = thread_find(next);
-
-	if (thread && call_is_suspended(next, thread))
-		thread->windows[OPENER_UNDER].seen_until = bpf_ktime_get_ns();
+	resume_call((void *)args[2]);
 	return 0;
 }
 

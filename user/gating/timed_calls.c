@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <inttypes.h>
 
@@ -113,14 +114,23 @@ void timed_calls_configure(struct gate *gate)
 	bpf_map__set_max_entries(programs->maps.timed_calls,
 				 MAX_TIMED_CALLS +
 					 ENTRIES_FOR_EACH_CPU * libbpf_num_possible_cpus());
+	bpf_program__set_autoload(programs->progs.perfgate_call_resumed, true);
 	bpf_program__set_autoload(programs->progs.perfgate_resume_call, true);
 	bpf_program__set_autoload(programs->progs.perfgate_flush_calls,
 				  gate_settings(gate)->typical);
 }
 
+/* sched_switch runs in the task that leaves, and has been seen to miss a few switches in a thousand. */
 int timed_calls_attach(struct gate *gate)
 {
-	return gate_attach(gate, gate_programs(gate)->progs.perfgate_resume_call);
+	struct programs *programs = gate_programs(gate);
+	int link = bpf_raw_tracepoint_open("sched_exit_tp",
+					   bpf_program__fd(programs->progs.perfgate_call_resumed));
+
+	if (link < 0)
+		return gate_attach(gate, programs->progs.perfgate_resume_call);
+	gate_hold(gate, link);
+	return 0;
 }
 
 void timed_calls_flush(struct gate *gate)
