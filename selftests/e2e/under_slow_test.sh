@@ -36,7 +36,8 @@ one_probe_keeps_slow_calls() {
 	expect_windows 41
 	expect windows.calls "$(account windows calls)" 41
 	expect_text perf.data.windows '"triggers":"--under outer".*"lower_bounds":true,"period_ns":10309278'
-	expect_no_warning 'samples may be missing'
+	expect_text err 'windows: 41 opened.*calls a second'
+	expect_no_warning
 }
 
 schedule engine sleep_counts_to_its_switch_in

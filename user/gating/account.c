@@ -149,7 +149,6 @@ void account_close(struct account *account, const struct binding *binding,
 		   const struct triggers *triggers, const struct probes *probes)
 {
 	account->engine = binding->engine->name;
-	account->times_calls = gate_settings(binding->gate)->times_calls;
 	account->has_only_predicates =
 		binding_needs_filter(binding) && !triggers->count && !account->times_calls;
 	account->dropped = binding_dropped(binding);

@@ -145,6 +145,7 @@ void timed_calls_add_to_account(struct account *account, const struct gate *gate
 	uint64_t untimed = gate_count(gate, COUNT_UNTIMED_SAMPLES);
 	uint64_t calls = gate_probe_hits(gate);
 
+	account->times_calls = true;
 	strings_take(
 		&account->lines,
 		xformat("calls: %" PRIu64

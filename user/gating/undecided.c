@@ -77,12 +77,14 @@ void undecided_add_to_account(struct account *account, const struct walker *walk
 {
 	const char *fate = predicates->keep_undecided ? "kept" : "dropped";
 	struct strings parts __cleanup(strings_free) = {};
-	uint64_t outcomes[NR_WALK_OUTCOMES], undecided = 0, walks;
+	uint64_t outcomes[NR_WALK_OUTCOMES], undecided = 0, walks, expected;
 	size_t commonest = FIRST_UNDECIDED;
 	json_t *by_reason = json_object();
 	char *list __free = NULL;
 
 	walker_count(walker, outcomes);
+	/* A thread that is preempted in the probe that times its calls has yet to begin one. */
+	expected = account->times_calls ? outcomes[WALK_IN_PROBE] : 0;
 	for (size_t i = FIRST_UNDECIDED; i < NR_WALK_OUTCOMES; i++) {
 		undecided += outcomes[i];
 		json_object_set_new(by_reason, reasons[i].key,
@@ -90,7 +92,7 @@ void undecided_add_to_account(struct account *account, const struct walker *walk
 		if (outcomes[i])
 			strings_take(&parts,
 				     xformat("%" PRIu64 " %s", outcomes[i], reasons[i].cause));
-		if (outcomes[i] > outcomes[commonest])
+		if (outcomes[i] > outcomes[commonest] && !(expected && i == WALK_IN_PROBE))
 			commonest = i;
 	}
 	walks = outcomes[WALK_KEPT] + outcomes[WALK_DROPPED] + undecided;
@@ -106,7 +108,7 @@ void undecided_add_to_account(struct account *account, const struct walker *walk
 		list_late_files(account, walker_late_files(walker));
 	if (walks && !outcomes[WALK_KEPT] && !(undecided && predicates->keep_undecided))
 		explain_emptiness(account, predicates, walks, undecided);
-	if (undecided * 100 > walks * WARN_ABOVE_PERCENT)
+	if ((undecided - expected) * 100 > walks * WARN_ABOVE_PERCENT)
 		diag_warn("%s: %.1f%% of the stacks could not be walked, most often %s\n  %s%s",
 			  predicates->keep_undecided
 				  ? "the profile may include samples from outside"
