@@ -107,7 +107,7 @@ as_user() {
 kernel_symbols() { [[ ! /proc/kallsyms -ef $bin/../kallsyms ]] || umount /proc/kallsyms; }
 
 # symbols_for ARGUMENT...: those of a perfgate that may look at the kernel's symbols.
-symbols_for() { [[ ! $* =~ kernel:|^(doctor|fold|report) ]] || kernel_symbols; }
+symbols_for() { [[ ! $* =~ kernel:|^(diff|doctor|fold|report) ]] || kernel_symbols; }
 
 try() {
 	symbols_for "$@"

@@ -25,7 +25,7 @@ each_help_lists_only_what_its_command_takes() {
 	local -A values=([TIME]=1s [N]=5 [PERCENT]=5 [ENGINE]=bpf [label]=label ['thread|all']=all ['per-task|per-cpu']=per-task)
 	local name option value words checked=0
 
-	for name in record attach on off status reset list doctor windows fold report; do
+	for name in record attach on off status reset list doctor windows fold diff report; do
 		try "$name" --help
 		expect "the status of $name --help" "$status" 0
 		sed -nE 's/^ +(-[a-z] )?(--[a-z-]+)(\[=[A-Z]+\])?( [^ ]+)?  .*/\2\4/p' out >"$name.options"

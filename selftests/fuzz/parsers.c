@@ -6,6 +6,7 @@
 #include "perf/perf_options.h"
 #include "perfdata/build_ids.h"
 #include "perfdata/data_writer.h"
+#include "perfdata/rewritten.h"
 #include "perfdata/tally.h"
 #include "probe/values.h"
 #include "selftests/unit/read_elf.h"
@@ -15,14 +16,18 @@
 #include "util/diag.h"
 #include "viewer/bins.h"
 #include "viewer/by_label.h"
+#include "viewer/pmus.h"
 #include "viewer/shown.h"
 
 static void read_recording(const uint8_t *bytes, size_t size)
 {
 	int fd __close = file_holding(bytes, size);
 	char *path __free = xformat("/proc/self/fd/%d", fd);
+	struct rewritten rewritten = { { (const char *)bytes, size } };
+	struct kept_window window = { .end_ns = INT64_MAX, .samples = 1, .everyone = true };
 
 	tally_add(&(struct tally){}, path);
+	rewritten_matches(&rewritten, &(struct windows_file){ .windows = { &window, 1 } });
 }
 
 struct copy {
@@ -146,6 +151,7 @@ static void read_text(const uint8_t *bytes, size_t size)
 	text_to_percent(text, &(double){ 0 });
 	json_decref(text_to_json(text));
 	perf_options_parse(&options, text);
+	free(event_across_pmus(&(struct strings){ (char *[]){ text, "cpu_core/cycles/" }, 2 }, 0));
 	if (*symbol)
 		*symbol++ = '\0';
 	perf_option_by_name(&options, text, &negated);

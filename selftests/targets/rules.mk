@@ -2,7 +2,7 @@
 # Programs to record. CFLAGS is left out: the tests depend on the shape of their functions.
 TARGETS_OUT := $(O)/selftests/targets
 TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so hard without calls server \
-	labelling values)
+	labelling values detour crowd)
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
 

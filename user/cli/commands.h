@@ -20,6 +20,7 @@ int list_main(const struct subcommand *subcommand, char *const *argv);
 int doctor_main(const struct subcommand *subcommand, char *const *argv);
 int windows_main(const struct subcommand *subcommand, char *const *argv);
 int fold_main(const struct subcommand *subcommand, char *const *argv);
+int diff_main(const struct subcommand *subcommand, char *const *argv);
 int report_main(const struct subcommand *subcommand, char *const *argv);
 
 #endif

@@ -11,14 +11,6 @@ static const struct cli_option blocked_option = {
 	.set = option_set_flag,
 };
 
-static const struct cli_option event_option = {
-	.name = "event",
-	.letter = 'e',
-	.value = "NAME",
-	.help = "the sampled event (default: the first)",
-	.set = view_option_set,
-};
-
 static int fold(struct view *view, const struct view_options *options)
 {
 	if (view->blocked && view->event)
@@ -41,7 +33,7 @@ int fold_main(const struct subcommand *subcommand, char *const *argv)
 	view_options_add_window(&parser, &options);
 	view_options_add_choices(&parser, &options);
 	parser_add(&parser, &blocked_option, 1, &view.blocked);
-	parser_add(&parser, &event_option, 1, (void *)&view.event);
+	view_options_add_event(&parser, &view);
 	parsed = parser_run(&parser, argv);
 	if (parsed)
 		return parser_exit_status(parsed);

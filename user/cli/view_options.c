@@ -49,12 +49,17 @@ static int take_recording(const struct parser *parser, const char *word)
 {
 	struct view_options *options = parser->context;
 
+	if (options->input && options->input != options->operand)
+		return fail("'%s' and --input both name a recording\n"
+			    "  to compare two, write BEFORE AFTER without -i",
+			    word);
 	if (options->before)
 		return fail("'%s' is a third recording\n  name one, or two to compare", word);
 	if (!*word)
 		return fail("a recording's name is empty\n  name one, or two to compare");
 	options->before = options->input;
 	options->input = word;
+	options->operand = word;
 	return 0;
 }
 
@@ -76,6 +81,52 @@ void view_options_add_window(struct parser *parser, struct view_options *options
 	parser_add(parser, &window, 1, (void *)&options->window);
 }
 
+void view_options_add_event(struct parser *parser, struct view *view)
+{
+	static const struct cli_option event = {
+		.name = "event",
+		.letter = 'e',
+		.value = "NAME",
+		.help = "the sampled event (default: the first)",
+		.set = view_option_set,
+	};
+
+	parser_add(parser, &event, 1, (void *)&view->event);
+}
+
+static int set_duration(const struct cli_option *option, const char *value)
+{
+	uint64_t *ns = option->target;
+	const char *problem;
+
+	if (*ns)
+		return fail("--%s is given twice\n  give it once", option->name);
+	problem = text_to_duration(value, ns);
+	if (problem)
+		return fail("--%s '%s' %s\n  write --%s 5ms", option->name, value, problem,
+			    option->name);
+	return 0;
+}
+
+static void add_durations(struct parser *parser, struct view_options *options)
+{
+	static const struct cli_option slower = {
+		.name = "slower-than",
+		.value = "TIME",
+		.help = "only the windows that lasted TIME or more",
+		.set = set_duration,
+	};
+	static const struct cli_option faster = {
+		.name = "faster-than",
+		.value = "TIME",
+		.help = "only the windows that lasted less than TIME",
+		.set = set_duration,
+	};
+
+	parser_add(parser, &slower, 1, &options->slower_than_ns);
+	parser_add(parser, &faster, 1, &options->faster_than_ns);
+}
+
 void view_options_add_choices(struct parser *parser, struct view_options *options)
 {
 	static const struct cli_option label = {
@@ -92,7 +143,8 @@ void view_options_add_choices(struct parser *parser, struct view_options *option
 	struct cli_option top = {
 		.name = "top",
 		.value = "N|all",
-		.help = "only the N slowest windows",
+		.help = options->for_diff ? "only the first N functions"
+					  : "only the N slowest windows",
 		.set = view_option_set,
 	};
 	char *with_default __free = xformat("%s (default: %ld)", top.help, options->default_top);
@@ -101,14 +153,17 @@ void view_options_add_choices(struct parser *parser, struct view_options *option
 		top.help = with_default;
 	parser_add(parser, &top, 1, (void *)&options->top);
 	parser_add(parser, &label, 1, (void *)&options->label);
+	add_durations(parser, options);
 	parser_add(parser, &typical, 1, &options->typical);
 }
 
 /* The name of an option that narrows the choice of windows, other than --window; or NULL. */
 static const char *narrowing_option(const struct view_options *options)
 {
-	if (options->top)
+	if (options->top && !options->for_diff)
 		return "top";
+	if (options->slower_than_ns || options->faster_than_ns)
+		return options->slower_than_ns ? "slower-than" : "faster-than";
 	if (options->label)
 		return "label";
 	return options->typical ? "typical" : NULL;
@@ -125,6 +180,8 @@ static int choose_recording(const struct view_options *options, const char *type
 		path[--length] = '\0';
 	if (!strcmp(path, "-"))
 		return fail("the recording cannot come from stdin\n  name it with -i FILE");
+	if (windows_file_find_rewritten(&view->file, path))
+		return 0;
 	view->plain = options->takes_plain && is_plain_recording(path);
 	if (!view->plain)
 		return windows_file_load(&view->file, path);
@@ -144,15 +201,31 @@ static void choose(struct view *view, size_t index)
 	windows[view->count++] = chosen;
 }
 
+static bool is_in_range(const struct view *view, const struct kept_window *window)
+{
+	return kept_window_ns(window) >= view->slower_than_ns &&
+	       (!view->faster_than_ns || kept_window_ns(window) < view->faster_than_ns);
+}
+
+static bool is_wanted(const struct view *view, const struct kept_window *window)
+{
+	return window->typical == view->typical && is_in_range(view, window);
+}
+
+static bool is_baseline(const struct view *view, const struct kept_window *window)
+{
+	return view->file.slower_than_ns ? window->typical : !is_in_range(view, window);
+}
+
 /* Add up to @most windows of one kind to those shown. Returns how many. */
-static size_t choose_kind(struct view *view, bool typical, size_t most)
+static size_t choose_kind(struct view *view, typeof(is_wanted) *is_of_kind, size_t most)
 {
 	size_t first = view->count;
 
 	for (size_t i = first; i < view->file.windows.count; i++) {
 		const struct kept_window *window = view_window(view, i);
 
-		if (window->typical != typical ||
+		if (!is_of_kind(view, window) ||
 		    (view->label && !label_matches(window, view->label)))
 			continue;
 		view->matching++;
@@ -197,11 +270,15 @@ static int choose_windows(const struct view_options *options, struct view *view)
 			    view->recording);
 	view->typical = options->typical;
 	view->label = options->label;
-	view->top_labels = number;
-	choose_kind(view, view->typical, view->by_label ? SIZE_MAX : (size_t)number);
+	view->top_rows = number;
+	view->slower_than_ns = options->slower_than_ns;
+	view->faster_than_ns = options->faster_than_ns;
+	choose_kind(view, is_wanted,
+		    view->by_label || options->for_diff ? SIZE_MAX : (size_t)number);
 	/* --top would pick the slowest of them, which are not typical. */
-	if (options->with_typical && !options->before && !view->typical)
-		view->typical_count = choose_kind(view, true, SIZE_MAX);
+	if (options->with_typical && !options->before && !view->typical &&
+	    (file->slower_than_ns || options->for_diff))
+		view->typical_count = choose_kind(view, is_baseline, SIZE_MAX);
 	return 0;
 }
 
@@ -219,6 +296,9 @@ int view_open(struct view *view, const struct view_options *options)
 
 	if (options->window && other)
 		return fail("--window and --%s both choose the windows\n  give one of them", other);
+	if (options->faster_than_ns && options->faster_than_ns <= options->slower_than_ns)
+		return fail("no window can be both slower and faster than that\n"
+			    "  give --faster-than a longer time than --slower-than");
 	/* If we inherited SIGCHLD as ignored, perf's exit status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
 	if (options->before) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The options that windows, fold and report share: which recording, and which of its windows. */
+/* The options that the readers share: which recording, and which of its windows. */
 #ifndef PERFGATE_CLI_VIEW_OPTIONS_H
 #define PERFGATE_CLI_VIEW_OPTIONS_H
 
@@ -13,8 +13,12 @@ struct view_options {
 	bool takes_plain;
 	/* Show the typical windows after the slow ones, if there is one recording. */
 	bool with_typical;
+	/* --top counts rows, and with no threshold the windows left over stand in for typical ones. */
+	bool for_diff;
 	/* As typed, or NULL. */
-	const char *before, *input, *window, *top, *label;
+	const char *before, *input, *operand, *window, *top, *label;
+	/* 0 if not given. */
+	uint64_t slower_than_ns, faster_than_ns;
 	bool typical;
 };
 
@@ -23,7 +27,8 @@ void view_options_begin(struct parser *parser, struct view_options *options);
 void view_options_add_window(struct parser *parser, struct view_options *options);
 /* Take FILE in place of -i FILE, or BEFORE AFTER. */
 void view_options_add_operands(struct parser *parser, struct view_options *options);
-/* --top, --label and --typical. */
+void view_options_add_event(struct parser *parser, struct view *view);
+/* --top, --label, --slower-than, --faster-than and --typical. */
 void view_options_add_choices(struct parser *parser, struct view_options *options);
 
 /* A set() whose target is a const char *. It refuses an empty value, and a second one. */

@@ -114,7 +114,7 @@ _perfgate_arguments() {
 		elif [ "${words[i]}" = -- ]; then
 			case $subcommand in
 			record) _perfgate_command $((i + 1)) ;;
-			fold | report) _filedir ;;
+			fold | diff | report) _filedir ;;
 			*) continue ;;
 			esac
 			return
@@ -136,6 +136,7 @@ _perfgate_arguments() {
 	-*) _perfgate_words "${!takes[@]}" ;;
 	*:record:0) _perfgate_command "$cword" ;;
 	*:attach:0) _pids ;;
+	*:diff:[01]) _filedir ;;
 	*:on:0 | *:off:0 | *:status:0 | *:reset:0) _perfgate_offer < <(_perfgate_gates) ;;
 	*) _perfgate_words "${!takes[@]}" ;;
 	esac

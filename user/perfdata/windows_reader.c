@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "perfdata/perf_format.h"
+#include "perfdata/rewritten.h"
 #include "perfdata/windows_format.h"
 #include "perfdata/windows_reader.h"
 #include "util/diag.h"
@@ -434,7 +436,7 @@ static int report_mismatch(const struct windows_file *file, const char *recordin
 	if (has_mark(head))
 		cause = xformat("its id is %s, and the recording's is %.16s", file->id, head->id);
 	else
-		cause = xstrdup("that recording was made without windows, or rewritten since");
+		cause = xstrdup("that recording lacks its id, and the samples that it lists");
 	/* perf moves the recording that it replaces, and knows nothing of our file. */
 	if (!read_head(old, &old_head) && has_id(&old_head, file->id))
 		way_out = xformat("it belongs to '%s': rename it '%s" SUFFIX
@@ -479,6 +481,71 @@ static void warn_of_gaps(const struct windows_file *file, const char *path)
 			  plural(file->lost_samples));
 }
 
+static bool belongs_to(const struct windows_file *file, const char *recording,
+		       const struct recording_head *head)
+{
+	struct rewritten rewritten __cleanup(rewritten_close) = {};
+
+	if (has_mark(head))
+		return has_id(head, file->id);
+	rewritten_open(&rewritten, recording);
+	return rewritten_matches(&rewritten, file);
+}
+
+/* The header spares us reading the whole of each windows file. */
+static bool load_if_matching(struct windows_file *file, const char *path,
+			     const struct rewritten *rewritten)
+{
+	const char *unreadable;
+	FILE *stream __fclose = open_regular(path, &unreadable);
+	json_auto_t *header = stream ? json_loadf(stream, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+	char *problem __free = NULL;
+
+	if (!stream ||
+	    !rewritten_began_by(rewritten,
+				json_integer_value(json_object_get(header, "start_ns"))) ||
+	    fseek(stream, 0, SEEK_SET))
+		return false;
+	problem = windows_file_parse(file, stream);
+	if (!problem && rewritten_matches(rewritten, file))
+		return true;
+	windows_file_free(file);
+	return false;
+}
+
+static int is_windows_name(const struct dirent *entry)
+{
+	const char *suffix = strrchr(entry->d_name, '.');
+
+	return suffix && !strcmp(suffix, SUFFIX);
+}
+
+bool windows_file_find_rewritten(struct windows_file *file, const char *recording)
+{
+	char *directory __free = xstrndup(recording, basename(recording) - recording);
+	struct rewritten rewritten __cleanup(rewritten_close) = {};
+	struct dirent **entries __free = NULL;
+	bool found = false;
+	int count = 0;
+
+	if (is_plain_recording(recording))
+		rewritten_open(&rewritten, recording);
+	if (rewritten_began_by(&rewritten, 0))
+		count = scandir(*directory ? directory : ".", &entries, is_windows_name, alphasort);
+	for (int i = 0; i < count; i++) {
+		char *path __free = xformat("%s%s", directory, entries[i]->d_name);
+
+		free(entries[i]);
+		if (found || !load_if_matching(file, path, &rewritten))
+			continue;
+		found = true;
+		diag_note("using '%s', whose windows have exactly the samples of '%s'", path,
+			  recording);
+		warn_of_gaps(file, path);
+	}
+	return found;
+}
+
 int windows_file_load(struct windows_file *file, const char *recording)
 {
 	char *path __free = xformat("%s" SUFFIX, recording);
@@ -496,14 +563,16 @@ int windows_file_load(struct windows_file *file, const char *recording)
 			    "  copy or rename the two files together",
 			    path, recording);
 	if (!stream && errno == ENOENT)
-		return fail("'%s' is missing: '%s' was recorded without windows\n  " RECORD_AGAIN,
-			    path, recording);
+		return fail(
+			"'%s' is missing: '%s' was recorded without windows\n  " RECORD_AGAIN
+			"\n  if perf inject wrote it, put the original's windows file beside it",
+			path, recording);
 	if (!stream)
 		return report_unreadable(path, problem, RECORD_AGAIN);
 	message = windows_file_parse(file, stream);
 	if (message)
 		return fail("'%s' %s", path, message);
-	if (!has_id(&head, file->id))
+	if (!belongs_to(file, recording, &head))
 		return report_mismatch(file, recording, &head);
 	warn_of_gaps(file, path);
 	return 0;

@@ -83,6 +83,12 @@ static inline uint64_t kept_window_ns(const struct kept_window *window)
 /* Read the file beside @recording, and check that it is that recording's. Returns 0 or -1. */
 int windows_file_load(struct windows_file *file, const char *recording);
 
+/*
+ * If @recording has no id and no windows file of its name, read any in its directory that it
+ * matches: see rewritten.h. Returns whether there was one.
+ */
+bool windows_file_find_rewritten(struct windows_file *file, const char *recording);
+
 /* Returns NULL, or a message to be freed that continues "'NAME' ". Prints nothing. */
 char *windows_file_parse(struct windows_file *file, FILE *stream);
 

@@ -166,10 +166,11 @@ int ask_perf_for_events(const struct view *view, struct profile *profile)
 	}
 	if (child_finish(&child, view))
 		return -1;
-	if (view->plain)
-		return take_plain_events(view, profile, &lines);
-	for (size_t i = 0; i < lines.count; i++)
+	if (view->plain && take_plain_events(view, profile, &lines))
+		return -1;
+	for (size_t i = 0; !view->plain && i < lines.count; i++)
 		profile_add_event(profile, lines.items[i]);
+	profile_join_pmus(profile, view->event);
 	return 0;
 }
 
@@ -240,6 +241,9 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 		return -1;
 	if (view->plain)
 		skipped = profile_read_plain(profile, child.output);
+	else if (profile->baseline)
+		skipped = profile_read_apart(profile, child.output, view->file.windows.items,
+					     view->count, view->typical_count);
 	else
 		skipped =
 			profile_read(profile, child.output, view->file.windows.items, view->count);

@@ -7,6 +7,7 @@
 #include "util/text.h"
 #include "viewer/ask_perf.h"
 #include "viewer/notes.h"
+#include "viewer/pmus.h"
 #include "viewer/shown.h"
 #include "viewer/summary.h"
 
@@ -17,7 +18,9 @@
 struct columns {
 	bool time, date, off_cpu_split;
 	/* The sampled events, if there are several. */
-	struct ints events;
+	struct strings events;
+	/* For each of the file's events, its column or -1. */
+	struct ints column_of;
 	/* Of the widest thread, if labels follow. */
 	int thread_width;
 };
@@ -83,7 +86,7 @@ static void print_percentiles(const struct view *view, json_t *summary)
 	fputs("\nApproximate percentiles", stdout);
 	if (view->file.lower_bounds)
 		fputs(" of all the calls seen", stdout);
-	else if (view->label || view->typical)
+	else if (view_is_narrowed(view) || view->typical)
 		fputs(" of all windows", stdout);
 	putchar(':');
 	json_object_foreach(all, name, one)
@@ -129,6 +132,17 @@ static char *thread_of(const struct kept_window *window)
 	return text;
 }
 
+static int column_named(struct columns *columns, const char *name)
+{
+	if (is_switch_event(name))
+		return -1;
+	for (size_t i = 0; i < columns->events.count; i++)
+		if (!strcmp(columns->events.items[i], name))
+			return (int)i;
+	strings_add(&columns->events, name);
+	return (int)columns->events.count - 1;
+}
+
 static void choose_columns(struct columns *columns, const struct view *view)
 {
 	const struct windows_file *file = &view->file;
@@ -148,16 +162,21 @@ static void choose_columns(struct columns *columns, const struct view *view)
 		if (file->labelled)
 			columns->thread_width = MAX(columns->thread_width, width);
 	}
-	for (size_t i = 0; i < file->events.count; i++)
-		if (!is_switch_event(file->events.items[i]))
-			list_add(&columns->events, (int)i);
-	if (columns->events.count == 1)
-		columns->events.count = 0;
+	for (size_t i = 0; i < file->events.count; i++) {
+		char *name __free = event_across_pmus(&file->events, i);
+
+		list_add(&columns->column_of, column_named(columns, name));
+	}
+	if (columns->events.count == 1) {
+		strings_free(&columns->events);
+		columns->events = (struct strings){};
+	}
 }
 
 static void columns_free(struct columns *columns)
 {
-	ints_free(&columns->events);
+	strings_free(&columns->events);
+	ints_free(&columns->column_of);
 }
 
 static int time_width(const struct columns *columns)
@@ -184,7 +203,7 @@ static void print_headings(const struct windows_file *file, const struct columns
 	if (columns->off_cpu_split)
 		printf("%9s %9s ", "SLEEPING", "CPU WAIT");
 	for (size_t i = 0; i < columns->events.count; i++) {
-		char *name __free = xstrdup(file->events.items[columns->events.items[i]]);
+		char *name __free = xstrdup(columns->events.items[i]);
 
 		text_mask_controls(name, "");
 		printf("%*s ", event_width(name), name);
@@ -205,17 +224,16 @@ static void print_time(const struct kept_window *window, const struct columns *c
 		printf("%s ", local.time);
 }
 
-static void print_samples(const struct windows_file *file, const struct kept_window *window,
-			  const struct columns *columns)
+static void print_samples(const struct kept_window *window, const struct columns *columns)
 {
 	for (size_t i = 0; i < columns->events.count; i++) {
 		const struct event_samples *samples = window->by_event;
-		size_t event = columns->events.items[i];
+		uint64_t count = 0;
 
-		while (samples && samples->count && samples->event != event)
-			samples++;
-		printf("%*" PRIu64 " ", event_width(file->events.items[event]),
-		       samples ? samples->count : 0);
+		for (; samples && samples->count; samples++)
+			if (columns->column_of.items[samples->event] == (int)i)
+				count += samples->count;
+		printf("%*" PRIu64 " ", event_width(columns->events.items[i]), count);
 	}
 	if (!columns->events.count)
 		printf("%7" PRIu64 " ", window->samples);
@@ -238,7 +256,7 @@ static void print_window(const struct windows_file *file, const struct kept_wind
 		       duration(window->waiting_ns).text);
 	else if (columns->off_cpu_split)
 		printf("%9s %9s ", "-", "-");
-	print_samples(file, window, columns);
+	print_samples(window, columns);
 	printf("%7" PRIu64 " %7d %-*s", window->blocked_samples, window->tid, columns->thread_width,
 	       thread);
 	if (file->labelled)
@@ -277,7 +295,7 @@ static void print_labels(const struct view *view, const struct label_groups *gro
 	       file->slower_than_ns ? " only, and not over all calls" : "");
 	printf("%7s %*s %*s %*s %*s %*s %7s LABEL\n", "COUNT", width, "TOTAL", width, "P50", width,
 	       "P90", width, "P99", width, "MAX", "SLOWEST");
-	for (size_t i = 0; i < MIN(groups->count, view->top_labels); i++) {
+	for (size_t i = 0; i < MIN(groups->count, view->top_rows); i++) {
 		const struct label_group *group = &groups->items[i];
 		const struct kept_window *slowest = group->windows[group->count - 1];
 		char *label __free = shown_label(slowest);
@@ -288,7 +306,7 @@ static void print_labels(const struct view *view, const struct label_groups *gro
 			       wall_time(file, label_group_percentile(group, ranks[j])).text);
 		printf("%7zu %s\n", slowest->number, label);
 	}
-	print_rest(view->top_labels, groups->count);
+	print_rest(view->top_rows, groups->count);
 }
 
 /*
@@ -298,7 +316,7 @@ static void print_labels(const struct view *view, const struct label_groups *gro
 static void print_json(const struct view *view, const json_t *summary,
 		       const struct label_groups *groups)
 {
-	size_t count = view->by_label ? MIN(groups->count, view->top_labels) : view->count;
+	size_t count = view->by_label ? MIN(groups->count, view->top_rows) : view->count;
 
 	putchar('{');
 	json_dumpf(summary, stdout, JSON_EMBED | JSON_ENSURE_ASCII);

@@ -8,6 +8,8 @@
 
 /* Each is a line of text that is safe to print. */
 void notes_add(struct strings *notes, const struct view *view);
+/* Only those about what durations and samples mean. */
+void notes_add_caveats(struct strings *notes, const struct view *view);
 /* Repeat the recorder's warnings as our own. */
 void notes_warn_as_recorded(const struct view *view);
 

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "util/text.h"
+#include "viewer/pmus.h"
 #include "viewer/profile.h"
 #include "viewer/script.h"
 
@@ -38,7 +39,27 @@ int profile_find_event(const struct profile *profile, const char *name)
 	for (size_t i = 0; i < profile->events.count; i++)
 		if (!strcmp(profile->events.items[i], name))
 			return (int)i;
+	for (size_t i = 0; i < profile->event_of_part.count; i++)
+		if (!strcmp(profile->parts.items[i], name))
+			return profile->event_of_part.items[i];
 	return -1;
+}
+
+void profile_join_pmus(struct profile *profile, const char *apart)
+{
+	int chosen = apart ? profile_find_event(profile, apart) : -1;
+
+	if (chosen >= 0)
+		return;
+	profile->parts = profile->events;
+	profile->events = (struct strings){};
+	for (size_t i = 0; i < profile->parts.count; i++) {
+		char *name __free = event_across_pmus(&profile->parts, i);
+
+		profile_add_sampled_event(profile, name);
+		chosen = profile_find_event(profile, name);
+		list_add(&profile->event_of_part, chosen);
+	}
 }
 
 void profile_add_sampled_event(struct profile *profile, const char *name)
@@ -157,6 +178,14 @@ static void take_record(void *context, const struct script_record *record)
 			   record->period);
 }
 
+static void finish_weighing(struct weigher *weigher)
+{
+	for (size_t i = 0; i < weigher->blocked_threads.count; i++)
+		end_blocked_time(weigher->profile, &weigher->blocked_threads.items[i], UINT64_MAX);
+	keys_free(&weigher->tids);
+	free(weigher->blocked_threads.items);
+}
+
 size_t profile_read(struct profile *profile, FILE *script, const struct kept_window *windows,
 		    size_t count)
 {
@@ -165,10 +194,30 @@ size_t profile_read(struct profile *profile, FILE *script, const struct kept_win
 
 	lanes_make(&profile->lanes, windows, count);
 	skipped = script_parse(script, false, take_record, &weigher);
-	for (size_t i = 0; i < weigher.blocked_threads.count; i++)
-		end_blocked_time(profile, &weigher.blocked_threads.items[i], UINT64_MAX);
-	keys_free(&weigher.tids);
-	free(weigher.blocked_threads.items);
+	finish_weighing(&weigher);
+	return skipped;
+}
+
+static void take_record_twice(void *context, const struct script_record *record)
+{
+	struct weigher *weighers = context;
+
+	take_record(&weighers[0], record);
+	take_record(&weighers[1], record);
+}
+
+size_t profile_read_apart(struct profile *profile, FILE *script, const struct kept_window *windows,
+			  size_t count, size_t baseline_count)
+{
+	struct weigher weighers[] = { { .profile = profile }, { .profile = profile->baseline } };
+	size_t skipped;
+
+	profile->baseline->callers_first = profile->callers_first;
+	lanes_make(&profile->lanes, windows, count - baseline_count);
+	lanes_make(&profile->baseline->lanes, windows + count - baseline_count, baseline_count);
+	skipped = script_parse(script, false, take_record_twice, weighers);
+	finish_weighing(&weighers[0]);
+	finish_weighing(&weighers[1]);
 	return skipped;
 }
 
@@ -233,6 +282,8 @@ void profile_free(struct profile *profile)
 	free(profile->spreads.items);
 	lanes_free(&profile->lanes);
 	strings_free(&profile->events);
+	strings_free(&profile->parts);
+	ints_free(&profile->event_of_part);
 	keys_free(&profile->frames);
 	keys_free(&profile->nodes);
 	keys_free(&profile->groups);

@@ -49,6 +49,11 @@ struct profile_sample {
 struct profile {
 	/* The sampled events, without the one that gives the blocked stacks. */
 	struct strings events;
+	/* perf's names for them before profile_join_pmus(), and the index that each now has. */
+	struct strings parts;
+	struct ints event_of_part;
+	/* Set by the caller, for a view's typical_count windows to be weighed apart. */
+	struct profile *baseline;
 	bool has_blocked;
 	/* Set by the caller: does perf print a call chain from the outermost frame? */
 	bool callers_first;
@@ -84,6 +89,8 @@ bool is_switch_event(const char *name);
 void profile_add_sampled_event(struct profile *profile, const char *name);
 /* The same, but context switches give the blocked stacks. */
 void profile_add_event(struct profile *profile, const char *name);
+/* Make one event of what is one on several PMUs, unless @apart, which may be NULL, names a part. */
+void profile_join_pmus(struct profile *profile, const char *apart);
 /* The index of the sampled event, or -1. */
 int profile_find_event(const struct profile *profile, const char *name);
 
@@ -93,6 +100,9 @@ int profile_find_event(const struct profile *profile, const char *name);
  */
 size_t profile_read(struct profile *profile, FILE *script, const struct kept_window *windows,
 		    size_t count);
+/* The same, but the last @baseline_count windows go to profile->baseline. */
+size_t profile_read_apart(struct profile *profile, FILE *script, const struct kept_window *windows,
+			  size_t count, size_t baseline_count);
 /*
  * The same for a recording without windows. With keep_samples this fills in the samples, and
  * otherwise the cells, all in group 0.

@@ -18,7 +18,7 @@ static void set_count(json_t *object, const char *key, uint64_t count)
 	json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
-static json_t *texts_to_json(const struct strings *texts)
+json_t *summary_of_texts(const struct strings *texts)
 {
 	json_t *array = json_array();
 
@@ -86,7 +86,7 @@ static json_t *totals(const struct windows_file *file)
 			(json_int_t)file->kept, "lost_windows", (json_int_t)file->lost_windows,
 			"lost_samples", (json_int_t)file->lost_samples, "percentiles",
 			percentiles(file), "histogram", histogram, "warnings",
-			texts_to_json(&file->warnings));
+			summary_of_texts(&file->warnings));
 	if (file->typical >= 0)
 		set_count(all, "typical", file->typical);
 	if (file->abandoned >= 0)
@@ -98,7 +98,7 @@ static json_t *totals(const struct windows_file *file)
 
 json_t *summary_of_warnings(void)
 {
-	return texts_to_json(diag_warnings());
+	return summary_of_texts(diag_warnings());
 }
 
 json_t *summary_of_file(const struct view *view)
@@ -122,7 +122,7 @@ json_t *summary_of_file(const struct view *view)
 	json_object_set_new(all, "chosen_from", json_string(view_kind(view)));
 	set_count(all, "matching", view->matching);
 	notes_add(&notes, view);
-	json_object_set_new(all, "notes", texts_to_json(&notes));
+	json_object_set_new(all, "notes", summary_of_texts(&notes));
 	return all;
 }
 

@@ -8,6 +8,7 @@
 #include "viewer/by_label.h"
 #include "viewer/view.h"
 
+json_t *summary_of_texts(const struct strings *texts);
 /* The warnings given so far. */
 json_t *summary_of_warnings(void);
 /* Everything but the windows themselves. */
