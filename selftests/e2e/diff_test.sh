@@ -187,6 +187,11 @@ what_perf_inject_wrote_is_accepted() {
 	perf inject -b -i other -o other-b 2>inject.err
 	succeeds windows -i other-b
 	expect_text err "using 'other.windows'"
+	mkdir apart
+	mv with--jit apart
+	sed '2s/"tid"/"kid"/' perf.data.windows >apart/bad.windows
+	succeeds fold -i apart/with--jit
+	expect_text err "'apart/bad.windows' may hold this recording's windows, but it is malformed at line 2"
 	mv with-b perf.data
 	succeeds fold --top 2
 	cmp out wanted

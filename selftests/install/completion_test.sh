@@ -90,6 +90,7 @@ files() {
 	use "$prefix"
 	touch 'my run.data' toggle.bpf.{c,o}
 	tab 'perfgate fold -i my' '\ run.data '
+	tab 'perfgate diff before my' '\ run.data '
 	tab 'perfgate report --output=my' '\ run.data '
 	tab 'perfgate record -o my' '\ run.data '
 	tab 'perfgate record --summary my' '\ run.data '

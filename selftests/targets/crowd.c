@@ -9,12 +9,12 @@
 
 static pthread_barrier_t all_inside;
 
-__attribute__((noipa)) static void mark(char *page)
+__attribute__((noinline)) static void mark(char *page)
 {
 	*page = 1;
 }
 
-__attribute__((noipa)) static void *outer(void *page)
+__attribute__((noinline)) static void *outer(void *page)
 {
 	pthread_barrier_wait(&all_inside);
 	mark(page);

@@ -13,7 +13,7 @@
 #include <time.h>
 
 #define PAGE 4096L
-#define STEP __attribute__((noipa))
+#define STEP __attribute__((noinline))
 
 static long work_us, faults, spin_us, nap_us;
 static char *pages;

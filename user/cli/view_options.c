@@ -207,6 +207,8 @@ static bool is_in_range(const struct view *view, const struct kept_window *windo
 	       (!view->faster_than_ns || kept_window_ns(window) < view->faster_than_ns);
 }
 
+typedef bool (*window_test)(const struct view *view, const struct kept_window *window);
+
 static bool is_wanted(const struct view *view, const struct kept_window *window)
 {
 	return window->typical == view->typical && is_in_range(view, window);
@@ -218,7 +220,7 @@ static bool is_baseline(const struct view *view, const struct kept_window *windo
 }
 
 /* Add up to @most windows of one kind to those shown. Returns how many. */
-static size_t choose_kind(struct view *view, typeof(is_wanted) *is_of_kind, size_t most)
+static size_t choose_kind(struct view *view, window_test is_of_kind, size_t most)
 {
 	size_t first = view->count;
 

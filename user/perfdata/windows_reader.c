@@ -509,6 +509,8 @@ static bool load_if_matching(struct windows_file *file, const char *path,
 	problem = windows_file_parse(file, stream);
 	if (!problem && rewritten_matches(rewritten, file))
 		return true;
+	if (problem)
+		diag_warn("'%s' may hold this recording's windows, but it %s", path, problem);
 	windows_file_free(file);
 	return false;
 }

@@ -26,9 +26,7 @@ struct walker {
 		double *items;
 		size_t count;
 	} added;
-	/* For each function, the number of the last stack that had it. */
-	struct ints seen;
-	int stacks;
+	size_t stacks;
 };
 
 /* @triggers is as in "--in libc.so.6:read --label arg0 --under ns::parse". */
@@ -58,7 +56,6 @@ static int function_of(struct walker *walker, const char *frame)
 	for (size_t i = 0; i < walker->gated.count; i++)
 		function.gated |= !fnmatch(walker->gated.items[i], frame + 1, 0);
 	list_add(&comparison->functions, function);
-	list_add(&walker->seen, 0);
 	return (int)number;
 }
 
@@ -124,9 +121,9 @@ static void add_stack(struct walker *walker, int side, int measure, int32_t leaf
 
 		functions[number].depth = MIN(functions[number].depth, stack.count - 1 - i);
 		/* Its innermost frame counts, or a cycle would pass its cost round for ever. */
-		if (walker->seen.items[number] == walker->stacks)
+		if (functions[number].last_stack == walker->stacks)
 			continue;
-		walker->seen.items[number] = walker->stacks;
+		functions[number].last_stack = walker->stacks;
 		add_cost(&functions[number].costs[side][measure], cost);
 		if (i)
 			add_call(walker, (struct call){ number, stack.items[i - 1] },
@@ -270,7 +267,6 @@ void comparison_make(struct comparison *comparison)
 	strings_free(&walker.gated);
 	keys_free(&walker.calls);
 	free(walker.added.items);
-	ints_free(&walker.seen);
 }
 
 void comparison_free(struct comparison *comparison)

@@ -40,6 +40,8 @@ struct compared {
 	double added, variance;
 	/* The fewest frames that any stack has above it. */
 	size_t depth;
+	/* The number of the last stack that it was counted for. */
+	size_t last_stack;
 	/* Has any stack of that side got it, whatever its event? */
 	bool on_side[NR_SIDES];
 	bool gated, passes_on;
