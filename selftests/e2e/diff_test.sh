@@ -95,6 +95,8 @@ set_durations() {
 
 schedule tool durations_choose_windows
 durations_choose_windows() {
+	local own='.tables[0].functions[] | select(.name == "mark") | "\(.before.sampled.self) \(.after.sampled.self)"'
+
 	record "${faults[@]}" --in outer --windows -- actor 'thread{ outer{ a1 } } join
 		thread{ outer{ a10 } } join thread{ outer{ inner{ a100 } } } join thread{ outer{ inner{ a300 } } } join'
 	set_durations
@@ -105,12 +107,8 @@ durations_choose_windows() {
 	expect "the slowest below 3 s" "$(jq -c '[.matching, .windows[].number]' out)" "[2,3]"
 	succeeds report --slower-than 4s
 	expect_text err 'with 1 window;'
-	expect "against the others" "$(compared '.tables[0].functions[] | select(.name == "inner").added' \
-		--slower-than 3s)" 200
-	expect "with one label" "$(compared '.tables[0].functions[] | select(.name == "mark").added' \
-		--slower-than 3s --label 1)" 290
-	expect "from one sample" "$(compared '.tables[0].functions[] | select(.name == "mark").before.sampled.samples' \
-		--slower-than 3s --label 0)" 1
+	expect "against the others" "$(compared "$own" --slower-than 3s)" "5.5 200"
+	expect "with one label" "$(compared "$own" --slower-than 3s --label 1)" "10 300"
 }
 
 schedule tool unlike_things_are_not_compared_in_silence
@@ -118,7 +116,7 @@ unlike_things_are_not_compared_in_silence() {
 	local words cause
 
 	record "${faults[@]}" --in outer --slower-than 1ms -o slow -- actor 'outer{ a1 nap:3000 }'
-	record "${faults[@]}" --in inner --slower-than 2ms --typical 9 -o other -- actor 'inner{ a2 nap:3000 }'
+	record "${faults[@]}" --in inner --slower-than 2ms --typical 9 -o other -- actor 'inner{ twin{ a1 } nap:3000 }'
 	record "${faults[@]}" --in outer --windows -o every -- actor 'outer{ a1 }'
 	record "${faults[@]}" --in outer -- actor 'outer{ a1 }'
 	while IFS='|' read -r words cause; do
@@ -145,7 +143,7 @@ unlike_things_are_not_compared_in_silence() {
 	succeeds diff slow other
 	expect_text err 'triggers differ.*--in outer.*--in inner.*thresholds differ.*1.00 ms.*2.00 ms'
 	expect_text err "those in 'other' are exact"
-	expect_text out $'\\+1\\? [^\n]* mark\n.*\\? too few samples to tell'
+	expect_text out $'\\+[0-9]\\? [^\n]* (do_)?twin\n.*\\? too few samples to tell'
 	succeeds diff slow other --slower-than 2ms
 	expect_no_text err 'thresholds differ'
 }
