@@ -20,7 +20,7 @@ static const struct subcommand subcommands[] = {
 	{ "windows", "[-i FILE] [OPTIONS]", "show how long a recording's windows lasted",
 	  windows_main },
 	{ "fold", "[-i FILE] [OPTIONS]", "print stacks for flame graph tools", fold_main },
-	{ "diff", "[FILE | BEFORE AFTER]", "compare slow calls with typical, or two runs",
+	{ "diff", "[FILE | BEFORE AFTER]", "compare slow and typical calls, or two runs",
 	  diff_main },
 	{ "report", "[-i FILE] [OPTIONS]", "write a page with flame graphs", report_main },
 };
