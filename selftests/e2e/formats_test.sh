@@ -36,7 +36,8 @@ expect_values_of() {
 view() {
 	try "$@" -i "${sample-v1}.data"
 	expect "the status of perfgate $*" "$status" 0
-	# perf itself says that it lacks the symbols of the sample's kernel.
+	# The samples come without their programs and their kernel's symbols.
+	sed -Ei '/warning: (\/[^ ]+|\[kernel.kallsyms\]) (is missing|has changed).* has no copy/d' err
 	expect_no_text err 'perfgate: warning'
 }
 

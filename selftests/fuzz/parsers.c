@@ -39,8 +39,12 @@ struct copy {
 static void copy_record(void *context, const char *record, struct record_facts facts)
 {
 	struct copy *copy = context;
+	struct code_mapping mapping;
 
-	build_ids_note(&copy->build_ids, record, facts.size);
+	if (code_mapping_parse(&mapping, record, facts.size)) {
+		build_ids_note(&copy->build_ids, &mapping);
+		free(mapping.name);
+	}
 	data_writer_add(&copy->writer, record, facts);
 	copy->samples += is_sample(facts);
 	if (facts.kind == KIND_ROUND && !data_writer_flush(&copy->writer, &copy->build_ids.section))
@@ -148,6 +152,7 @@ static void read_text(const uint8_t *bytes, size_t size)
 	uint64_t ns;
 
 	text_to_duration(text, &ns);
+	build_id_parse(text, &(struct build_id){});
 	text_to_percent(text, &(double){ 0 });
 	json_decref(text_to_json(text));
 	perf_options_parse(&options, text);

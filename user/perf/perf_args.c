@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bpf/shared/threads.h"
+#include "perf/cache.h"
 #include "perf/perf_args.h"
 #include "perf/query.h"
 #include "util/diag.h"
@@ -29,6 +30,8 @@ static const struct perf_option common_options[] = {
 	{ 'p', "pid", VALUE_REQUIRED },
 	{ 't', "tid", VALUE_REQUIRED },
 	{ 0, "call-graph", VALUE_REQUIRED },
+	/* An option of perf itself, not of perf record. */
+	{ 0, "buildid-dir", VALUE_REQUIRED },
 };
 
 /* By @name if there is one, and otherwise by @letter. */
@@ -208,6 +211,10 @@ static int take_option(struct perf_args *args, const struct perf_option *option,
 		args->output = value;
 		return *value ? 0 : fail("-o got an empty name\n  name a file");
 	}
+	if (value && !strcmp(name, "buildid-dir")) {
+		args->cache_directory = value;
+		return *value ? 0 : fail(CACHE_OPTION " got an empty name\n  name a directory");
+	}
 	if (!strcmp(name, "delay"))
 		return take_delay(args, value ?: "0");
 	if (!strcmp(name, "control")) {
@@ -329,6 +336,10 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 		     struct strings *argv)
 {
 	strings_add(argv, args->perf);
+	if (args->cache_directory) {
+		strings_add(argv, CACHE_OPTION);
+		strings_add(argv, args->cache_directory);
+	}
 	strings_add(argv, "record");
 	strings_add(argv, "--no-bpf-event");
 	/* Before the user's, since -G and --filter apply to the events named so far. */

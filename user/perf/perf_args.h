@@ -18,6 +18,8 @@ struct perf_args {
 	/* Every -e, for messages. */
 	char *events;
 	const char *output;
+	/* --buildid-dir, or NULL. */
+	const char *cache_directory;
 	struct ints pids, tids;
 	long delay_ms;
 	/* -D -1 and --control, which perfgate serves itself. */

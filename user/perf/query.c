@@ -56,15 +56,24 @@ static bool has_config_file(const char *perf)
 	       !access("/etc/perfconfig", F_OK);
 }
 
-int perf_query_config(char *perf, char *key)
+int perf_query_config(char *perf, char *key, char **value)
 {
 	char *wanted __free = xformat("%s=", key), *answer __free = NULL;
 	/* Signals are not caught yet, so they end the wait by themselves. */
 	struct wait_rules rules = WAIT_RULES_DEFAULT;
+	const char *found;
 
+	*value = NULL;
 	/* Spare most recordings a start of perf. */
 	if (!has_config_file(perf))
 		return 0;
 	answer = ask((char *[]){ perf, "config", key, NULL }, "read its configuration", &rules);
-	return answer ? !!strstr(answer, wanted) : -1;
+	if (!answer)
+		return -1;
+	found = strstr(answer, wanted);
+	if (found) {
+		found += strlen(wanted);
+		*value = xstrndup(found, strcspn(found, "\n"));
+	}
+	return 0;
 }

@@ -9,7 +9,7 @@
 
 /* What 'perf record -h' prints, to be freed; or NULL. */
 char *perf_query_help(char *perf, struct wait_rules *rules);
-/* Does perf's configuration set @key? Returns 1, 0 or -1. */
-int perf_query_config(char *perf, char *key);
+/* *@value, to be freed, is what perf's configuration gives @key, or NULL. Returns 0 or -1. */
+int perf_query_config(char *perf, char *key, char **value);
 
 #endif

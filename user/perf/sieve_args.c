@@ -62,12 +62,13 @@ static const char *why_unusable(const char *word)
 /* Of all that perf record reads there, only this and deferred call chains do harm. */
 static int check_configuration(const struct perf_args *args, const char *cause)
 {
-	int aio = has_option(&args->passed, "--no-aio")
-			  ? 0
-			  : perf_query_config(args->perf, "record.aio");
+	char *aio __free = NULL;
 
-	if (aio <= 0)
-		return aio;
+	if (!has_option(&args->passed, "--no-aio") &&
+	    perf_query_config(args->perf, "record.aio", &aio))
+		return -1;
+	if (!aio)
+		return 0;
 	return fail("%s cannot work with record.aio in perf's configuration: %s\n"
 		    "  add --no-aio, or take the line out of ~/.perfconfig or /etc/perfconfig",
 		    cause, why_unusable("--aio"));
@@ -95,6 +96,32 @@ int sieve_args_check(const struct perf_args *args, const char *cause)
 				    word, reason);
 	}
 	return check_configuration(args, cause);
+}
+
+/* The last of @on and @off among @words decides, and @otherwise if there is neither. */
+static bool is_on(const struct strings *words, const char *on, const char *off, bool otherwise)
+{
+	for (size_t i = words->count; i--;)
+		if (!strcmp(words->items[i], on) || !strcmp(words->items[i], off))
+			return !strcmp(words->items[i], on);
+	return otherwise;
+}
+
+int sieve_args_build_ids(const struct perf_args *args, struct build_id_plan *plan)
+{
+	const struct strings *words = &args->passed;
+	char *setting __free = NULL;
+
+	if (perf_query_config(args->perf, "record.build-id", &setting))
+		return -1;
+	*plan = (struct build_id_plan){
+		.listed = is_on(words, "--buildid", "--no-buildid",
+				strcmp(setting ?: "", "skip") != 0),
+		.cache_all = is_on(words, "--buildid-all", "--no-buildid-all", false),
+	};
+	plan->cached = plan->listed && is_on(words, "--buildid-cache", "--no-buildid-cache",
+					     strcmp(setting ?: "", "no-cache") != 0);
+	return plan->cached ? perf_cache_find(&plan->cache, args->perf, args->cache_directory) : 0;
 }
 
 static bool samples_switches(const char *events)
@@ -141,6 +168,8 @@ void sieve_args_add(struct perf_args *args)
 	*argv = (struct strings){};
 	if (!has_option(passed, "--mmap-pages") && !args->per_thread)
 		add_buffer_option(argv);
+	/* samply cannot read a switch record without its CPU. */
+	strings_add(argv, "--sample-cpu");
 	if (!has_option(passed, "-g") && !has_option(passed, "--call-graph"))
 		strings_add(argv, "-g");
 	for (size_t i = 0; i < passed->count; i++) {

@@ -61,7 +61,6 @@ bool data_writer_begin(struct data_writer *writer, int fd, const struct stream *
 	}
 	if (stream->samples_branches)
 		set_feature(writer, FEATURE_BRANCH_STACK, head.size, 0);
-	set_feature(writer, FEATURE_BUILD_ID, 0, 0);
 	set_feature(writer, FEATURE_SAMPLE_TIME, 0, 0);
 	header->data.offset = head.size;
 	return write_at(fd, head.at, head.size, 0);
@@ -90,10 +89,14 @@ uint64_t data_writer_size(const struct data_writer *writer)
 /* Add what follows the data, which ends at @end, to the pending bytes. */
 static void add_trailer(struct data_writer *writer, uint64_t end, const struct bytes *build_ids)
 {
+	/* An empty table is not announced, so that perf looks for ids in the mappings. */
+	if (build_ids->size)
+		set_feature(writer, FEATURE_BUILD_ID, 0, 0);
 	for (int feature = 0; feature < NR_FEATURES; feature++)
 		end += has_feature(writer, feature) * sizeof(struct file_section);
 	set_feature(writer, FEATURE_SAMPLE_TIME, end, sizeof(writer->sample_times));
-	set_feature(writer, FEATURE_BUILD_ID, end + sizeof(writer->sample_times), build_ids->size);
+	writer->features[FEATURE_BUILD_ID] =
+		(struct file_section){ end + sizeof(writer->sample_times), build_ids->size };
 	for (int feature = 0; feature < NR_FEATURES; feature++)
 		if (has_feature(writer, feature))
 			bytes_add(&writer->pending, &writer->features[feature],
@@ -116,7 +119,7 @@ bool data_writer_flush(struct data_writer *writer, const struct bytes *build_ids
 	struct file_section old_ids = writer->features[FEATURE_BUILD_ID];
 	bool written;
 
-	if (!added)
+	if (!added && (!header->data.size || build_ids->size == old_ids.size))
 		return true;
 	add_trailer(writer, old_end + added, build_ids);
 	memset(bare.features, 0, sizeof(bare.features));

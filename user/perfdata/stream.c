@@ -104,6 +104,16 @@ static bool read_sample(const struct stream *stream, struct byte_range body,
 	return read_thread_and_time(body, thread, facts);
 }
 
+uint32_t stream_sample_pid(const struct stream *stream, const char *record)
+{
+	size_t thread = __builtin_popcountll(stream->sample_type & BEFORE_THREAD);
+	uint32_t pid;
+
+	memcpy(&pid, record + sizeof(struct perf_event_header) + thread * sizeof(uint64_t),
+	       sizeof(pid));
+	return pid;
+}
+
 /* Other records have the thread and the time right after their own fields. */
 static bool read_facts(const struct stream *stream, const struct perf_event_header *header,
 		       struct byte_range body, struct record_facts *facts)

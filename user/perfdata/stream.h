@@ -69,6 +69,8 @@ typedef void (*stream_visitor)(void *context, const char *record, struct record_
 
 /* Visit each whole record of the input that belongs in a file's data. Returns NULL, or what is wrong. */
 const char *stream_parse(struct stream *stream, stream_visitor visit, void *context);
+/* The process of a sample that stream_parse() has accepted. */
+uint32_t stream_sample_pid(const struct stream *stream, const char *record);
 /* Add a name for each event to @names. No two are the same. */
 void stream_name_events(const struct stream *stream, struct strings *names);
 void stream_free(struct stream *stream);

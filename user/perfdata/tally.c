@@ -34,6 +34,8 @@ static bool count_record(struct reader *reader, const struct perf_record *record
 {
 	struct tally *tally = reader->tally;
 
+	if (tally->visit)
+		tally->visit(tally->context, record->start, record->header.size);
 	tally->samples += record->header.type == PERF_RECORD_SAMPLE;
 	tally->throttles += record->header.type == PERF_RECORD_THROTTLE;
 	return record_count_lost(record, &tally->lost_records);

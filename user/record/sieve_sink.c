@@ -21,6 +21,7 @@ struct sieving {
 	struct sink sink;
 	struct gating *gating;
 	struct sieve *sieve;
+	struct build_id_plan build_ids;
 	/* The number of the ping that perf has yet to answer, or 0. */
 	uint64_t ping;
 	/* When the sieve had last listed the open windows, as of the last ping and the one before. */
@@ -54,13 +55,15 @@ static int check(const struct record_config *config)
 
 static struct sink *sieving_create(struct record_config *config)
 {
+	struct build_id_plan build_ids;
 	struct sieving *sieving;
 
-	if (check(config))
+	if (check(config) || sieve_args_build_ids(&config->perf, &build_ids))
 		return NULL;
 	sieve_args_add(&config->perf);
 	sieving = xzalloc(sizeof(*sieving));
 	sieving->sink = (struct sink){ .ops = &sieve_sink, .config = config, .trouble_fd = -1 };
+	sieving->build_ids = build_ids;
 	return &sieving->sink;
 }
 
@@ -77,6 +80,7 @@ static struct perf *sieving_start(struct sink *sink, struct gating *gating,
 		.slower_than_ns = config->gate.slower_than_ns,
 		.typical = config->gate.typical,
 		.scope_all = config->gate.scope_all,
+		.build_ids = &sieving_of(sink)->build_ids,
 		.rules = rules,
 		.listener = gating_name_fd(gating),
 	};

@@ -73,8 +73,7 @@ static json_t *header_of(const struct sieve_config *config, const struct sieve_f
 	return header;
 }
 
-void files_create(struct sieve_files *files, const struct sieve_config *config,
-		  const struct stream *stream, uint64_t now)
+void files_create(struct sieve_files *files, const struct sieve_config *config, uint64_t now)
 {
 	char *label __free = NULL;
 	uint64_t id = now;
@@ -86,10 +85,10 @@ void files_create(struct sieve_files *files, const struct sieve_config *config,
 		return;
 	}
 	label = xformat(WINDOWS_MARK "%016" PRIx64, id);
-	if (!data_writer_begin(&files->data, files->data.fd, stream, label))
+	if (!data_writer_begin(&files->data, files->data.fd, files->stream, label))
 		files->report->error = errno;
 	compare_clocks(&files->line_context);
-	quote_event_names(&files->line_context, stream);
+	quote_event_names(&files->line_context, files->stream);
 	add_line(files, header_of(config, files, text_after(label, WINDOWS_MARK), now));
 }
 
@@ -118,12 +117,28 @@ void files_flush(struct sieve_files *files)
 	compare_clocks(&files->line_context);
 }
 
+void files_note_binaries(struct sieve_files *files, const char *record, size_t size)
+{
+	struct code_mapping mapping;
+	int binary;
+
+	sampled_add_record(&files->sampled, record, size);
+	if (!code_mapping_parse(&mapping, record, size))
+		return;
+	binary = build_ids_note(&files->build_ids, &mapping);
+	if (binary >= 0)
+		sampled_add_mapping(&files->sampled, mapping.pid, binary);
+	free(mapping.name);
+}
+
 void files_add_record(void *context, const char *record, struct record_facts facts)
 {
 	struct sieve_files *files = context;
 
 	data_writer_add(&files->data, record, facts);
 	files->pending_samples += is_sample(facts);
+	if (is_sample(facts))
+		sampled_add_process(&files->sampled, stream_sample_pid(files->stream, record));
 	if (files->data.pending.size > FLUSH_BYTES)
 		files_flush(files);
 }
@@ -167,10 +182,40 @@ void files_add_totals(struct sieve_files *files, const struct durations *duratio
 	files_flush(files);
 }
 
+void files_cache_binaries(struct sieve_files *files, const struct build_id_plan *plan)
+{
+	struct build_ids *ids = &files->build_ids;
+	struct binary *chosen __free = xzalloc((ids->binaries.count + 1) * sizeof(*chosen));
+	const struct binary *vdso = NULL;
+	bool needed[MAX_BUILD_IDS] = {};
+	size_t count = 0;
+
+	if (files->report->error || (!files->report->kept_samples && !plan->cache_all))
+		return;
+	sampled_mark(&files->sampled, needed);
+	for (size_t i = 0; i < ids->binaries.count; i++) {
+		const struct binary *binary = &ids->binaries.items[i];
+
+		if (!binary->id.size ||
+		    !(needed[i] || plan->cache_all || !strcmp(binary->name, KERNEL_NAME)))
+			continue;
+		chosen[count++] = *binary;
+		if (!strcmp(binary->name, VDSO_NAME))
+			vdso = binary;
+	}
+	perf_cache_add(&plan->cache, chosen, count);
+	if (vdso && perf_cache_has(&plan->cache, vdso)) {
+		build_ids_list_vdso(ids, vdso);
+		/* If this fails the file stays as it was, and perf uses its own vdso. */
+		data_writer_flush(&files->data, &ids->section);
+	}
+}
+
 void files_free(struct sieve_files *files)
 {
 	data_writer_free(&files->data);
 	build_ids_free(&files->build_ids);
+	sampled_free(&files->sampled);
 	close_fd(&files->windows_fd);
 	bytes_free(&files->lines);
 	strings_free(&files->line_context.events);

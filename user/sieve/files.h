@@ -5,12 +5,15 @@
 
 #include "perfdata/build_ids.h"
 #include "perfdata/data_writer.h"
+#include "sieve/sampled.h"
 #include "sieve/sieve.h"
 #include "sieve/window_line.h"
 
 struct sieve_files {
 	struct data_writer data;
+	const struct stream *stream;
 	struct build_ids build_ids;
+	struct sampled sampled;
 	int windows_fd;
 	uint64_t windows_size;
 	/* What is yet to be flushed, and how many windows and samples it has. */
@@ -22,8 +25,9 @@ struct sieve_files {
 };
 
 /* After an error here or later, nothing more is written. */
-void files_create(struct sieve_files *files, const struct sieve_config *config,
-		  const struct stream *stream, uint64_t now);
+void files_create(struct sieve_files *files, const struct sieve_config *config, uint64_t now);
+/* For each record of KIND_CONTEXT, as soon as it comes. */
+void files_note_binaries(struct sieve_files *files, const char *record, size_t size);
 /* A stream_visitor and a window_visitor. */
 void files_add_record(void *files, const char *record, struct record_facts facts);
 void files_add_window(void *files, const struct timed_window *window);
@@ -31,6 +35,8 @@ void files_flush(struct sieve_files *files);
 /* @more is NULL, or an object with further members. */
 void files_add_totals(struct sieve_files *files, const struct durations *durations, uint64_t end,
 		      json_t *more);
+/* Last of all, copy the binaries that the kept samples may need into perf's cache. */
+void files_cache_binaries(struct sieve_files *files, const struct build_id_plan *plan);
 void files_free(struct sieve_files *files);
 
 #endif

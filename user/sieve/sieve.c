@@ -100,22 +100,30 @@ struct sieve *sieve_start(const struct sieve_config *config, struct gate *gate, 
 	return sieve;
 }
 
-static bool give_order(struct sieve *sieve, char order, const char *task)
+/* Returns false if it exits instead, or has to be killed. */
+static bool await_answer(struct sieve *sieve, const char *task, const char *way_out)
 {
-	struct child_wait wait = {
-		.rules = sieve->rules, .pid = sieve->pid, .name = "the sieve", .task = task
-	};
+	struct child_wait wait = { .rules = sieve->rules,
+				   .pid = sieve->pid,
+				   .name = "the sieve",
+				   .task = task,
+				   .way_out = way_out };
 	struct pollfd answer = { sieve->orders, POLLIN, 0 };
+	char byte;
 
-	if (!sieve->pid || send(sieve->orders, &order, 1, MSG_NOSIGNAL) != 1)
-		return false;
 	while (!child_wait_poll(&wait, &answer, 1))
 		if (answer.revents)
-			return read(sieve->orders, &order, 1) == 1;
+			return read(sieve->orders, &byte, 1) == 1;
 	child_kill(sieve->pid);
 	sieve->pid = 0;
 	sieve->given_up = true;
 	return false;
+}
+
+static bool give_order(struct sieve *sieve, char order, const char *task)
+{
+	return sieve->pid && send(sieve->orders, &order, 1, MSG_NOSIGNAL) == 1 &&
+	       await_answer(sieve, task, NULL);
 }
 
 static int report_trouble(const struct sieve *sieve, bool lives, const char *consequence)
@@ -168,17 +176,22 @@ int sieve_finish(struct sieve *sieve, uint64_t lost_samples)
 
 int sieve_conclude(struct sieve *sieve, const json_t *more)
 {
-	int status = 0;
+	bool lives;
+	int error;
 
 	if (sieve->failed)
 		return -1;
 	json_dumpfd(more, sieve->totals, JSON_COMPACT);
-	/* Its exit is its answer. */
-	give_order(sieve, WORKER_CONCLUDE, "write the totals");
+	lives = give_order(sieve, WORKER_CONCLUDE, "write the totals");
+	error = report_trouble(sieve, lives, "all but the totals can be read; ");
+	if (lives)
+		await_answer(
+			sieve, "fill perf's build-id cache",
+			"the recording is whole, but needs its binaries unchanged; -N leaves the cache alone");
 	if (sieve->pid)
-		waitpid(sieve->pid, &status, 0);
+		waitpid(sieve->pid, NULL, 0);
 	sieve->pid = 0;
-	return report_trouble(sieve, !status, "all but the totals can be read; ");
+	return error;
 }
 
 void sieve_free(struct sieve *sieve)

@@ -10,6 +10,7 @@
 #include <jansson.h>
 
 #include "gate/gate.h"
+#include "perf/sieve_args.h"
 #include "util/child_wait.h"
 
 struct sieve_config {
@@ -20,6 +21,7 @@ struct sieve_config {
 	/* One in this many of the faster windows is kept too, unless it is 0. */
 	uint32_t typical;
 	bool scope_all;
+	const struct build_id_plan *build_ids;
 	/* The socket of the gate's name. The sieve closes it, as the name must not outlive perfgate. */
 	int listener;
 	/* For each wait for the sieve. */
@@ -61,7 +63,7 @@ struct sieve_report *sieve_report(const struct sieve *sieve);
 void sieve_stop(struct sieve *sieve);
 /* Once perf has exited, wait until the samples and windows are written. */
 int sieve_finish(struct sieve *sieve, uint64_t lost_samples);
-/* After that, have it write the totals, with the members of @more among them, and exit. */
+/* After that, have it write the totals, with the members of @more among them, fill perf's cache and exit. */
 int sieve_conclude(struct sieve *sieve, const json_t *more);
 /* Kill it if it still runs. */
 void sieve_free(struct sieve *sieve);

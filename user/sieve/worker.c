@@ -12,6 +12,7 @@
 #include "sieve/files.h"
 #include "sieve/worker.h"
 #include "util/deadline.h"
+#include "util/process.h"
 
 #define TICK_MS 50
 #define READ_SIZE (256 << 10)
@@ -29,6 +30,8 @@ struct worker {
 	struct durations durations;
 	/* The last order obeyed. */
 	int stage;
+	/* The socket of the orders once the last has come, or -1. perfgate sees it close at our exit. */
+	int last_answer;
 	uint64_t stop_time;
 	size_t read_since_tick;
 };
@@ -38,8 +41,8 @@ static void take_record(void *context, const char *record, struct record_facts f
 	struct worker *worker = context;
 
 	worker->setup.report->throttles += facts.kind == KIND_THROTTLE;
-	if (facts.kind == KIND_CONTEXT)
-		build_ids_note(&worker->files.build_ids, record, facts.size);
+	if (facts.kind == KIND_CONTEXT && worker->setup.config->build_ids->listed)
+		files_note_binaries(&worker->files, record, facts.size);
 	backlog_add(&worker->backlog, record, facts);
 }
 
@@ -128,8 +131,7 @@ static void begin(struct worker *worker)
 		return;
 	survey(worker);
 	worker->backlog.spill = open_spill(worker->setup.config->output);
-	files_create(&worker->files, worker->setup.config, &worker->stream,
-		     worker->timeline.known_until);
+	files_create(&worker->files, worker->setup.config, worker->timeline.known_until);
 	worker->stage = WORKER_BEGIN;
 	tick(worker);
 }
@@ -175,9 +177,9 @@ static void obey(struct worker *worker)
 		close_fd(&worker->setup.input);
 		tick(worker);
 	}
-	/* Left open after the last order, so that perfgate sees it close at our exit. */
+	/* The last order is answered once the totals are written. */
 	if (order == WORKER_CONCLUDE)
-		worker->setup.orders = -1;
+		worker->last_answer = take_fd(&worker->setup.orders);
 	else
 		send(worker->setup.orders, "", 1, MSG_NOSIGNAL);
 }
@@ -192,18 +194,35 @@ static void add_totals(struct worker *worker)
 	files_add_totals(&worker->files, &worker->durations, worker->stop_time, more);
 }
 
+/* A slow disk must not keep the probes or the output's lock, which were inherited. */
+static void close_all_but_files(const struct worker *worker)
+{
+	struct ints fds __cleanup(ints_free) = {};
+
+	process_list(getpid(), "fd", &fds);
+	for (size_t i = 0; i < fds.count; i++) {
+		int fd = fds.items[i];
+
+		if (fd > STDERR_FILENO && fd != worker->last_answer &&
+		    fd != worker->files.data.fd && fd != worker->files.windows_fd)
+			close(fd);
+	}
+}
+
 void worker_run(struct worker_setup setup)
 {
 	struct worker *worker __free = xzalloc(sizeof(*worker));
 	uint64_t last_tick = 0;
 
 	worker->setup = setup;
+	worker->last_answer = -1;
 	worker->timeline = (struct timeline){ .slower_than = setup.config->slower_than_ns,
 					      .scope_all = setup.config->scope_all,
 					      .stream = &worker->stream };
 	worker->backlog = (struct backlog){ .spill = -1, .most_bytes = BACKLOG_BYTES };
-	worker->files =
-		(struct sieve_files){ .data.fd = -1, .windows_fd = -1, .report = setup.report };
+	worker->files = (struct sieve_files){
+		.data.fd = -1, .windows_fd = -1, .stream = &worker->stream, .report = setup.report
+	};
 	while (worker->setup.input >= 0 || worker->setup.orders >= 0) {
 		struct pollfd fds[] = { { worker->setup.input, POLLIN, 0 },
 					{ worker->setup.orders, POLLIN, 0 } };
@@ -222,8 +241,13 @@ void worker_run(struct worker_setup setup)
 	tick(worker);
 	if (worker->stage)
 		add_totals(worker);
-	files_free(&worker->files);
 	backlog_free(&worker->backlog);
 	timeline_free(&worker->timeline);
+	send(worker->last_answer, "", 1, MSG_NOSIGNAL);
+	if (worker->stage && setup.config->build_ids->cached) {
+		close_all_but_files(worker);
+		files_cache_binaries(&worker->files, setup.config->build_ids);
+	}
+	files_free(&worker->files);
 	stream_free(&worker->stream);
 }

@@ -7,8 +7,8 @@
 #include "sieve/sieve.h"
 
 /*
- * What perfgate sends, in this order. FINISH comes once perf is gone. The worker answers the first
- * three with a byte, and the last with its exit. EOF on the socket implies all but BEGIN.
+ * What perfgate sends, in this order. FINISH comes once perf is gone. The worker answers each
+ * with a byte. After the last it fills perf's cache, and exits. EOF on the socket implies all but BEGIN.
  */
 enum worker_order {
 	WORKER_BEGIN = 1,

@@ -46,9 +46,10 @@ static uint64_t progress_of(pid_t pid)
 
 static int give_up(const struct child_wait *wait, const char *reason)
 {
-	return fail("killed %s (process %d), which did not %s: %s\n"
-		    "  check the disk or the reader that it writes to, and record again",
-		    wait->name, wait->pid, wait->task, reason);
+	return fail("killed %s (process %d), which did not %s: %s\n  %s", wait->name, wait->pid,
+		    wait->task, reason,
+		    wait->way_out
+			    ?: "check the disk or the reader that it writes to, and record again");
 }
 
 static int look(struct child_wait *wait, uint64_t now)

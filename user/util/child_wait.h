@@ -30,6 +30,8 @@ struct child_wait {
 	pid_t pid;
 	/* As in "waiting for NAME to TASK". */
 	const char *name, *task;
+	/* What to do if it had to be killed; NULL if that spoils the recording. */
+	const char *way_out;
 	/* The rest starts zeroed. */
 	uint64_t began, next_look, progress, progressed_at;
 	bool announced, signalled;

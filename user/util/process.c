@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -253,6 +254,14 @@ const void *process_own_vdso(void)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): libc has no other way to tell. */
 	return (const void *)getauxval(AT_SYSINFO_EHDR);
+}
+
+/* Its section headers come last. */
+size_t process_own_vdso_size(void)
+{
+	const Elf64_Ehdr *header = process_own_vdso();
+
+	return header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
 }
 
 size_t process_count_ended(const struct ints *tids)

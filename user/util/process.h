@@ -70,6 +70,7 @@ size_t process_count_ended(const struct ints *tids);
 
 /* Its ELF header, or NULL if the kernel gives none. */
 const void *process_own_vdso(void);
+size_t process_own_vdso_size(void);
 
 uint64_t monotonic_ns(void);
 /* The CPU time that the calling thread has used. */

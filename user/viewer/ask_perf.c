@@ -5,11 +5,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "perf/cache.h"
 #include "perfdata/tally.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
 #include "viewer/ask_perf.h"
+#include "viewer/binaries.h"
 #include "viewer/script.h"
 
 #define NS_PER_SECOND 1000000000
@@ -61,6 +63,7 @@ static int child_wait(struct child *child)
 
 static int child_finish(struct child *child, const struct view *view)
 {
+	const char *command = child->argv.items[strcmp(child->argv.items[1], CACHE_OPTION) ? 1 : 3];
 	int status = child_wait(child);
 
 	if (!status)
@@ -68,11 +71,11 @@ static int child_finish(struct child *child, const struct view *view)
 	/* perf maps the file, and dies without a word if it is shorter than its header says. */
 	if (WIFSIGNALED(status))
 		return fail("perf %s died on '%s': %s\n  check that the recording was copied whole",
-			    child->argv.items[1], view->recording, strsignal(WTERMSIG(status)));
+			    command, view->recording, strsignal(WTERMSIG(status)));
 	return fail(
 		"perf %s failed on '%s'\n"
 		"  see its message above; options for perf script go after --, as in '-- --force'",
-		child->argv.items[1], view->recording);
+		command, view->recording);
 }
 
 /* @line is from perf evlist -v, as in "cs: type: 1, sample_type: IP|TID|TIME, inherit: 1". */
@@ -220,14 +223,35 @@ static void warn_of_plain_gaps(const struct view *view, const struct profile *pr
 			view->recording);
 }
 
+/* perf takes this option only before its subcommand. Returns its value, or NULL. */
+static const char *take_cache_option(char *const *options, struct strings *others)
+{
+	const char *directory = NULL;
+
+	for (; *options; options++) {
+		if (!strcmp(*options, CACHE_OPTION) && options[1])
+			directory = *++options;
+		else if (text_after(*options, CACHE_OPTION "="))
+			directory = text_after(*options, CACHE_OPTION "=");
+		else
+			strings_add(others, *options);
+	}
+	return directory;
+}
+
 int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 {
 	struct child child __cleanup(child_free) = {};
+	struct strings options __cleanup(strings_free) = {};
+	const char *cache = take_cache_option(view->script_options, &options);
 	size_t skipped;
 
 	if (!view->plain && !view->count)
 		return 0;
-	ADD_WORDS(&child, "perf", "script", "-i", view->recording, "--ns", "-F",
+	ADD_WORDS(&child, "perf");
+	if (cache)
+		ADD_WORDS(&child, CACHE_OPTION, cache);
+	ADD_WORDS(&child, "script", "-i", view->recording, "--ns", "-F",
 		  profile->untimed ? SCRIPT_FIELDS_UNTIMED : SCRIPT_FIELDS);
 	if (profile->has_blocked)
 		ADD_WORDS(&child, "--show-switch-events");
@@ -236,7 +260,8 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 		ADD_WORDS(&child, "--time");
 		strings_take(&child.argv, time_range(view_window(view, 0)));
 	}
-	add_words(&child, (const char *const *)view->script_options);
+	if (options.count)
+		add_words(&child, (const char *const *)options.items);
 	if (ask_for_order(profile) || child_start(&child))
 		return -1;
 	if (view->plain)
@@ -253,6 +278,7 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 		diag_warn("%zu line%s from perf script made no sense, so stacks may be missing\n"
 			  "  give perf script no option that changes its fields",
 			  skipped, plural(skipped));
+	binaries_warn(view->recording, &profile->files, cache);
 	if (view->plain)
 		warn_of_plain_gaps(view, profile);
 	return 0;

@@ -76,10 +76,19 @@ void profile_add_event(struct profile *profile, const char *name)
 		profile_add_sampled_event(profile, name);
 }
 
-static int32_t add_stack(struct profile *profile, const struct strings *frames)
+static void add_files(struct profile *profile, const struct strings *files, bool named)
 {
+	for (size_t i = 0; i < files->count; i++)
+		*keys_value(&profile->files, files->items[i], strlen(files->items[i])) |= named;
+}
+
+static int32_t add_stack(struct profile *profile, const struct script_record *record)
+{
+	const struct strings *frames = &record->frames;
 	struct profile_node node = { .parent = NO_PARENT };
 
+	add_files(profile, &record->named_files, true);
+	add_files(profile, &record->nameless_files, false);
 	for (size_t i = 0; i < frames->count; i++) {
 		const char *frame =
 			frames->items[!i || profile->callers_first ? i : frames->count - i];
@@ -154,7 +163,7 @@ static void take_switch(struct weigher *weigher, const struct script_record *rec
 		return;
 	thread->pending = true;
 	thread->since_ns = record->time_ns;
-	thread->node = add_stack(weigher->profile, &record->frames);
+	thread->node = add_stack(weigher->profile, record);
 }
 
 static void take_record(void *context, const struct script_record *record)
@@ -174,8 +183,7 @@ static void take_record(void *context, const struct script_record *record)
 	profile_add_event(profile, record->event);
 	event = profile_find_event(profile, record->event);
 	if (event >= 0 && record->period)
-		add_weight(profile, &group, event, add_stack(profile, &record->frames),
-			   record->period);
+		add_weight(profile, &group, event, add_stack(profile, record), record->period);
 }
 
 static void finish_weighing(struct weigher *weigher)
@@ -245,7 +253,7 @@ static void take_plain_switch(struct weigher *weigher, const struct script_recor
 	if (!thread->pending)
 		return;
 	thread->since_ns = record->time_ns;
-	thread->node = add_stack(weigher->profile, &record->frames);
+	thread->node = add_stack(weigher->profile, record);
 }
 
 static void take_plain_record(void *context, const struct script_record *record)
@@ -262,7 +270,7 @@ static void take_plain_record(void *context, const struct script_record *record)
 	event = profile_find_event(profile, record->event);
 	if (event >= 0)
 		add_sample(profile, (struct profile_sample){ record->time_ns, record->period, event,
-							     add_stack(profile, &record->frames) });
+							     add_stack(profile, record) });
 }
 
 size_t profile_read_plain(struct profile *profile, FILE *script)
@@ -285,6 +293,7 @@ void profile_free(struct profile *profile)
 	strings_free(&profile->parts);
 	ints_free(&profile->event_of_part);
 	keys_free(&profile->frames);
+	keys_free(&profile->files);
 	keys_free(&profile->nodes);
 	keys_free(&profile->groups);
 	keys_free(&profile->cells);

@@ -62,6 +62,8 @@ struct profile {
 
 	/* Strings that start with an enum frame_kind. */
 	struct keys frames;
+	/* The files that the frames are in. The value is 1 if any of a file's has a name. */
+	struct keys files;
 	struct keys nodes;
 	struct lanes lanes;
 	/* Of struct window_group. */

@@ -124,7 +124,17 @@ static const char *find_file(const char *text)
 	return last && last[strlen(last) - 1] == ')' ? last_path ?: last : NULL;
 }
 
-static char *name_frame(const char *text)
+/* @text is " (FILE)". Neighbouring frames mostly share theirs. */
+static void add_file(struct strings *files, const char *text)
+{
+	const char *file = text + strlen(" ("), *rest;
+
+	rest = files->count ? text_after(file, files->items[files->count - 1]) : NULL;
+	if (!rest || strcmp(rest, ")") != 0)
+		strings_take(files, xstrndup(file, strlen(file) - 1));
+}
+
+static char *name_frame(const char *text, struct script_record *record)
 {
 	char *symbol;
 	char kind = strtoull(text, &symbol, 16) >> 63 ? FRAME_KERNEL : FRAME_USER;
@@ -134,8 +144,11 @@ static char *name_frame(const char *text)
 	file = find_file(symbol);
 	if (!file)
 		return xformat("%c" UNKNOWN, kind);
-	if (file != symbol && text_after(symbol, UNKNOWN) != file)
+	if (file != symbol && text_after(symbol, UNKNOWN) != file) {
+		add_file(&record->named_files, file);
 		return xformat("%c%.*s", kind, (int)(file - symbol), symbol);
+	}
+	add_file(&record->nameless_files, file);
 	/* With no symbol, name the frame after its file. */
 	base = basename(file + strlen(" ("));
 	return xformat(*base == '[' ? "%c%.*s" : "%c[%.*s]", kind, (int)strlen(base) - 1, base);
@@ -153,7 +166,7 @@ static void read_frame(struct parser *parser, const char *start, bool in_chain,
 			break;
 		take_line(parser, &text);
 	}
-	strings_take(&record->frames, name_frame(text));
+	strings_take(&record->frames, name_frame(text, record));
 }
 
 static bool read_sample(struct parser *parser, const char *text, struct script_record *record)
@@ -180,6 +193,8 @@ static void record_free(struct script_record *record)
 {
 	free(record->event);
 	strings_free(&record->frames);
+	strings_free(&record->named_files);
+	strings_free(&record->nameless_files);
 }
 
 static bool read_record(struct parser *parser, script_fn take, void *context)

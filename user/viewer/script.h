@@ -25,6 +25,8 @@ struct script_record {
 	uint64_t period;
 	/* The thread, and then the call chain as printed. */
 	struct strings frames;
+	/* The files of those frames: those that gave a name, and those that gave none. */
+	struct strings named_files, nameless_files;
 };
 
 typedef void (*script_fn)(void *context, const struct script_record *record);
