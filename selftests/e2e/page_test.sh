@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # The page of perfgate report, in a browser.
 # shellcheck source=selftests/e2e/viewers.sh
 . "${BASH_SOURCE%/*}/viewers.sh"
@@ -41,6 +41,37 @@ the_page_selects_zooms_and_searches() {
 	record_three
 	view report
 	drive ordinary
+	BROWSER_NAME=firefox drive ordinary
+}
+
+schedule tool the_page_compares_as_diff_does
+# shellcheck disable=SC2016 # jq's variables
+the_page_compares_as_diff_does() {
+	record "${faults[@]}" -o before.data --in handle --windows -- detour 100 0 50 0 1000
+	record_plain "${faults[@]}" -o plain-before.data -- detour 100 0 50 0 0
+	record_plain "${faults[@]}" -o plain.data -- detour 100 0 200 0 0
+	record "${faults[@]}" --in handle --windows -- detour 300 0 200 0 2000
+	cp perf.data after.data
+	cp perf.data.windows after.data.windows
+	view report before.data after.data -o two.html
+	view report plain-before.data plain.data -o plain.html
+	try report plain.data perf.data
+	expect_refusal "'plain.data' has no windows"
+	try report before.data perf.data -o before.data.windows
+	expect_refusal "part of a recording"
+	edit '. + { version: 2, typical: 1, slower_than_ns: 1 }' '.typical = ($n % 100 != 99)' '.typical = 297'
+	view report
+	drive_with drive_choices compared
+}
+
+schedule tool the_page_selects_by_duration_label_and_search
+# shellcheck disable=SC2016 # jq's variables
+the_page_selects_by_duration_label_and_search() {
+	record "${faults[@]}" --in outer --windows -- actor \
+		'thread{ repeat:60{ outer{ a1 } } } repeat:57{ outer{ a1 } } join repeat:3{ outer{ inner{ b1 } nap:3000 } }'
+	edit . '.label = ["even", "odd"][$n % 2]' .
+	view report
+	drive_with drive_choices chosen
 }
 
 schedule tool the_page_holds_ten_thousand_windows
@@ -71,7 +102,7 @@ the_strip_chooses_a_range_of_time() {
 	expect_periods thirds
 	view report
 	expect_text err "wrote 'perf.data.html', with $(wc -l <samples) samples"
-	drive_timeline ordinary
+	BROWSER_NAME=firefox drive_timeline ordinary
 }
 
 schedule tool the_page_tells_of_lost_samples

@@ -22,8 +22,10 @@ listed() { perfgate windows --json --top all "${@:2}" | jq -r "$1"; }
 # weight [REGEX]: of the folded stacks in the file out.
 weight() { awk -v only="${1-}" '$0 ~ only { n += $NF } END { printf "%.0f\n", n }' out; }
 
-drive() { python3 -B "$helpers/drive.py" "$@" 2>drive.err; }
-drive_timeline() { python3 -B "$helpers/drive_timeline.py" "$@" 2>drive.err; }
+# Debian's Python has the websocket module. The browser is Chromium unless $BROWSER_NAME is firefox.
+drive_with() { /usr/bin/python3 -B "$helpers/$1.py" "${@:2}" 2>drive.err; }
+drive() { drive_with drive "$@"; }
+drive_timeline() { drive_with drive_timeline "$@"; }
 
 record_plain() { perf record -q -B -N --no-bpf-event "$@"; }
 

@@ -167,7 +167,7 @@ a_cut_off_file_shows_what_it_has() {
 	view fold
 	expect weight "$(weight)" "$(listed '.windows[0].samples')"
 	view report
-	drive cut_off
+	BROWSER_NAME=firefox drive cut_off
 }
 
 schedule tool mistyped_viewer_options_are_refused
@@ -219,7 +219,7 @@ names_stay_text() {
 	expect "the fault" "$(grep -acF ";slow;</script><img src=x onerror=alert(1)><!-- ':???[m? (b) 1" out)" 1
 	expect "lines of another thread" "$(grep -avc '^</script>: "???;' out)" 0
 	view report
-	drive names '</script>; "␊␛?' "</script><img src=x onerror=alert(1)><!-- ';␊␊␛[m? (b)"
+	BROWSER_NAME=firefox drive names '</script>; "␊␛?' "</script><img src=x onerror=alert(1)><!-- ';␊␊␛[m? (b)"
 	record "${faults[@]}" --in slow -- ./named "$thread"
 	rm -f perf.data.windows
 	view report
@@ -340,7 +340,7 @@ typical_windows_are_never_mixed_in() {
 	view fold --window 3
 	expect_text err 'Only typical windows are shown: 1 in 10'
 	view report
-	drive says '1 typical window is left out' '2 windows' "$(listed '[.windows[].samples] | add') page-faults"
+	drive says 'Against window 3' '2 windows' "$(listed '[.windows[].samples] | add') samples"
 	view report --typical
 	drive says 'Only typical windows' 'Window 3' 'actor (typical)'
 }

@@ -7,6 +7,7 @@ import sys
 import time
 
 from browser import SHIFT, Browser
+from contrast import expect_contrast
 
 PAGE = "perf.data.html"
 
@@ -19,8 +20,8 @@ def perfgate(*words):
     return subprocess.run(["perfgate", *words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def kept_windows():
-    return json.loads(perfgate("windows", "--json", "--top", "all"))["windows"]
+def kept_windows(*words):
+    return json.loads(perfgate("windows", "--json", "--top", "all", *words))["windows"]
 
 
 def folded(*words, through=""):
@@ -77,7 +78,7 @@ def dots(page):
 
 def drag_over(page, left, right):
     box = page.box(one("#plot"))
-    level = box["y"] + box["height"] / 2
+    level = box["bottom"] - 8
     page.drag((left, level), (right, level))
 
 
@@ -101,7 +102,7 @@ def selection(page):
     expect("dragged", text(page, "#running .total"), f"{sum(faults[1:])} page-faults")
     expect("rows", page.ask(one("#list tbody") + ".rows.length"), 2)
     page.click(one("#magnify"))
-    expect("magnified", text(page, "#magnify"), "Zoom out")
+    expect("magnified", page.ask(one("#unmagnify") + ".ariaDisabled"), "false")
     page.click(one("#everything"))
     expect("dots again", dots(page), spots)
 
@@ -146,6 +147,7 @@ def ordinary(page):
     for scheme in "light", "dark":
         page.prefer(scheme)
         colours.add(page.ask("getComputedStyle(document.body).color"))
+        expect_contrast(page)
         page.screenshot(scheme + ".png")
     expect("text colours", len(colours), 2)
     page.resize(400, 800)
@@ -210,10 +212,9 @@ def overlapping(page):
 
 
 def empty(page):
-    expect("selected", text(page, "#chosen"), "0 windows")
-    page.click(one("#plot"))
     page.press("ArrowRight", "Escape", *"/a")
-    expect("the graph", text(page, "#running .flame"), "No samples.")
+    assert re.search("1 window was seen, and none lasted.*--slower-than", text(page, "#nothing"))
+    expect("the plot", page.ask(one("#plot") + ".offsetHeight"), 0)
 
 
 def cut_off(page):
@@ -246,9 +247,9 @@ def main(scenarios):
     with Browser() as page:
         page.open(PAGE)
         scenarios[sys.argv[1]](page)
-        expect("errors", page.seen("Runtime.exceptionThrown", "Log.entryAdded",
-                                   "Page.javascriptDialogOpening"), [])
-        expect("requests", len(page.seen("Network.requestWillBeSent")), 1)
+        expect("errors", page.seen("log.entryAdded", "browsingContext.userPromptOpened"), [])
+        urls = [event["request"]["url"] for event in page.seen("network.beforeRequestSent")]
+        expect("requests", [url for url in urls if not re.match(r"file:.*\.html(#|$)", url)], [])
 
 
 if __name__ == "__main__":

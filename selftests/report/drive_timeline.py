@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from browser import SHIFT
+from contrast import expect_contrast
 from drive import expect, folded, frame, labels, main, one, text
 
 
@@ -97,10 +98,19 @@ def ordinary(page):
     page.drag(middle_of_bar(page, 0), middle_of_bar(page, end // 2))
     choose_event(page, "t")
     expect_range(page, 0, end // 2, "thirds")
+    page.until("/^#0-[0-9.]+&event=thirds&search=DO_INN$/.test(location.hash)")
+    page.click(frame("graph", "all"))
+    page.press("ArrowDown", "Enter")
+    page.until("location.hash.includes('zoom=')")
+    page.reload()
+    expect_range(page, 0, end // 2, "thirds")
+    expect("above the zoom", labels(page, ".above"), ["all"])
+    expect("the search", page.ask(one("#search") + ".value"), "DO_INN")
     colours = set()
     for scheme in "light", "dark":
         page.prefer(scheme)
         colours.add(page.ask(f"getComputedStyle({one('#bars div')}).backgroundColor"))
+        expect_contrast(page)
         page.screenshot(scheme + ".png")
     expect("bar colours", len(colours), 2)
     page.resize(320, 800)

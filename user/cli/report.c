@@ -14,16 +14,22 @@ static const struct cli_option output_option = {
 	.set = view_option_set,
 };
 
+static bool is_part_of(const char *path, const char *recording)
+{
+	char *windows __free = xformat("%s.windows", recording);
+	char *member __free = xformat("%s/%s", recording, basename(path));
+
+	return output_same_file(windows, path) ||
+	       (text_after(basename(member), "data") && output_same_file(member, path));
+}
+
 static int choose_output(struct view *view, const char *typed)
 {
-	char *windows __free = xformat("%s.windows", view->recording), *member __free = NULL;
-
 	view->output = typed ? xstrdup(typed) : xformat("%s.html", view->recording);
 	if (!strcmp(view->output, "-"))
 		return 0;
-	member = xformat("%s/%s", view->recording, basename(view->output));
-	if (is_perf_recording(view->output) || output_same_file(windows, view->output) ||
-	    (text_after(basename(member), "data") && output_same_file(member, view->output)))
+	if (is_perf_recording(view->output) || is_part_of(view->output, view->recording) ||
+	    (view->before && is_part_of(view->output, view->before->recording)))
 		return fail("the page would replace '%s', which is part of a recording\n"
 			    "  -i names the recording, and -o the page",
 			    view->output);
@@ -34,15 +40,20 @@ int report_main(const struct subcommand *subcommand, char *const *argv)
 {
 	struct parser parser __cleanup(parser_free) = {
 		.subcommand = subcommand,
-		.usage = VIEW_SCRIPT_USAGE,
+		.usage = "[OPTIONS] [FILE | BEFORE AFTER] [-- PERF SCRIPT OPTIONS]",
 		.double_dash = DOUBLE_DASH_ENDS_OPTIONS,
 	};
 	struct view view __cleanup(view_free) = {};
-	struct view_options options = { .default_top = 100000, .takes_plain = true };
+	struct view_options options = {
+		.default_top = 100000,
+		.takes_plain = true,
+		.with_typical = true,
+	};
 	const char *output = NULL;
 	int parsed;
 
 	view_options_begin(&parser, &options);
+	view_options_add_operands(&parser, &options);
 	parser_add(&parser, &output_option, 1, (void *)&output);
 	view_options_add_choices(&parser, &options);
 	parsed = parser_run(&parser, argv);

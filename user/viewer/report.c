@@ -10,6 +10,7 @@
 #include "perfdata/windows_format.h"
 #include "util/diag.h"
 #include "util/text.h"
+#include "viewer/alike.h"
 #include "viewer/ask_perf.h"
 #include "viewer/bins.h"
 #include "viewer/notes.h"
@@ -19,8 +20,10 @@
 struct report {
 	const struct view *view;
 	struct profile profile;
-	/* Only for a recording without windows. */
+	/* Only if the profile keeps its samples, which are then shown over time. */
 	struct bins bins;
+	/* That of the recording to compare with, or NULL. */
+	struct report *before;
 };
 
 /* The text of each page before and after its data, ending in a zero. */
@@ -77,6 +80,25 @@ static json_t *cell_to_json(const struct key *key)
 	const struct profile_cell *cell = key->bytes;
 
 	return json_pack("[iiiI]", cell->group, cell->event, cell->node, (json_int_t)key->value);
+}
+
+/* The squares are left out where they follow from samples of equal weight. */
+static void write_cells(FILE *out, const struct profile *profile)
+{
+	fputs(",\n\"cells\":[", out);
+	for (size_t i = 0; i < profile->cells.count; i++) {
+		const struct profile_spread *spread = &profile->spreads.items[i];
+		const struct key *key = &profile->cells.items[i];
+		const struct profile_cell *cell = key->bytes;
+		double weight = (double)key->value;
+
+		fprintf(out, "%s[%d,%d,%d,%" PRIu64 ",%" PRIu64, i ? "," : "", cell->group,
+			cell->event, cell->node, key->value, spread->samples);
+		if (spread->squares != weight * weight / (double)spread->samples)
+			fprintf(out, ",%.0f", spread->squares);
+		fputc(']', out);
+	}
+	fputc(']', out);
 }
 
 static void write_table(FILE *out, const char *name, const struct keys *keys,
@@ -162,7 +184,8 @@ static void write_timeline(FILE *out, const struct view *view, const struct prof
 	write_table(out, "counts", &bins->samples, count_to_json);
 }
 
-static void write_page(FILE *out, const struct report *report)
+/* All but the closing brace. */
+static void write_recording(FILE *out, const struct report *report)
 {
 	const struct profile *profile = &report->profile;
 	const struct view *view = report->view;
@@ -170,7 +193,6 @@ static void write_page(FILE *out, const struct report *report)
 
 	for (size_t i = 0; i < profile->events.count; i++)
 		json_array_append_new(events, text_to_json(profile->events.items[i]));
-	fputs((const char *)(view->plain ? timeline_head : page_head), out);
 	if (view->plain)
 		write_timeline(out, view, profile, &report->bins);
 	else
@@ -179,10 +201,25 @@ static void write_page(FILE *out, const struct report *report)
 	write_value(out, ",\n\"has_blocked\":", json_boolean(profile->has_blocked));
 	write_table(out, "frames", &profile->frames, frame_to_json);
 	write_table(out, "nodes", &profile->nodes, node_to_json);
-	write_table(out, "cells", view->plain ? &report->bins.cells : &profile->cells,
-		    cell_to_json);
+	if (profile->keep_samples)
+		write_table(out, "cells", &report->bins.cells, cell_to_json);
+	else
+		write_cells(out, profile);
+}
+
+static void write_page(FILE *out, const struct report *report)
+{
+	bool plain = report->view->plain;
+
+	fputs((const char *)(plain ? timeline_head : page_head), out);
+	write_recording(out, report);
+	if (report->before) {
+		fputs(",\n\"before\":", out);
+		write_recording(out, report->before);
+		fputc('}', out);
+	}
 	fputs("}\n", out);
-	fputs((const char *)(view->plain ? timeline_tail : page_tail), out);
+	fputs((const char *)(plain ? timeline_tail : page_tail), out);
 }
 
 /* Closes @fd, which may be -1. Returns 0, or -1 with errno set. */
@@ -229,13 +266,16 @@ static int replace(const struct report *report)
 	char *temporary __free =
 		xformat("%.*s.perfgate-XXXXXX", (int)(basename(path) - path), path);
 	int fd = mkostemp(temporary, O_CLOEXEC), error;
-	mode_t mask = umask(0);
+	mode_t mask = umask(0), allowed;
 	struct stat st;
 
 	umask(mask);
 	if (fd < 0)
 		return -1;
-	fchmod(fd, (stat(path, &st) ? 0666 & ~mask : st.st_mode) & allowed_mode(report->view, fd));
+	allowed = allowed_mode(report->view, fd);
+	if (report->before)
+		allowed &= allowed_mode(report->before->view, fd);
+	fchmod(fd, (stat(path, &st) ? 0666 & ~mask : st.st_mode) & allowed);
 	if (!write_to(fd, report) && !rename(temporary, path))
 		return 0;
 	error = errno;
@@ -262,21 +302,54 @@ static void report_free(struct report *report)
 	bins_free(&report->bins);
 }
 
-int view_report(const struct view *view)
+static int report_read(struct report *report, bool over_time)
 {
-	struct report report __cleanup(report_free) = { .view = view };
-	struct profile *profile = &report.profile;
-	size_t shown;
+	const struct view *view = report->view;
+	struct profile *profile = &report->profile;
 
 	notes_warn_as_recorded(view);
 	if (view->count < view->matching)
-		diag_warn("the page has only the slowest %zu of %zu windows\n  --top changes that",
-			  view->count, view->matching);
-	profile->keep_samples = view->plain;
+		diag_warn(
+			"the page has only the slowest %zu of %zu windows of '%s'\n  --top changes that",
+			view->count - view->typical_count, view->matching - view->typical_count,
+			view->recording);
+	profile->keep_samples = over_time;
 	if (ask_perf_for_events(view, profile) || ask_perf_for_stacks(view, profile))
 		return -1;
+	if (over_time)
+		bins_make(&report->bins, profile);
+	return 0;
+}
+
+static char *describe_contents(const struct report *report)
+{
+	const struct view *view = report->view;
+	size_t shown = view->count - view->typical_count, samples = report->profile.samples.count;
+
+	if (view->before)
+		return xformat("'%s' against '%s'", view->recording, view->before->recording);
 	if (view->plain)
-		bins_make(&report.bins, profile);
+		return xformat("%zu sample%s", samples, plural(samples));
+	if (view->typical_count)
+		return xformat("%zu slow window%s and %zu typical", shown, plural(shown),
+			       view->typical_count);
+	return xformat("%zu %swindow%s", shown, view->typical ? "typical " : "", plural(shown));
+}
+
+int view_report(const struct view *view)
+{
+	struct report before __cleanup(report_free) = { .view = view->before };
+	struct report report __cleanup(report_free) = { .view = view };
+	bool labelled = view->file.labelled || (view->before && view->before->file.labelled);
+	char *contents __free = NULL;
+
+	if (view->before) {
+		report.before = &before;
+		if (check_alike(view) || report_read(&before, false))
+			return -1;
+	}
+	if (report_read(&report, view->plain && !view->before))
+		return -1;
 	if (!strcmp(view->output, "-")) {
 		write_page(stdout, &report);
 		return 0;
@@ -284,10 +357,8 @@ int view_report(const struct view *view)
 	if (save(&report))
 		return fail("cannot write '%s': %s\n  name another file with -o", view->output,
 			    strerror(errno));
-	shown = view->plain ? profile->samples.count : view->count;
-	diag_note("wrote '%s', with %zu %s%s%s; open it in a browser%s", view->output, shown,
-		  view->typical ? "typical " : "", view->plain ? "sample" : "window", plural(shown),
-		  view->file.labelled ? "\n  it holds labels, so it is as private as the recording"
-				      : "");
+	contents = describe_contents(&report);
+	diag_note("wrote '%s', with %s; open it in a browser%s", view->output, contents,
+		  labelled ? "\n  it holds labels, so it is as private as the recording" : "");
 	return 0;
 }

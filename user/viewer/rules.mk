@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # page.html is for a recording with windows, and timeline.html for one without.
 PAGE := user/viewer/page
-FLAME_SCRIPTS := $(addprefix $(PAGE)/,text.js stacks.js flame.js)
+PAGE_FRAME := $(PAGE)/assemble $(PAGE)/frame.html
+SHARED_SCRIPTS := $(addprefix $(PAGE)/,text.js controls.js address.js stacks.js flame.js \
+	difference.js comparison.js framing.js)
 
-$(O)/generated/page.html: $(addprefix $(PAGE)/,assemble page.html page.css) $(FLAME_SCRIPTS) \
-		$(addprefix $(PAGE)/,groups.js plot.js overview.js main.js)
+$(O)/generated/page.html: $(PAGE_FRAME) $(PAGE)/page.html $(PAGE)/page.css $(SHARED_SCRIPTS) \
+		$(addprefix $(PAGE)/,groups.js selection.js plot.js overview.js nothing.js \
+		details.js list.js graphs.js main.js)
 	@mkdir -p $(@D)
 	$^ >$@
 
@@ -12,8 +15,8 @@ $(O)/generated/timeline.css: $(PAGE)/page.css $(PAGE)/timeline.css
 	@mkdir -p $(@D)
 	cat $^ >$@
 
-$(O)/generated/timeline.html: $(PAGE)/assemble $(PAGE)/timeline.html $(O)/generated/timeline.css \
-		$(FLAME_SCRIPTS) $(PAGE)/strip.js $(PAGE)/timeline.js
+$(O)/generated/timeline.html: $(PAGE_FRAME) $(PAGE)/timeline.html $(O)/generated/timeline.css \
+		$(SHARED_SCRIPTS) $(PAGE)/strip.js $(PAGE)/timeline.js
 	$^ >$@
 
 AS_C_STRING := od -An -v -tu1 | sed -e 's/[0-9]\+/&,/g' -e '$$a 0'

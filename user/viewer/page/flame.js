@@ -14,25 +14,27 @@ function shadeOf(name) {
 }
 
 class Flame {
-	constructor(section, stacks) {
+	constructor(section, changed) {
 		this.section = section;
-		this.stacks = stacks;
+		this.changed = changed;
 		this.area = section.querySelector(".flame");
 		this.reset = section.querySelector(".reset");
 		this.zoomed = ROOT;
 		this.boxes = new Map();
+		this.compared = null;
 
-		this.reset.onclick = () => this.zoom(ROOT);
+		onPress(this.reset, () => this.zoom(ROOT));
 		this.area.onclick = ({ target }) => "node" in target && this.zoom(target.node);
 		this.area.onkeydown = event => this.press(event);
 		this.area.onpointermove = event => this.explain(event.target, event.clientX, event.clientY);
 		this.area.onpointerleave = hideTip;
+		this.area.addEventListener("focusin", ({ target }) => this.explainFocus(target));
 		this.area.addEventListener("focusout", hideTip);
 	}
 
 	// format turns a weight into text, and nothing is what to say if there is no weight.
-	show(weights, format, nothing) {
-		Object.assign(this, { weights, format, nothing });
+	show(stacks, weights, format, nothing, compared = null) {
+		Object.assign(this, { stacks, weights, format, nothing, compared });
 		if (!weights[this.zoomed])
 			this.zoomed = ROOT;
 		this.draw();
@@ -41,6 +43,8 @@ class Flame {
 	describe(node) {
 		const weight = this.weights[node];
 
+		if (this.compared)
+			return [this.stacks.frame[node].name, ...this.compared.describe(node)];
 		return [this.stacks.frame[node].name,
 			`${this.format(weight)}, ${percent(weight, this.weights[ROOT])}`];
 	}
@@ -50,6 +54,11 @@ class Flame {
 			showTip(x, y, this.describe(box.node));
 		else
 			hideTip();
+	}
+
+	explainFocus(box) {
+		if (box.matches(":focus-visible"))
+			showTipAt(box, this.describe(box.node));
 	}
 
 	addBox(node, depth, left, width, pixels) {
@@ -64,6 +73,7 @@ class Flame {
 		box.setAttribute("aria-label", visible(this.describe(node).join(", ")));
 		box.style.cssText = `left:${100 * left}%;width:${100 * width}%;` +
 			`top:${depth * ROW_HEIGHT}px;--shade:${shadeOf(name)}`;
+		this.compared?.paint(box, node);
 		this.boxes.set(node, box);
 		return box;
 	}
@@ -93,24 +103,44 @@ class Flame {
 		return rows;
 	}
 
+	matchText() {
+		const weights = this.compared?.after ?? this.weights, { stacks, zoomed } = this;
+
+		if (!weights[ROOT] || !stacks.searching)
+			return "";
+
+		const [here, all] = [zoomed, ROOT].map(top => stacks.matchedWeight(weights, top));
+
+		if (!all)
+			return "no match";
+		if (zoomed === ROOT)
+			return `${percent(all, weights[ROOT])} matched`;
+		return `${here ? `${percent(here, weights[zoomed])} of the zoomed frame matched` : "no match in the zoomed frame"}, ` +
+			`${percent(all, weights[ROOT])} of all`;
+	}
+
 	draw() {
 		const total = this.weights[ROOT], content = document.createDocumentFragment();
+		const focused = this.area.contains(document.activeElement) ? document.activeElement.node : undefined;
 
 		this.boxes.clear();
-		this.area.style.height = `${total ? this.addBoxes(this.area.clientWidth) * ROW_HEIGHT : 0}px`;
+		this.area.style.height = total ? `${this.addBoxes(this.area.clientWidth) * ROW_HEIGHT}px` : "";
 		for (const box of this.boxes.values())
 			content.append(box);
 		this.area.replaceChildren(total ? content : element("p", this.nothing));
-		this.reset.disabled = this.zoomed === ROOT;
-		this.section.querySelector(".total").textContent = total ? this.format(total) : "";
-		this.section.querySelector(".matched").textContent = total && this.stacks.searching ?
-			`${percent(this.stacks.matchedWeight(this.weights), total)} matched` : "";
+		enable(this.reset, this.zoomed !== ROOT);
+		this.section.querySelector(".total").textContent = total ? this.compared?.total ?? this.format(total) : "";
+		this.section.querySelector(".matched").textContent = this.matchText();
+		if (focused !== undefined)
+			(this.boxes.get(focused) ?? this.boxes.get(this.zoomed))?.focus({ preventScroll: true });
 	}
 
 	zoom(node) {
+		hideTip();
 		this.zoomed = node;
 		this.draw();
 		this.boxes.get(node).focus({ preventScroll: true });
+		this.changed();
 	}
 
 	press(event) {
@@ -138,10 +168,7 @@ class Flame {
 			from.tabIndex = -1;
 			to.tabIndex = 0;
 			to.focus();
-
-			const { left, bottom } = to.getBoundingClientRect();
-
-			this.explain(to, left, bottom - 12);
+			showTipAt(to, this.describe(to.node));
 		}
 	}
 }

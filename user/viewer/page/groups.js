@@ -28,4 +28,27 @@ class Groups {
 		this.corrections = overruns.map(([group, node, ns]) =>
 			[group, EVENT_BLOCKED, node, Math.min(beyond[group] - ns, 0)]);
 	}
+
+	/**
+	 * The other way round: a flag for each window that is in one of the marked groups.
+	 * @param {GroupData} data
+	 * @param {Uint8Array} marked
+	 */
+	static windowsOf({ lanes, groups }, marked) {
+		const soonest = new Float64Array(lanes.length).fill(Infinity), flags = new Uint8Array(lanes.length);
+
+		groups.forEach(([own, everyone, until], group) => {
+			for (const place of [own, everyone])
+				if (marked[group] && place >= 0)
+					soonest[place] = Math.min(soonest[place], until);
+		});
+		for (let place = lanes.length - 1; place >= 0; place--) {
+			const [window, firstInLane, end] = lanes[place];
+
+			flags[window] = Number(end >= soonest[place]);
+			if (!firstInLane)
+				soonest[place - 1] = Math.min(soonest[place - 1], soonest[place]);
+		}
+		return flags;
+	}
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The selection, and everything that follows it.
 
-const LISTED = 50;
-
 const data = JSON.parse(byId("data").textContent);
 const { summary, windows } = data;
 
@@ -11,137 +9,152 @@ const wall = ns => (summary.lower_bounds ? "≥ " : "") + duration(ns);
 const timesOf = (all, running, blocked) =>
 	`${wall(all)}: ${duration(running)} on CPU, ${duration(blocked)} off`;
 
-for (const [index, window] of windows.entries())
-	Object.assign(window, { index, at: window.start_ns - summary.start_ns });
+for (const recording of [data, data.before].filter(Boolean))
+	for (const [index, window] of recording.windows.entries())
+		Object.assign(window, { index, at: window.start_ns - recording.summary.start_ns });
 
-const stacks = new Stacks(data);
-const running = new Flame(byId("running"), stacks), blocked = new Flame(byId("blocked"), stacks);
+const everything = slowIfAny(windows), names = new SelectionNames(windows);
+const address = new Address(state, restore);
+const graphs = new Graphs(data, () => address.save(), search);
+const list = new WindowList((picked, event) => choose(combined(picked, event), "", true), () => address.save());
 const plot = new Plot(byId("plot"), windows,
-	summary.totals ? summary.totals.end_ns - summary.start_ns : 0, choose);
-let chosen;
-
-// Windows may share samples, so only one window's are told apart by event.
-function samplesOf({ samples, samples_by_event }) {
-	if (!samples_by_event || data.events.length < 2)
-		return counted(samples, "sample");
-	return data.events.map(name =>
-		`${counted(Object.hasOwn(samples_by_event, name) ? samples_by_event[name] : 0, "sample")} of ${name}`).join(", ");
-}
-
-function showChoice() {
-	const sum = key => chosen.reduce((total, window) => total + window[key], 0);
-	const [first] = chosen, one = chosen.length === 1;
-	const details = [timesOf(sum("wall_ns"), sum("on_cpu_ns"), sum("off_cpu_ns"))];
-
-	if (chosen.every(window => "sleeping_ns" in window))
-		details.push(`${duration(sum("sleeping_ns"))} sleeping, ${duration(sum("waiting_ns"))} waiting for a CPU`);
-	details.push(one ? samplesOf(first) : counted(sum("samples"), "sample"));
-	if (one)
-		details.push(`at ${seconds(first.at)}`, ...first.time_of_day ? [first.time_of_day] : [],
-			`thread ${first.tid} ${threadOf(first)}`);
-	byId("label").textContent = one && labelled ? first.label : "";
-	byId("label").hidden = !one || !labelled;
-	byId("chosen").textContent = one ? `Window ${first.number}` :
-		counted(chosen.length, summary.chosen_from === "typical" ? "typical window" : "window");
-	byId("chosen-detail").textContent = first ? visible(details.join(" · ")) : "";
-	byId("command").textContent = one ? first.perf_report : "";
-	byId("command").hidden = !one;
-	showButtons();
-}
+	summary.totals ? summary.totals.end_ns - summary.start_ns : 0, pick);
+let chosen = everything, matching = [];
 
 function showButtons() {
-	const all = chosen.length === windows.length;
-
-	byId("everything").disabled = all;
-	byId("magnify").disabled = !plot.magnified && (all || chosen.length < 2);
-	byId("magnify").textContent = plot.magnified ? "Zoom out" : "Zoom to selection";
+	enable(byId("everything"), chosen !== everything);
+	enable(byId("magnify"), chosen.length > 1 && !sameWindows(chosen, plot.framed));
+	enable(byId("unmagnify"), plot.magnified);
 }
 
-function showList(listed) {
-	byId("list-title").textContent = listed.length > LISTED ?
-		`The slowest ${LISTED} of ${count(listed.length)}` : "Slowest first";
-	byId("list").tBodies[0].replaceChildren(...listed.slice(0, LISTED).map(window => {
-		const row = tableRow([element("button", window.number), seconds(window.at),
-			wall(window.wall_ns), ...[window.on_cpu_ns, window.off_cpu_ns].map(duration),
-			count(window.samples), count(window.blocked_samples), String(window.tid), threadOf(window),
-			...labelled ? [window.label] : []]);
+function showChoice(how = "") {
+	const flags = flagsOf(chosen, windows.length);
 
-		row.window = window;
-		row.onclick = () => {
-			choose([window]);
-			byId("chosen").scrollIntoView({ block: "nearest" });
-		};
-		return row;
-	}));
+	list.chosen = chosen === everything ? [] : flags;
+	list.draw();
+	plot.show(chosen, flags, chosen === everything);
+	showDetails(chosen, data.events, how);
+	showButtons();
+	graphs.show(chosen);
 }
 
-function showFlames(flags) {
-	const event = byId("event").selectedIndex, name = visible(data.events[event] ?? "");
-	const { included, corrections } = new Groups(data, flags);
-	const isTime = /^(cpu|task)-clock\b/.test(name);
+// The list stays while its own rows, or one of its windows after another, are looked at.
+function updateList(fromList) {
+	const one = chosen.length === 1;
 
-	running.show(stacks.weigh(included, Math.max(event, 0)),
-		weight => isTime ? `${duration(weight)} of ${name}` : `${count(weight)} ${name}`, "No samples.");
-	blocked.show(stacks.weigh(included, EVENT_BLOCKED, corrections), duration,
-		data.has_blocked ? "No blocked stacks." : "Blocked stacks were not recorded.");
+	if (fromList)
+		return;
+	if (!one)
+		list.hold(chosen);
+	else if (!list.windows.includes(chosen[0]))
+		list.hold(chosen[0].typical ? windows : everything);
+	list.turnTo(one ? chosen[0] : null);
 }
 
-function choose(picked) {
-	const flags = new Uint8Array(windows.length);
-
-	for (const window of picked)
-		flags[window.index] = 1;
-	// The list stays while one window after another is looked at.
-	if (!chosen || picked.length !== 1)
-		showList(chosen ? picked : windows);
-	chosen = picked;
-	for (const row of byId("list").tBodies[0].rows)
-		row.ariaCurrent = chosen.length === 1 && row.window === chosen[0] ? "true" : null;
-	plot.show(chosen, flags);
-	showChoice();
-	showFlames(flags);
+function choose(picked, how, fromList = false) {
+	chosen = picked?.length ? picked : everything;
+	plot.reveal(chosen);
+	updateList(fromList);
+	showChoice(how);
+	address.save();
 }
 
-function chooseFromAddress() {
-	const wanted = Number(/^#(\d+)$/.exec(location.hash)?.[1]);
-	const window = windows.find(({ number }) => number === wanted);
+// Ctrl adds, or takes away what is there already. Shift adds all the durations between.
+function combined(picked, event) {
+	if (chosen === everything || !event)
+		return picked;
+	if (event.ctrlKey || event.metaKey)
+		return without(picked, chosen).length ? union(chosen, picked) : without(chosen, picked);
+	if (!event.shiftKey)
+		return picked;
 
-	choose(window ? [window] : windows);
+	const both = union(chosen, picked);
+
+	return windows.slice(both[0].index, both.at(-1).index + 1);
+}
+
+function pick(picked, event, how) {
+	const result = combined(picked, event);
+
+	choose(result, result === picked ? how : "");
+}
+
+function markMatches() {
+	const flags = graphs.matchingWindows();
+
+	plot.matches = list.matches = flags;
+	matching = slowIfAny(windows.filter(({ index }) => flags?.[index]));
+	byId("select-matches").hidden = !matching.length;
+	byId("select-matches").textContent =
+		`Select ${counted(matching.length, matching[0]?.typical ? "typical match" : "match").replace(/hs$/, "hes")}`;
+}
+
+function search() {
+	markMatches();
+	redraw();
+	list.draw();
+	address.save();
+}
+
+function magnify(framed) {
+	plot.frame(framed);
+	plot.draw();
+	showButtons();
+	address.save();
 }
 
 function redraw() {
 	plot.draw();
-	running.draw();
-	blocked.draw();
+	graphs.draw();
 }
 
-showOverview(summary, windows);
-if (labelled)
-	byId("list").tHead.rows[0].append(element("th", "Label"));
-byId("event").append(...data.events.map(name => element("option", name)));
-byId("event").hidden = data.events.length < 2;
-byId("event").onchange = () => choose(chosen);
-byId("everything").onclick = () => {
-	choose(windows);
+function state() {
+	return {
+		select: chosen !== everything && names.nameOf(chosen),
+		plot: plot.magnified && names.nameOf(plot.framed),
+		baseline: graphs.baseline && names.nameOf(graphs.baseline),
+		sort: list.order !== "number" && list.order,
+		...graphs.state(),
+	};
+}
+
+function restore(fields) {
+	const unknown = [], order = fields.get("sort") ?? "number";
+	const [selected, framed, baseline] = ["select", "plot", "baseline"].map(field => {
+		const name = fields.get(field), found = name && names.find(name);
+
+		if (name && !found)
+			unknown.push(`The address names window ${name.slice(0, 60)}, which is not on this page` + (windows.length ?
+				`: its ${counted(windows.length, "window")} ${windows.length > 1 ? "are" : "is"} numbered from ` +
+				`${windows[0].number} to ${windows.at(-1).number}.` : "."));
+		return found || null;
+	});
+
+	if (!windows.length)
+		return unknown;
+	chosen = selected ?? everything;
+	plot.frame(framed ?? windows);
+	graphs.baseline = baseline;
+	unknown.push(...graphs.restore(fields));
+	list.sort(list.columns.some(([key]) => key === order.replace(/^-/, "")) ? order : "number");
+	updateList(false);
+	markMatches();
+	showChoice();
+	return unknown;
+}
+
+showOverview(data, pick);
+if (!windows.some(window => !window.typical) && (summary.chosen_from !== "typical" || !windows.length))
+	showNoSlowWindow(summary, windows.length > 0);
+onPress(byId("everything"), () => {
+	choose(everything);
 	byId("plot").focus();
-};
-byId("magnify").onclick = () => {
-	plot.frame(plot.magnified ? windows : chosen);
-	plot.draw();
-	showButtons();
-};
-byId("search").oninput = ({ target }) => {
-	stacks.search(target.value);
-	running.draw();
-	blocked.draw();
-};
-addEventListener("keydown", event => {
-	if (event.key === "/" && event.target !== byId("search")) {
-		event.preventDefault();
-		byId("search").focus();
-	}
 });
-addEventListener("resize", redraw);
-addEventListener("hashchange", chooseFromAddress);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-chooseFromAddress();
+onPress(byId("magnify"), () => magnify(chosen));
+onPress(byId("unmagnify"), () => magnify(windows));
+onPress(byId("select-matches"), event => pick(matching, event, "matching the search"));
+if (windows.length) {
+	addEventListener("resize", redraw);
+	matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+}
+address.follow();

@@ -183,6 +183,7 @@ class Strip {
 
 			this.outline(anchor + shift, cursor + shift);
 		}
+		hideTip();
 		this.changed();
 	}
 }

@@ -26,13 +26,15 @@ function tableRow(cells) {
 
 const count = number => number.toLocaleString("en-US");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const percent = (part, whole) => `${(100 * part / whole).toFixed(1)}%`;
+const percent = (part, whole) => part > 0 && part < whole / 1000 ? "<0.1%" : `${(100 * part / whole).toFixed(1)}%`;
+const oneLine = warning => warning.replace(/\n +/, "; ").replace(/\n +/g, " ");
+const isClock = event => /^(cpu|task)-clock\b/.test(event);
 
-function duration(ns) {
+function duration(ns, { digits = 3 } = {}) {
 	const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]]
 		.find(([size]) => ns >= size * 0.9995) ?? [1, "ns"];
 
-	return `${Number((ns / size).toPrecision(3))} ${unit}`;
+	return `${Number((ns / size).toPrecision(digits))} ${unit}`;
 }
 
 const seconds = (ns, digits = 6) => `${(ns / 1e9).toFixed(digits)} s`;
