@@ -12,10 +12,10 @@
 #include "sieve/sieve.h"
 #include "util/deadline.h"
 #include "util/diag.h"
+#include "util/progress.h"
 
 #define PING_NS (100 * NS_PER_MS)
 #define LINE_NS (500 * NS_PER_MS)
-#define ERASE_LINE "\r\033[K"
 
 struct sieving {
 	struct sink sink;
@@ -27,7 +27,6 @@ struct sieving {
 	/* When the sieve had last listed the open windows, as of the last ping and the one before. */
 	uint64_t pinged_after, earlier_pinged_after;
 	uint64_t next_ping, next_line;
-	bool line_shown;
 };
 
 static struct sieving *sieving_of(struct sink *sink)
@@ -141,10 +140,9 @@ static void show_progress(struct sieving *sieving)
 {
 	const struct sieve_report *report = sieve_report(sieving->sieve);
 
-	fprintf(stderr, ERASE_LINE "perfgate: %" PRIu64 " windows, %" PRIu64 " kept, %.1f MB\r",
-		gate_windows(gating_gate(sieving->gating)).opened, report->kept_windows,
-		(double)report->bytes / 1e6);
-	sieving->line_shown = true;
+	progress_draw("%" PRIu64 " windows, %" PRIu64 " kept, %.1f MB",
+		      gate_windows(gating_gate(sieving->gating)).opened, report->kept_windows,
+		      (double)report->bytes / 1e6);
 }
 
 static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is_enabled)
@@ -158,8 +156,7 @@ static uint64_t sieving_serve(struct sink *sink, struct perf *perf, bool perf_is
 		if (perf_is_enabled && !sieving->ping)
 			ping(sieving, perf);
 	}
-	/* A job in the background would write over the shell's prompt. */
-	if (now >= sieving->next_line && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
+	if (now >= sieving->next_line) {
 		show_progress(sieving);
 		sieving->next_line = now + LINE_NS;
 	}
@@ -207,8 +204,7 @@ static int sieving_finish(struct sink *sink, struct perf *perf, const struct bin
 	struct sieving *sieving = sieving_of(sink);
 	int error;
 
-	if (sieving->line_shown)
-		fputs(ERASE_LINE, stderr);
+	progress_end();
 	sieve_stop(sieving->sieve);
 	binding_disable(binding);
 	error = perf_stop(perf, NULL);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "util/diag.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 static struct strings warnings, *diverted;
@@ -17,6 +18,7 @@ static void print(const char *prefix, const char *message)
 	char *shown __free = xstrdup(message);
 
 	text_mask_controls(shown, "\n");
+	progress_end();
 	if (diverted)
 		strings_add(diverted, shown);
 	else

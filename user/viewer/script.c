@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "util/progress.h"
 #include "util/text.h"
 #include "viewer/script.h"
 
@@ -223,9 +224,14 @@ size_t script_parse(FILE *stream, bool untimed, script_fn take, void *context)
 	struct parser parser = { .stream = stream, .untimed = untimed };
 	size_t skipped = 0;
 
+	/* perf may be long over its first line, and that time counts too. */
+	progress_show("waiting for perf", 0, 0);
 	advance(&parser);
-	while (!parser.ended)
+	for (uint64_t records = 0; !parser.ended; records++) {
+		progress_show("records unwound and named by perf", records, 0);
 		skipped += !read_record(&parser, take, context);
+	}
+	progress_end();
 	free(parser.line);
 	return skipped;
 }
