@@ -16,7 +16,7 @@ set_stage() {
 	cp "$bin/go_shop" go-shop
 	cp /usr/bin/python3 bin/
 	cp /usr/bin/redis-check-rdb bin/redis-server
-	export PATH=$PWD/bin:$PATH
+	export PATH=$PWD/bin:$PATH USER=root
 	echo 'import gc; [gc.collect() for _ in range(200)]' >job.py
 	printf '#!/bin/sh\nperfgate on job && ./server && perfgate off job\n' >long-job
 	chmod +x long-job

@@ -22,7 +22,7 @@ help_and_version() {
 
 schedule tool each_help_lists_only_what_its_command_takes
 each_help_lists_only_what_its_command_takes() {
-	local -A values=([TIME]=1s [N]=5 [PERCENT]=5 [ENGINE]=bpf [label]=label ['thread|all']=all ['per-task|per-cpu']=per-task)
+	local -A values=([TIME]=1s [USER]=root [N]=5 [PERCENT]=5 [ENGINE]=bpf [label]=label ['thread|all']=all ['per-task|per-cpu']=per-task)
 	local name option value words checked=0
 
 	for name in record attach on off status reset list doctor windows fold diff report; do

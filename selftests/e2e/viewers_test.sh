@@ -484,3 +484,18 @@ a_recording_may_have_no_sample() {
 	view report
 	drive_timeline empty
 }
+
+schedule tool progress_shows_on_a_terminal_only
+progress_shows_on_a_terminal_only() {
+	record "${marks[@]}" -g --in outer -- actor 'outer{ b3 }'
+	mkdir slow
+	# shellcheck disable=SC2016 # the script expands these
+	printf '#!/bin/sh\n[ "$1" != script ] || sleep 0.6\nexec %s "$@"\n' "$(command -v perf)" >slow/perf
+	chmod +x slow/perf
+	PATH=$PWD/slow:$PATH
+	script -qefc 'perfgate fold >folded' terminal </dev/null >/dev/null
+	expect_text terminal $'perfgate: records unwound and named by perf: [0-9]+\r\r\e\\[K'
+	expect_text folded ';outer;'
+	perfgate fold >folded 2>err
+	expect_no_text err 'records unwound'
+}

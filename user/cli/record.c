@@ -24,14 +24,27 @@ static int take_perf_option(const struct parser *parser, char *const *argv,
 
 static int set_sampling(const struct cli_option *option, const char *value)
 {
-	return sampling_parse(value, option->target);
+	struct record_config *config = option->target;
+
+	return sampling_parse(value, &config->sampling);
 }
 
-static const struct cli_option sampling_option = {
-	.name = "sampling",
-	.value = "per-task|per-cpu",
-	.help = "where the events of -p are put (default: chosen to fit the target)",
-	.set = set_sampling,
+static int set_user(const struct cli_option *option, const char *value)
+{
+	struct record_config *config = option->target;
+
+	return user_find(&config->user, value);
+}
+
+static const struct cli_option record_options[] = {
+	{ .name = "sampling",
+	  .value = "per-task|per-cpu",
+	  .help = "where the events of -p are put (default: chosen to fit the target)",
+	  .set = set_sampling },
+	{ .name = "as",
+	  .value = "USER",
+	  .help = "run the command as USER, who then owns the output",
+	  .set = set_user },
 };
 
 /* @argv is what follows the options. */
@@ -44,7 +57,7 @@ static int finish_config(struct record_config *config, char *const *argv)
 		return fail("'%s' looks like a second id, not a command\n"
 			    "  join the ids with commas, or quote them: -p \"$(pidof NAME)\"",
 			    argv[0]);
-	if (gate_options_check(&config->gate))
+	if (gate_options_check(&config->gate) || user_check_privilege(&config->user))
 		return -1;
 	return config->perf.perf ? 0 : perf_args_init(&config->perf);
 }
@@ -64,10 +77,11 @@ int record_main(const struct subcommand *subcommand, char *const *argv)
 	int parsed, wait_status;
 
 	gate_options_add(&parser, &config.gate, true);
-	parser_add(&parser, &sampling_option, 1, &config.sampling);
+	parser_add(&parser, record_options, ARRAY_SIZE(record_options), &config);
 	parsed = parser_run(&parser, argv) ?: finish_config(&config, parser.rest);
 	wait_status = parsed ? 0 : record_run(&config);
 	gate_options_free(&config.gate);
+	user_free(&config.user);
 	perf_args_free(&config.perf);
 	return parsed < 0 ? EXIT_FAILED : signals_mimic(wait_status);
 }

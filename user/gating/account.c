@@ -20,7 +20,7 @@ void account_add_file(struct account *account, const char *path)
 {
 	const char *problem = strcmp(path, "-") ? tally_add(&account->tally, path) : "it is stdout";
 
-	account->files++;
+	strings_add(&account->files, path);
 	if (problem)
 		account_give_up(account, path, problem);
 }
@@ -34,6 +34,7 @@ void account_add_details(struct account *account, json_t *details)
 
 void account_free(struct account *account)
 {
+	strings_free(&account->files);
 	strings_free(&account->lines);
 	json_decref(account->details);
 	free(account->why_empty);

@@ -14,7 +14,8 @@
 struct account {
 	/* Whoever holds the samples fills in this part. */
 	struct tally tally;
-	size_t files;
+	/* The paths of those that hold samples or windows. */
+	struct strings files;
 	/* Some of the output could not be read back, so the tally is unknown. */
 	bool uncounted;
 	/* Of the windows' durations, or 0 if they were not timed. */

@@ -66,6 +66,7 @@ _perfgate_value() {
 	--top:*) _perfgate_words all ;;
 	--app:* | *:FILE | *:'<file>') _filedir ;;
 	*:VALUE | *:CONDITION) _perfgate_words arg{0..5} retval ;;
+	*:USER) _perfgate_offer < <(compgen -u) ;;
 	*:OBJECT) _filedir o ;;
 	*:FUNC) _perfgate_span jit: kernel: syscall: ;;
 	*:SPAN) _perfgate_span kernel: syscall: ;;

@@ -20,10 +20,11 @@
 
 static int report_cannot_run(const char *name, int error)
 {
-	diag_note("cannot run '%s': %s\n  %s", name, strerror(error),
-		  error == ENOENT
-			  ? "check its name and any #! line; a program in this directory needs ./"
-			  : "check that it is a program, and executable");
+	diag_note(
+		"cannot run '%s': %s\n  %s", name, strerror(error),
+		error == ENOENT
+			? "check its name and any #! line; a program in this directory needs ./"
+			: "check that it is a program, and that its user may reach and execute it");
 	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -43,7 +44,8 @@ static void announce_word(int word, uint64_t token)
 	setenv("PERFGATE_APP", text, true);
 }
 
-static _Noreturn void await_release(int channel, char *const *argv, const struct signals *signals)
+static _Noreturn void await_release(int channel, char *const *argv, const struct user *user,
+				    const struct signals *signals)
 {
 	uint64_t token;
 	int word;
@@ -54,14 +56,16 @@ static _Noreturn void await_release(int channel, char *const *argv, const struct
 		if (word >= 0)
 			announce_word(word, token);
 		signals_restore(signals);
-		execvp(argv[0], argv);
+		if (!user->name || !user_become(user))
+			execvp(argv[0], argv);
 		error = errno;
 		send(channel, &error, sizeof(error), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_FAILED);
 }
 
-int command_fork(struct command *command, char *const *argv, const struct signals *signals)
+int command_fork(struct command *command, char *const *argv, const struct user *user,
+		 const struct signals *signals)
 {
 	int ends[2] = { -1, -1 };
 	pid_t pid = -1;
@@ -70,7 +74,7 @@ int command_fork(struct command *command, char *const *argv, const struct signal
 		pid = fork();
 	if (!pid) {
 		close(ends[0]);
-		await_release(ends[1], argv, signals);
+		await_release(ends[1], argv, user, signals);
 	}
 	close_fd(&ends[1]);
 	command->channel = ends[0];

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "record/user.h"
 #include "util/helper.h"
 #include "util/signals.h"
 
@@ -23,7 +24,8 @@ struct command {
 
 /* Find the file that @name would run. *@path is to be freed. */
 int command_find(const char *name, char **path);
-int command_fork(struct command *command, char *const *argv, const struct signals *signals);
+int command_fork(struct command *command, char *const *argv, const struct user *user,
+		 const struct signals *signals);
 /* Unless @word is -1, the command inherits that map, and learns of it as perfgate.h expects. */
 int command_release(struct command *command, int word, uint64_t token);
 

@@ -59,7 +59,7 @@ static int file_finish(struct sink *sink, struct perf *perf, const struct bindin
 		strings_add(&files, args->output);
 	count_files(sink, &files);
 	/* An unfinished file looks empty, and -q hides the names of renamed ones. */
-	if (error || !sink->account.files)
+	if (error || !sink->account.files.count)
 		account_give_up(&sink->account, args->output, "perf named no finished file");
 	return error;
 }

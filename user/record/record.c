@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A recording from its start to its account. */
 #include <poll.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 
+#include "perfdata/ownership.h"
 #include "record/session.h"
 #include "record/unrecorded.h"
 #include "util/deadline.h"
@@ -120,11 +122,28 @@ static int run_and_finish(struct session *session)
 	return sink->ops->conclude ? error | sink->ops->conclude(sink) : error;
 }
 
+static int give_files_to_user(const struct session *session, time_t began)
+{
+	const struct record_config *config = session->config;
+	const struct strings *files = &session->sink->account.files;
+	/* Some file systems keep times to two seconds. */
+	const struct new_owner owner = { config->user.uid, config->user.gid, began - 2 };
+	int error = 0;
+
+	if (!config->user.name)
+		return 0;
+	for (size_t i = 0; i < files->count; i++)
+		if (strcmp(files->items[i], "-") != 0)
+			error |= ownership_give(files->items[i], &owner);
+	return config->gate.summary ? error | ownership_give(config->gate.summary, &owner) : error;
+}
+
 int record_run(struct record_config *config)
 {
 	struct session session __cleanup(session_free);
 	struct signalfd_siginfo signal;
 	int status = session_plan(&session, config);
+	time_t began = time(NULL);
 	bool failed, runs_on;
 
 	if (status)
@@ -145,6 +164,7 @@ int record_run(struct record_config *config)
 			  gating_name(session.gating));
 
 	failed = run_and_finish(&session);
+	failed |= !!give_files_to_user(&session, began);
 	/* perf ends with the command's events, long before a large command has freed its memory. */
 	runs_on = session.command.pid && !process_is_exiting(session.command.pid);
 	if (session.target.program && !session.target.system_wide && !runs_on)

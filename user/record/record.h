@@ -6,6 +6,7 @@
 #include "perf/perf_args.h"
 #include "gating/options.h"
 #include "record/sampling.h"
+#include "record/user.h"
 
 struct record_config {
 	struct gating_options gate;
@@ -13,6 +14,7 @@ struct record_config {
 	char *const *command;
 	struct perf_args perf;
 	enum sampling sampling;
+	struct user user;
 };
 
 /* Returns the wait status that perfgate should end with. */

@@ -319,7 +319,8 @@ int session_start(struct session *session)
 		return EXIT_FAILED;
 	session->wait_rules.signal_fd = session->signals.fd;
 	/* First, so that the command inherits none of the gate's descriptors. */
-	if (command && command_fork(&session->command, command, &session->signals))
+	if (command &&
+	    command_fork(&session->command, command, &session->config->user, &session->signals))
 		return EXIT_FAILED;
 	descriptors_raise_limit();
 	if (gating_start(session->gating) ||

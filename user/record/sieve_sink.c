@@ -209,6 +209,8 @@ static int sieving_finish(struct sink *sink, struct perf *perf, const struct bin
 	binding_disable(binding);
 	error = perf_stop(perf, NULL);
 	error |= sieve_finish(sieving->sieve, binding_lost(binding));
+	strings_add(&sink->account.files, sink->config->perf.output);
+	strings_take(&sink->account.files, xformat("%s" WINDOWS_SUFFIX, sink->config->perf.output));
 	fill_account(&sink->account, sieve_report(sieving->sieve));
 	return error;
 }

@@ -133,12 +133,6 @@ static void first_mapping_free(struct first_mapping *first)
 	free(first->identity);
 }
 
-/* This reaches the very file, though deleted or in another mount namespace. */
-static char *path_of_mapping(pid_t tid, struct extent place)
-{
-	return xformat("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, place.start, place.end);
-}
-
 static const struct image *find_by_path(const struct image_set *set, const char *path)
 {
 	struct stat wanted, file;
@@ -195,7 +189,7 @@ static bool note_if_moved(struct image_set *set, struct first_mapping *first, pi
 	struct moved_code moved = { .pid = tid };
 
 	if (!first->was_sought) {
-		char *path __free = path_of_mapping(tid, first->place);
+		char *path __free = process_mapped_path(tid, first->place.start, first->place.end);
 
 		first->image =
 			find_by_path(set, path) ?: add_if_moved(set, first, path, root, place);
@@ -218,8 +212,15 @@ static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 	struct first_mapping first __cleanup(first_mapping_free) = {};
 	FILE *maps __fclose = fopen(maps_path, "re");
 	char *line __free = NULL;
+	struct stat st;
 	size_t size = 0;
 
+	/* CAP_PERFMON shows a process's mappings, but not its files. */
+	if (stat(root, &st) && errno == EACCES)
+		return fail(
+			"cannot read the files of process %d, which is another user's\n"
+			"  run perfgate as root (sudo), or add CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH",
+			tid);
 	if (!maps && errno != ENOENT && errno != ESRCH && !process_has_ended(tid))
 		return fail("cannot read %s: %s\n  run perfgate as root (sudo)", maps_path,
 			    strerror(errno));
@@ -241,7 +242,7 @@ static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 		}
 		if (!name || !is_code || is_known(known, identity))
 			continue;
-		path = path_of_mapping(tid, place);
+		path = process_mapped_path(tid, place.start, place.end);
 		if (add_if_elf(set, &set->of_target, path, root, name))
 			strings_add(known, identity);
 		add_unwinder(set, root, name);

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
@@ -193,6 +194,18 @@ int process_list(pid_t pid, const char *directory, struct ints *numbers)
 int process_list_all(struct ints *pids)
 {
 	return list_numbers("/proc", pids);
+}
+
+char *process_mapped_path(pid_t tid, uint64_t start, uint64_t end)
+{
+	char *link = xformat("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, start, end);
+	char name[PATH_MAX] = {};
+	struct stat st;
+
+	if (!stat(link, &st) || errno != EPERM || readlink(link, name, sizeof(name) - 1) < 0)
+		return link;
+	free(link);
+	return xformat("/proc/%d/root%s", tid, name);
 }
 
 char *process_status(pid_t tid, const char *key)

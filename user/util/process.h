@@ -46,6 +46,12 @@ int process_list_all(struct ints *pids);
 /* The value of @key in /proc/@tid/status, to be freed; NULL if there is no such task. */
 char *process_status(pid_t tid, const char *key);
 
+/*
+ * A path to the file that @tid has mapped at exactly these addresses, to be freed. With CAP_SYS_ADMIN
+ * it reaches the very file, though deleted; without, whatever has that name in the task's root.
+ */
+char *process_mapped_path(pid_t tid, uint64_t start, uint64_t end);
+
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
 	STAT_STATE = 3,

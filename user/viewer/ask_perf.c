@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "perf/cache.h"
+#include "perfdata/ownership.h"
 #include "perfdata/tally.h"
 #include "util/diag.h"
 #include "util/process.h"
@@ -253,6 +254,9 @@ int ask_perf_for_stacks(const struct view *view, struct profile *profile)
 		ADD_WORDS(&child, CACHE_OPTION, cache);
 	ADD_WORDS(&child, "script", "-i", view->recording, "--ns", "-F",
 		  profile->untimed ? SCRIPT_FIELDS_UNTIMED : SCRIPT_FIELDS);
+	/* Or perf would refuse another user's file, even to root. */
+	if (ownership_is_trusted(view->recording))
+		ADD_WORDS(&child, "--force");
 	if (profile->has_blocked)
 		ADD_WORDS(&child, "--show-switch-events");
 	/* This spares perf the unwinding of the other windows. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "perfdata/ownership.h"
 #include "perfdata/windows_format.h"
 #include "util/diag.h"
 #include "util/text.h"
@@ -258,6 +259,22 @@ static mode_t allowed_mode(const struct view *view, int page)
 	return as_private_as(view->recording, st.st_gid) & as_private_as(windows, st.st_gid);
 }
 
+/* Under sudo, the page goes to the recording's owner, unless it replaces a file of someone else's. */
+static int follow_owner(const struct report *report, int page, const char *path)
+{
+	struct stat recording, other;
+
+	if (!ownership_is_trusted(report->view->recording) ||
+	    stat(report->view->recording, &recording))
+		return 0;
+	if (!stat(path, &other) && other.st_uid != recording.st_uid)
+		return 0;
+	if (report->before &&
+	    (stat(report->before->view->recording, &other) || other.st_uid != recording.st_uid))
+		return 0;
+	return fchown(page, recording.st_uid, recording.st_gid);
+}
+
 /* A reader sees the old page or the new one, and a failure leaves the old one. */
 static int replace(const struct report *report)
 {
@@ -272,6 +289,8 @@ static int replace(const struct report *report)
 	umask(mask);
 	if (fd < 0)
 		return -1;
+	if (follow_owner(report, fd, path))
+		diag_warn("the page stays root's: %s", strerror(errno));
 	allowed = allowed_mode(report->view, fd);
 	if (report->before)
 		allowed &= allowed_mode(report->before->view, fd);
