@@ -38,20 +38,60 @@ from_throw_to_catch() {
 	expect_windows 25
 }
 
-# lld packs two writable segments into one page, and the kernel raises the semaphore in the first.
-schedule tool semaphore_in_a_shared_page
-semaphore_in_a_shared_page() {
-	local padding warned=0
+# guarded LINKER PADDING OPTION...: a.out, in which two probes share the first semaphore.
+guarded() {
+	cat >guarded.c <<-'END'
+		#define _SDT_HAS_SEMAPHORES 1
+		#include <sys/sdt.h>
+		__attribute__((section(".probes"), visibility("hidden")))
+		volatile unsigned short app_begin_semaphore, app_end_semaphore;
+		const char pad[PAD] = "x";
+		int ENTRY(void)
+		{
+			for (int i = 0; i < 3; i++) {
+				if (app_begin_semaphore && i) DTRACE_PROBE(app, begin);
+				if (app_begin_semaphore && !i) DTRACE_PROBE(app, begin);
+				if (app_end_semaphore) DTRACE_PROBE(app, end);
+			}
+			return app_begin_semaphore != 2 || app_end_semaphore != 1;
+		}
+	END
+	gcc -fuse-ld="$1" -DPAD="$2" "${@:3}" guarded.c
+}
 
-	sed 's/aligned(4096), //' "${BASH_SOURCE%/*}/../../user/include/perfgate.h" >main.c
-	echo 'const char pad[PAD] = "x"; int main(void) { perfgate_begin(); perfgate_end(); }' >>main.c
+guarded_probes=(-B -N --from usdt:app:begin --to usdt:app:end)
+
+# These pack two writable segments into one page, and the kernel raises the semaphore in the first.
+shared_page() {
+	local padding shared=0
+
 	# Where the page ends depends on the layout.
-	for padding in 8 1400 2800; do
-		gcc -fuse-ld=lld -DPAD="$padding" main.c
-		record -B -N --from usdt:perfgate:begin --to usdt:perfgate:end -- ./a.out
-		if grep -q "share its semaphore's page" err; then warned=$((warned + 1)); else expect_windows 1; fi
+	for padding in 8 2000; do
+		guarded "$1" "$padding" -DENTRY=main "${@:2}"
+		record "${guarded_probes[@]}" -- ./a.out
+		expect_windows 3
+		expect_no_warning 'no sample fell'
+		if grep -q "not after another exec" err; then shared=$((shared + 1)); fi
 	done
-	expect_that "layouts warned of" "$warned > 0"
+	expect_that "layouts with a shared page" "$shared > 0"
+}
+
+schedule tool semaphores_linked_by_lld
+semaphores_linked_by_lld() { shared_page lld; }
+
+schedule tool semaphores_linked_by_mold
+semaphores_linked_by_mold() { shared_page mold -no-pie; }
+
+schedule kernel semaphores_of_a_library_linked_by_lld
+semaphores_of_a_library_linked_by_lld() {
+	guarded lld 8 -DENTRY=fire -shared -fPIC -o libguarded.so
+	echo 'int fire(void); int main(void) { return fire(); }' >main.c
+	gcc main.c -L. -lguarded -Wl,-rpath,"$PWD"
+	record "${guarded_probes[@]}" -- ./a.out
+	expect_windows 3
+	expect_text err "not after another exec"
+	try_record -B -N --from usdt:./libguarded.so:app:begin --to usdt:./libguarded.so:app:end -- env ./a.out
+	expect_text err "warning: app:begin may not fire in a process that starts later"
 }
 
 # semaphore_is PID VALUE

@@ -26,6 +26,8 @@ struct user_probe {
 	const char *label;
 	/* A USDT semaphore's place in the file, or 0. The kernel raises it while the probe is in. */
 	uint64_t semaphore_offset;
+	/* The command maps it at its start, and the kernel will raise the wrong copy. */
+	bool semaphore_needs_raising;
 	/* The USDT probe that it is for, or NULL. It need not outlive the request. */
 	const struct usdt *usdt;
 	/* A jump may reach this entry again within one call. */

@@ -95,6 +95,7 @@ int uprobes_add(struct uprobes *uprobes, struct readings *readings, const struct
 			MAX_PROBES);
 	list_add(&probe->uses, use);
 	probe->semaphore_offset = probe->semaphore_offset ?: request->semaphore_offset;
+	probe->semaphore_needs_raising |= request->semaphore_needs_raising;
 	/* One function's exit may be another's entry, which names it better. */
 	add_to_job(&job, &use);
 	if ((job.actions & PROBE_ENTRY) || job.points)
@@ -108,6 +109,7 @@ void uprobes_free(struct uprobes *uprobes)
 	for (size_t i = 0; i < uprobes->count; i++)
 		free(uprobes->items[i].uses.items);
 	free(uprobes->items);
+	helper_end(&uprobes->loader);
 	reach_free(&uprobes->reach);
 	probe_cost_free(&uprobes->cost);
 }
@@ -239,6 +241,7 @@ int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate
 		return -1;
 	if (uprobes->count && reach_is_empty(&uprobes->reach))
 		return fail("the target has ended\n  give -p a process that is running");
+	semaphores_raise(&uprobes->loader, uprobes, target);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "probe/probes.h"
 #include "probe/reach.h"
 #include "probe/readings.h"
+#include "probe/semaphores.h"
 #include "probe/tracefs.h"
 
 /* What one span wants of a probe. */
@@ -22,6 +23,7 @@ struct uprobe {
 	uint64_t address;
 	/* In the file. */
 	uint64_t offset, semaphore_offset;
+	bool semaphore_needs_raising;
 	struct {
 		struct uprobe_use *items;
 		size_t count;
@@ -41,6 +43,7 @@ struct uprobes {
 	bool entries_repeat;
 	struct reach reach;
 	struct probe_cost cost;
+	struct helper loader;
 };
 
 /* probe/probes.h describes these. */

@@ -13,15 +13,19 @@ static int search_image(struct usdt_search *search, const struct image *image,
 			const struct span *span, const struct trigger_context *context)
 {
 	struct usdts usdts __cleanup(usdts_free) = {};
+	bool at_start = images_contain(&context->images->of_target, image);
 
 	usdts_find(image, &usdts);
 	for (size_t i = 0; i < usdts.count; i++) {
 		const struct usdt *usdt = &usdts.items[i];
 		char *name __free = xformat("%s:%s", usdt->provider, usdt->name);
+		bool shared = usdt->semaphore_offset &&
+			      image_page_is_shared(image, usdt->semaphore_offset);
 		struct user_probe probe = {
 			.site = { image, usdt->address, search->actions },
 			.label = usdt->name,
 			.semaphore_offset = usdt->semaphore_offset,
+			.semaphore_needs_raising = shared && at_start && context->target->program,
 			.usdt = usdt,
 		};
 
@@ -32,8 +36,14 @@ static int search_image(struct usdt_search *search, const struct image *image,
 		if (moved_code_refuse(context->images, context->target, &probe.site, name) ||
 		    probes_add_user(context->probes, span, probe))
 			return -1;
-		if (!search->found++ && usdt->semaphore_offset &&
-		    image_page_is_shared(image, usdt->semaphore_offset))
+		if (search->found++ || !shared)
+			continue;
+		if (at_start)
+			diag_note(
+				"%s will fire in the target and its forks, but not after another exec of %s\n"
+				"  for that, link it with -z separate-loadable-segments",
+				name, image_name(image));
+		else
 			diag_warn(
 				"%s may not fire in a process that starts later: two segments of %s share its semaphore's page\n"
 				"  use -p on the running process, or link with -z separate-loadable-segments",
