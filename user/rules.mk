@@ -5,7 +5,7 @@ USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c user/arch/$(A
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated
-USER_LIBS := -lbpf -ldw -lelf $(ARCH_LIBS) -ljansson -lunistring -lzstd -lz -liberty -lm
+USER_LIBS := -lbpf -ldw -lelf $(ARCH_LIBS) -ljansson -lunistring -lzstd -llzma -lz -liberty -lm
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
 	$(O)/generated/trial_library.h
 

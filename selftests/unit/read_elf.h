@@ -67,7 +67,7 @@ static inline int read_elf(const void *bytes, size_t size)
 
 	if (!image)
 		return -1;
-	image_adopt_debuginfo(image, debuginfo_open(image, "", &mismatched));
+	debuginfo_attach(image, "", &mismatched);
 	image_interpreter(image);
 	if (image_is_go(image))
 		read_go(image);

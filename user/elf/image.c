@@ -2,7 +2,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
 #include <string.h>
@@ -11,15 +10,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "elf/file.h"
 #include "elf/gopclntab.h"
 #include "elf/image.h"
 #include "elf/machine.h"
+#include "elf/minidebug.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 #define MAX_VERSIONS 256
 #define VERSION_MASK 0x7fff
+#define PROGRESS_STEP 4096
 #define WALK_STEP (2UL << 20)
 #define WALK_OVERLAP 8
+
+const char image_not_regular[] = "it is not a regular file";
+const char image_not_elf[] = "it is not an ELF file";
 
 struct image {
 	char *name;
@@ -33,6 +39,8 @@ struct image {
 	Dwarf_CFI *cfi;
 	bool fixed, go, allows_shadow_stack;
 	struct image *debuginfo;
+	int dwz_fd;
+	struct minidebug minidebug;
 	struct symbols functions;
 	struct links links;
 	struct gopclntab gopclntab;
@@ -81,23 +89,27 @@ static bool is_code(const GElf_Sym *symbol, const char *name)
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
-static void read_symbol_table(struct image *image, Elf_Scn *section, const GElf_Shdr *header)
+static void read_symbol_table(struct image *image, Elf *elf, Elf_Scn *section,
+			      const GElf_Shdr *header)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
+	char *activity __free = xformat("reading the symbols of %s", basename(image->name));
 	struct versions versions = {};
 	GElf_Versym index;
 	GElf_Sym entry;
 
 	if (header->sh_type == SHT_DYNSYM)
-		read_versions(image->elf, &versions);
+		read_versions(elf, &versions);
 	for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
 		int type = GELF_ST_TYPE(entry.st_info);
 		struct symbol function = {
-			.name = elf_strptr(image->elf, header->sh_link, entry.st_name),
+			.name = elf_strptr(elf, header->sh_link, entry.st_name),
 			.address = entry.st_value,
 			.ifunc = type == STT_GNU_IFUNC,
 		};
 
+		if (i % PROGRESS_STEP == PROGRESS_STEP - 1)
+			progress_show(activity, i, data->d_size / sizeof(entry));
 		if (entry.st_shndx == SHN_UNDEF || !function.name ||
 		    !is_code(&entry, function.name))
 			continue;
@@ -127,7 +139,7 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 
 	image->go |= strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo");
 	if (header->sh_type == SHT_SYMTAB || header->sh_type == SHT_DYNSYM) {
-		read_symbol_table(image, section, header);
+		read_symbol_table(image, image->elf, section, header);
 	} else if (!(header->sh_flags & SHF_ALLOC) || header->sh_type == SHT_NOBITS) {
 		return;
 	} else if (header->sh_flags & SHF_EXECINSTR) {
@@ -156,6 +168,20 @@ static void read_go_functions(struct image *image)
 	}
 }
 
+/* It holds the functions that the dynamic symbols lack. */
+static void read_minidebug(struct image *image)
+{
+	Elf_Scn *section = file_section(image->elf, ".gnu_debugdata");
+	GElf_Shdr header;
+
+	if (!section)
+		return;
+	minidebug_read(&image->minidebug, section);
+	section = file_section(image->minidebug.elf, ".symtab");
+	if (section && gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+		read_symbol_table(image, image->minidebug.elf, section, &header);
+}
+
 static void read_sections(struct image *image)
 {
 	Elf_Scn *section = NULL;
@@ -166,6 +192,7 @@ static void read_sections(struct image *image)
 	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header))
 		read_section(image, section, &header,
 			     elf_strptr(image->elf, names, header.sh_name) ?: "");
+	read_minidebug(image);
 	extents_add_frames(&image->extents, image->elf);
 	if (image->go)
 		read_go_functions(image);
@@ -176,6 +203,7 @@ static void read_sections(struct image *image)
 	extents_sort(&image->extents);
 	extents_sort(&image->code);
 	links_read(&image->links, image->elf);
+	progress_end();
 }
 
 /* Shared, since the kernel plants anyone's breakpoints in a private mapping such as libelf's. */
@@ -199,27 +227,16 @@ void image_release_pages(const struct image *image)
 	madvise((void *)image->bytes, image->size, MADV_DONTNEED);
 }
 
-static const char *reopen_if_regular(struct image *image)
-{
-	char *path __free = xformat("/proc/self/fd/%d", image->fd);
-	int unopened __close = take_fd(&image->fd);
-
-	if (unopened < 0 || fstat(unopened, &image->stat))
-		return strerror(errno);
-	if (!S_ISREG(image->stat.st_mode))
-		return "it is not a regular file";
-	image->fd = open(path, O_RDONLY | O_CLOEXEC);
-	return image->fd < 0 ? strerror(errno) : NULL;
-}
-
 static const char *load(struct image *image)
 {
 	GElf_Ehdr file;
 
+	if (image->fd < 0 || fstat(image->fd, &image->stat))
+		return errno == ENODEV ? image_not_regular : strerror(errno);
 	elf_version(EV_CURRENT);
 	image->elf = elf_begin(image->fd, ELF_C_READ_MMAP, NULL);
 	if (!image->elf || !gelf_getehdr(image->elf, &file))
-		return "it is not an ELF file";
+		return image_not_elf;
 	if (file.e_machine != native_machine.id || file.e_ident[EI_CLASS] != ELFCLASS64)
 		return native_machine.mismatch;
 	if (file.e_type != ET_EXEC && file.e_type != ET_DYN)
@@ -242,9 +259,9 @@ struct image *image_open(const char *path, const char *name, const char **proble
 	struct image *image = xzalloc(sizeof(*image));
 
 	image->name = xstrdup(name);
-	/* A target can make any path lead to a device, and merely opening one can have effects. */
-	image->fd = open(path, O_PATH | O_CLOEXEC);
-	*problem = reopen_if_regular(image) ?: load(image);
+	image->dwz_fd = -1;
+	image->fd = file_open_regular(path);
+	*problem = load(image);
 	if (!*problem)
 		return image;
 	image_close(image);
@@ -258,7 +275,9 @@ static void close_one(struct image *image)
 	if (image->bytes)
 		munmap((void *)image->bytes, image->size);
 	elf_end(image->elf);
+	minidebug_free(&image->minidebug);
 	close_fd(&image->fd);
+	close_fd(&image->dwz_fd);
 	free(image->functions.items);
 	links_free(&image->links);
 	extents_free(&image->extents);
@@ -294,6 +313,17 @@ const struct image *image_debuginfo(const struct image *image)
 void image_adopt_debuginfo(struct image *image, struct image *debuginfo)
 {
 	image->debuginfo = debuginfo;
+}
+
+int image_dwz_fd(const struct image *image)
+{
+	return image->dwz_fd;
+}
+
+void image_adopt_dwz(struct image *image, int fd)
+{
+	close_fd(&image->dwz_fd);
+	image->dwz_fd = fd;
 }
 
 const char *image_name(const struct image *image)

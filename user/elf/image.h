@@ -30,6 +30,9 @@ struct symbols {
 	size_t count;
 };
 
+/* Two of the problems, which callers may tell by their addresses. */
+extern const char image_not_regular[], image_not_elf[];
+
 /* Read @path, which messages call @name. On failure, *@problem says what is wrong with it. */
 struct image *image_open(const char *path, const char *name, const char **problem);
 void image_close(struct image *image);
@@ -42,6 +45,9 @@ Elf *image_elf(const struct image *image);
 /* Its separate debug file, which it owns; or NULL. */
 const struct image *image_debuginfo(const struct image *image);
 void image_adopt_debuginfo(struct image *image, struct image *debuginfo);
+/* The file into which dwz moved a part of its DWARF, which it owns; or -1. */
+int image_dwz_fd(const struct image *image);
+void image_adopt_dwz(struct image *image, int fd);
 bool image_same_file(const struct image *a, const struct image *b);
 const Elf64_Phdr *image_segments(const struct image *image, size_t *count);
 /* The dynamic loader that it asks for, or NULL. */

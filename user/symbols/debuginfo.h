@@ -6,11 +6,12 @@
 #include "elf/image.h"
 
 /*
- * Look by build id and by debuglink, under @root and then under ours. Adds to
- * @mismatched the files that have the right name and belong to another build.
+ * Give @image its debug file and its dwz file, looking by build id and by link, under @root and
+ * then under ours. Adds to @mismatched the files that have the right name and are of another build.
  */
-struct image *debuginfo_open(const struct image *image, const char *root,
-			     struct strings *mismatched);
+void debuginfo_attach(struct image *image, const char *root, struct strings *mismatched);
+/* The same from debuginfod, if @image is stripped and has no debug file. True if it got one. */
+bool debuginfo_download(struct image *image);
 
 /* Do both have a build id, and the same? */
 bool debuginfo_same_build(const struct image *a, const struct image *b);

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "symbols/debuginfo.h"
 #include "symbols/image_set.h"
 #include "symbols/libraries.h"
+#include "symbols/mapped_path.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -21,7 +25,7 @@ static struct image *adopt(struct image_set *set, struct image *image, const cha
 			return set->all.items[i];
 		}
 	}
-	image_adopt_debuginfo(image, debuginfo_open(image, root, &set->mismatched));
+	debuginfo_attach(image, root, &set->mismatched);
 	list_add(&set->all, image);
 	return image;
 }
@@ -133,7 +137,7 @@ static void first_mapping_free(struct first_mapping *first)
 	free(first->identity);
 }
 
-static const struct image *find_by_path(const struct image_set *set, const char *path)
+static struct image *find_by_path(const struct image_set *set, const char *path)
 {
 	struct stat wanted, file;
 
@@ -189,7 +193,7 @@ static bool note_if_moved(struct image_set *set, struct first_mapping *first, pi
 	struct moved_code moved = { .pid = tid };
 
 	if (!first->was_sought) {
-		char *path __free = process_mapped_path(tid, first->place.start, first->place.end);
+		char *path __free = mapped_path(tid, first->place, strchr(first->identity, '/'));
 
 		first->image =
 			find_by_path(set, path) ?: add_if_moved(set, first, path, root, place);
@@ -224,9 +228,11 @@ static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 	if (!maps && errno != ENOENT && errno != ESRCH && !process_has_ended(tid))
 		return fail("cannot read %s: %s\n  run perfgate as root (sudo)", maps_path,
 			    strerror(errno));
+	strings_add(&set->roots, root);
 	/* "START-END PERMISSIONS OFFSET DEVICE INODE NAME" */
 	while (maps && getline(&line, &size, maps) > 0) {
-		char *name = strchr(line, '/'), *path __free = NULL, *at, *identity;
+		char *name = strchr(line, '/'), *path __free = NULL, *key __free = NULL, *at,
+		     *identity;
 		uint64_t start = strtoul(line, &at, 16), end = strtoul(at + 1, &at, 16);
 		uint64_t offset = strtoul(at + strlen(" r-xp "), &identity, 16);
 		const struct extent place = { start, end };
@@ -240,11 +246,15 @@ static int add_mapped(struct image_set *set, pid_t tid, struct strings *known)
 			first_mapping_free(&first);
 			first = (struct first_mapping){ place, xstrdup(identity), NULL, false };
 		}
-		if (!name || !is_code || is_known(known, identity))
+		if (!name || !is_code)
 			continue;
-		path = process_mapped_path(tid, place.start, place.end);
+		path = mapped_path(tid, place, name);
+		/* A file that overlayfs has copied up shares its identity with the one below. */
+		key = xformat("%s %s", identity, strstr(path, "/map_files/") ? "" : path);
+		if (is_known(known, key))
+			continue;
 		if (add_if_elf(set, &set->of_target, path, root, name))
-			strings_add(known, identity);
+			strings_add(known, key);
 		add_unwinder(set, root, name);
 	}
 	return 0;
@@ -307,6 +317,112 @@ static struct image *find_in_target(const struct image_set *set, const char *nam
 	return NULL;
 }
 
+/* What /proc/PID/maps would call @fd's file; to be freed, or NULL. */
+static char *name_of(int fd)
+{
+	char *link __free = xformat("/proc/self/fd/%d", fd), name[PATH_MAX] = {};
+
+	return fd >= 0 && readlink(link, name, sizeof(name) - 1) > 0 ? xstrdup(name) : NULL;
+}
+
+/* Its symbolic links must not lead out of @root. */
+static int open_under(const char *root, const char *path)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	int directory __close = open(root, O_PATH | O_CLOEXEC);
+
+	return *path == '/' ? (int)syscall(SYS_openat2, directory, path, &how, sizeof(how)) : -1;
+}
+
+/* The names under which a process may have mapped @path, though no file is there any more. */
+static void list_names(const struct image_set *set, const char *path, struct strings *names)
+{
+	char *directory __free = xformat("%.*s.", (int)(basename(path) - path), path);
+
+	for (size_t i = 0; i <= set->roots.count; i++) {
+		const char *root = i < set->roots.count ? set->roots.items[i] : NULL;
+		int file __close = root ? open_under(root, path) : open(path, O_PATH | O_CLOEXEC);
+		int parent __close =
+			root ? open_under(root, directory) : open(directory, O_PATH | O_CLOEXEC);
+		char *whole __free = name_of(file), *place __free = name_of(parent);
+
+		if (whole)
+			strings_add(names, whole);
+		if (place)
+			strings_take(names,
+				     xformat("%s/%s", place[1] ? place : "", basename(path)));
+	}
+	strings_add(names, path);
+}
+
+static bool was_mapped_from(const struct image *image, const struct strings *names)
+{
+	for (size_t i = 0; i < names->count; i++) {
+		const char *rest = text_after(image_name(image), names->items[i]);
+
+		/* After an upgrade, libz.so.1 leads to another file than the libz.so.1.2 in use. */
+		if (rest && strstr(basename(names->items[i]), ".so") && strstr(rest, " (deleted)"))
+			rest += strspn(rest, ".0123456789");
+		if (rest && (!*rest || !strcmp(rest, " (deleted)")))
+			return true;
+	}
+	return false;
+}
+
+static struct image *find_mapped(const struct image_set *set, const char *path)
+{
+	struct strings names __cleanup(strings_free) = {};
+	struct image *found = find_by_path(set, path);
+
+	if (!images_contain(&set->of_target, found))
+		found = NULL;
+	list_names(set, path, &names);
+	for (size_t i = 0; i < set->of_target.count; i++) {
+		struct image *image = set->of_target.items[i];
+
+		if (image == found || !was_mapped_from(image, &names))
+			continue;
+		if (found) {
+			diag_warn(
+				"the target has mapped several files from %s, and only one of them is used\n"
+				"  name the function without its file, or record each process by itself",
+				path);
+			break;
+		}
+		found = image;
+	}
+	return found;
+}
+
+/* A target in a container would load its own file at @path, and not ours. */
+static struct image *add_from_container(struct image_set *set, const char *path)
+{
+	struct stat ours = {}, theirs;
+
+	stat(path, &ours);
+	for (size_t i = 0; i < set->roots.count; i++) {
+		int fd __close = open_under(set->roots.items[i], path);
+		char *link __free = xformat("/proc/self/fd/%d", fd), *name __free = name_of(fd);
+		const char *problem;
+		struct image *image;
+
+		if (!name || fstat(fd, &theirs) ||
+		    (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino))
+			continue;
+		image = image_open(link, name, &problem);
+		if (image)
+			return adopt(set, image, set->roots.items[i]);
+	}
+	return NULL;
+}
+
+static struct image *find_at_path(struct image_set *set, const char *option, const char *path)
+{
+	struct image *image = set->roots.count ? find_mapped(set, path) : NULL;
+
+	return image ?: add_from_container(set, path) ?: add_with_libraries(set, option, path);
+}
+
 bool image_set_can_find(const struct image_set *set, const char *file)
 {
 	char *on_path __free = process_find_program(file);
@@ -319,7 +435,7 @@ struct image *image_set_find(struct image_set *set, const char *option, const ch
 	char *on_path __free = NULL;
 
 	if (strchr(file, '/'))
-		return add_with_libraries(set, option, file);
+		return find_at_path(set, option, file);
 	if (find_in_target(set, file))
 		return find_in_target(set, file);
 	if (access(file, F_OK))
@@ -334,7 +450,7 @@ struct image *image_set_open_alone(const char *path, const char *name, const cha
 	struct image *image = image_open(path, name, problem);
 
 	if (image)
-		image_adopt_debuginfo(image, debuginfo_open(image, root, &mismatched));
+		debuginfo_attach(image, root, &mismatched);
 	return image;
 }
 
@@ -343,6 +459,7 @@ void image_set_free(struct image_set *set)
 	for (size_t i = 0; i < set->all.count; i++)
 		image_close(set->all.items[i]);
 	strings_free(&set->mismatched);
+	strings_free(&set->roots);
 	free(set->moved.items);
 	free(set->examined.items);
 	free(set->all.items);

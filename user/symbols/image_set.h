@@ -20,6 +20,8 @@ struct image_set {
 	struct images all;
 	/* The target's program, then its libraries. */
 	struct images of_target;
+	/* The root directories of a running target, as paths under /proc. */
+	struct strings roots;
 	/* Why the command's program could not be read, or NULL. */
 	const char *program_problem;
 	/* Debug files that were found, and belong to other builds. */
@@ -38,7 +40,10 @@ bool images_contain(const struct images *images, const struct image *image);
 /* Open what the target's processes have mapped, or what its program will. Only once. */
 int image_set_load(struct image_set *set, const struct target *target);
 
-/* The file at a path, or the library of the target that @file is a name for, as given to @option. */
+/*
+ * The file at a path, or the library of the target that @file is a name for, as given to @option.
+ * A path means first of all what a running target has mapped from it.
+ */
 struct image *image_set_find(struct image_set *set, const char *option, const char *file);
 /* False if @file is neither a path nor the name of any file that image_set_find() would open. */
 bool image_set_can_find(const struct image_set *set, const char *file);

@@ -3,15 +3,20 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "elf/dwarf_file.h"
+#include "elf/file.h"
 #include "elf/gopclntab.h"
 #include "symbols/dwarf_names.h"
 #include "symbols/inlining.h"
+#include "util/progress.h"
 
 #define MAX_DEPTH 256
 #define NR_VERDICTS 4093
 /* libdw inflates every compressed section before it reads any, and this much faster. */
 #define INFLATION_ALLOWANCE 5
-#define TOO_MUCH "has too much debug information"
+#define UNREAD_SPLIT \
+	"has debug information in a .dwo or .dwp file that is missing or cannot be read"
+#define UNREAD_DWZ "has debug information in a dwz file that is missing or cannot be read"
 
 struct search {
 	struct inlining *inlining;
@@ -20,6 +25,7 @@ struct search {
 	const struct extents *bodies;
 	/* Where in our memory the entries lie that the bodies refer to. */
 	struct extents origins;
+	struct dwarf_file file, dwz;
 	/* Of the unit that is being read. */
 	int language;
 	/* Most copies are of a few functions, whose names need to be demangled only once. */
@@ -166,19 +172,22 @@ static void read_unit(struct search *search, Dwarf_Die *unit, entry_visitor visi
 }
 
 /* Either the units that hold a body, which are read whatever the budget, or the others. */
-static void read_units(struct search *search, Dwarf *dwarf, bool own, entry_visitor visit)
+static void read_units(struct search *search, bool own, entry_visitor visit)
 {
+	const Elf_Data *all = elf_getdata(file_section(search->file.elf, ".debug_info"), NULL);
+	Dwarf *dwarf = search->file.dwarf;
 	Dwarf_Die unit, split;
 	Dwarf_CU *at = NULL;
 	uint8_t type;
 	int status;
 
 	while (!(status = dwarf_get_units(dwarf, at, &at, NULL, &type, &unit, NULL))) {
+		progress_show(search->file.activity, dwarf_dieoffset(&unit), all ? all->d_size : 0);
 		if ((type != DW_UT_compile && type != DW_UT_skeleton) ||
 		    dwarf_srclang(&unit) == DW_LANG_Go || holds_a_body(search, &unit) != own)
 			continue;
 		if (!own && search->inlining->budget < 0) {
-			search->inlining->doubt = TOO_MUCH;
+			search->inlining->doubt = DWARF_TOO_MUCH;
 			return;
 		}
 		if (type == DW_UT_compile)
@@ -187,57 +196,61 @@ static void read_units(struct search *search, Dwarf *dwarf, bool own, entry_visi
 			 split.addr)
 			read_unit(search, &split, visit);
 		else
-			search->inlining->doubt = "has debug information in missing .dwo files";
+			search->inlining->doubt = UNREAD_SPLIT;
 	}
 	if (status < 0)
-		search->inlining->doubt = "has malformed debug information";
+		search->inlining->doubt = DWARF_MALFORMED;
 }
 
-/* NULL, or why libdw must not be given @elf. */
-static const char *check_compression(Elf *elf, int64_t budget)
+static const char *open_dwarf(const struct search *search, struct dwarf_file *file, int fd)
 {
-	uint64_t room = budget > 0 ? budget * INFLATION_ALLOWANCE : 0;
-	Elf_Scn *section = NULL;
-	GElf_Chdr header;
+	int64_t budget = search->inlining->budget;
 
-	while ((section = elf_nextscn(elf, section))) {
-		if (!gelf_getchdr(section, &header))
-			continue;
-		if (header.ch_size > room)
-			return TOO_MUCH;
-		room -= header.ch_size;
-	}
+	return dwarf_file_open(file, fd, image_name(search->image),
+			       budget > 0 ? budget * INFLATION_ALLOWANCE : 0);
+}
+
+/* Left to itself, libdw would take any file at the link's path, and keep quiet if there is none. */
+static const char *load_dwz(struct search *search)
+{
+	int fd = image_dwz_fd(search->image);
+
+	if (!file_section(search->file.elf, ".gnu_debugaltlink"))
+		return NULL;
+	if (fd < 0 || open_dwarf(search, &search->dwz, fd) || dwarf_file_load(&search->dwz))
+		return UNREAD_DWZ;
+	dwarf_setalt(search->file.dwarf, search->dwz.dwarf);
 	return NULL;
 }
 
-static bool has_compressed_section(Elf *elf)
-{
-	return check_compression(elf, 0);
-}
-
-static void read_file(struct search *search, Elf *elf)
+/* Returns NULL, or why nothing was read. */
+static const char *read_file(struct search *search)
 {
 	const struct spelling *spelling = search->spelling;
 	/* A glob has many bodies, and the name of one clone does not mean the whole function. */
 	bool by_bodies = search->bodies->count && !spelling->glob && !strchr(spelling->name, '.');
-	bool by_name = dwarf_names_may_match(elf, spelling);
-	Dwarf *dwarf = by_name || by_bodies ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	Elf *elf = search->file.elf;
+	const char *problem;
+	bool by_name;
 
-	if (!dwarf) {
-		if (by_name)
-			search->inlining->doubt =
-				has_compressed_section(elf)
-					? "has debug information in a compressed form that libdw cannot read"
-					: "has malformed debug information";
-		return;
-	}
+	if (!file_section(elf, ".debug_info") && !file_section(elf, ".zdebug_info"))
+		return NULL;
+	/* DWARF 5's form of the link, which libdw does not follow. */
+	if (file_section(elf, ".debug_sup"))
+		return UNREAD_DWZ;
+	by_name = dwarf_names_may_match(elf, spelling);
+	if (!by_name && !by_bodies)
+		return NULL;
+	problem = dwarf_file_load(&search->file) ?: load_dwz(search);
+	if (problem)
+		return problem;
 	if (by_bodies)
-		read_units(search, dwarf, true, visit_body);
+		read_units(search, true, visit_body);
 	extents_sort(&search->origins);
-	read_units(search, dwarf, true, visit_copy);
+	read_units(search, true, visit_copy);
 	if (by_name)
-		read_units(search, dwarf, false, visit_copy);
-	dwarf_end(dwarf);
+		read_units(search, false, visit_copy);
+	return NULL;
 }
 
 static bool is_wanted_in_go(void *context, const char *name)
@@ -273,9 +286,7 @@ static void read_go_tables(struct search *search)
 void inlining_find(struct inlining *inlining, const struct image *image,
 		   const struct spelling *spelling, const struct extents *bodies)
 {
-	/* Not the image's own, in which the inflated sections would stay. */
-	Elf *elf = elf_begin(image_fd(image_debuginfo(image) ?: image), ELF_C_READ_MMAP, NULL);
-	const char *problem = elf ? check_compression(elf, inlining->budget) : "cannot be read";
+	const char *problem;
 	struct search *search __free = xzalloc(sizeof(*search));
 
 	search->inlining = inlining;
@@ -283,10 +294,10 @@ void inlining_find(struct inlining *inlining, const struct image *image,
 	search->spelling = spelling;
 	search->bodies = bodies;
 	read_go_tables(search);
-	if (problem)
-		inlining->doubt = problem;
-	else
-		read_file(search, elf);
+	problem = open_dwarf(search, &search->file, image_fd(image_debuginfo(image) ?: image))
+			  ?: read_file(search);
+	inlining->doubt = problem ?: inlining->doubt;
 	extents_free(&search->origins);
-	elf_end(elf);
+	dwarf_file_close(&search->file);
+	dwarf_file_close(&search->dwz);
 }

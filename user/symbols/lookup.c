@@ -4,9 +4,13 @@
 #include <unistd.h>
 
 #include "symbols/debuginfo.h"
+#include "symbols/debuginfod.h"
+#include "symbols/inlining.h"
 #include "symbols/lookup.h"
 #include "symbols/names.h"
 #include "util/diag.h"
+
+#define QUICK_DWARF_BUDGET (24 << 20)
 
 void matches_extents(const struct matches *matches, const struct image *image,
 		     struct extents *extents)
@@ -214,6 +218,27 @@ static int choose_named_file(struct lookup *lookup, const char *option, struct i
 	return 0;
 }
 
+/* Only for a name that no file here knows, and only until one does. */
+static void download_until_found(struct lookup *lookup)
+{
+	struct inlining inlining = { .budget = QUICK_DWARF_BUDGET };
+
+	for (size_t i = 0; i < lookup->images.count && !inlining.copies; i++)
+		inlining_find(&inlining, lookup->images.items[i], &lookup->spelling,
+			      &(struct extents){});
+	for (size_t i = 0; i < lookup->images.count && !inlining.copies && !lookup->matches.count;
+	     i++) {
+		if (!debuginfo_download(lookup->images.items[i]))
+			continue;
+		lookup_again(lookup, false);
+		if (!lookup->matches.count && spelling_could_be_glob(lookup->typed))
+			lookup_again(lookup, true);
+		if (!lookup->matches.count)
+			inlining_find(&inlining, lookup->images.items[i], &lookup->spelling,
+				      &(struct extents){});
+	}
+}
+
 int lookup_start(struct lookup *lookup, const char *option, const char *name, struct image_set *set,
 		 const struct target *target)
 {
@@ -239,6 +264,8 @@ int lookup_start(struct lookup *lookup, const char *option, const char *name, st
 			lookup->typed, image_name(lookup->file));
 	if (!lookup->matches.count && spelling_could_be_glob(lookup->typed))
 		lookup_again(lookup, true);
+	if (!lookup->matches.count && debuginfod_is_wanted())
+		download_until_found(lookup);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "arch/arguments.h"
 #include "arch/decode.h"
+#include "elf/file.h"
 #include "symbols/usdt.h"
 
 #define NT_STAPSDT 3
@@ -13,18 +14,6 @@
 struct note_addresses {
 	uint64_t probe, base, semaphore;
 };
-
-static Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-	size_t names = 0;
-
-	elf_getshdrstrndx(elf, &names);
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, header))
-		if (!strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
-			return section;
-	return NULL;
-}
 
 /* @base is where .stapsdt.base now is, or 0. Prelinking moves it with all else. */
 static bool read_note(const struct image *image, const char *note, size_t size, uint64_t base,
@@ -57,8 +46,9 @@ void usdts_find(const struct image *image, struct usdts *usdts)
 {
 	Elf *elf = image_elf(image);
 	GElf_Shdr header;
-	uint64_t base = section_named(elf, ".stapsdt.base", &header) ? header.sh_addr : 0;
-	Elf_Data *data = elf_getdata(section_named(elf, ".note.stapsdt", &header), NULL);
+	uint64_t base =
+		gelf_getshdr(file_section(elf, ".stapsdt.base"), &header) ? header.sh_addr : 0;
+	Elf_Data *data = elf_getdata(file_section(elf, ".note.stapsdt"), NULL);
 	size_t at = 0, owner, body;
 	struct usdt usdt;
 	GElf_Nhdr note;

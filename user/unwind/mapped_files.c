@@ -1,40 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/image_set.h"
+#include "symbols/mapped_path.h"
 #include "unwind/mapped_files.h"
 #include "util/process.h"
-
-static struct image *open_descriptor(int fd, const char *name, const char *root)
-{
-	char *path __free = xformat("/proc/self/fd/%d", fd);
-	const char *unused;
-
-	return image_set_open_alone(path, name, root, &unused);
-}
-
-/* A device may be mapped as code too, and opening one can have effects. */
-static bool is_elf(int path_fd, bool *readable)
-{
-	char *path __free = xformat("/proc/self/fd/%d", path_fd);
-	char magic[SELFMAG];
-	struct stat status;
-	int fd __close = -1;
-
-	*readable = !fstat(path_fd, &status);
-	if (!*readable || !S_ISREG(status.st_mode))
-		return false;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	*readable = fd >= 0;
-	return read(fd, magic, SELFMAG) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
-}
 
 struct image *mapped_file_open(const struct unwind_request *request,
 			       enum mapped_file_problem *problem)
@@ -42,29 +16,27 @@ struct image *mapped_file_open(const struct unwind_request *request,
 	char *link __free =
 		xformat("/proc/%u/map_files/%llx-%llx", request->pid, request->start, request->end);
 	char *root __free = xformat("/proc/%u/root", request->pid), *path __free = NULL;
+	pid_t pid = (pid_t)request->pid;
 	char name[PATH_MAX] = {};
-	int fd __close = -1;
-	bool readable;
+	const char *why = NULL;
+	struct image *image;
+	bool unmapped;
 
 	if (readlink(link, name, sizeof(name) - 1) > 0) {
-		fd = open(link, O_PATH | O_CLOEXEC);
-		/* Following that link takes CAP_SYS_ADMIN. */
-		path = xformat("%s%s", root, name);
-		if (fd < 0 && errno == EPERM)
-			fd = open(path, O_PATH | O_CLOEXEC);
+		path = mapped_path(pid, (struct extent){ request->start, request->end }, name);
+		image = image_set_open_alone(path, name, root, &why);
+		if (image)
+			return image;
 	}
-	*problem = MAPPED_FILE_UNREADABLE;
-	if (fd < 0) {
-		/* A process outside our pid namespace has the id 0. */
-		if (request->pid && (errno == ESRCH || (errno == ENOENT && !path) ||
-				     process_has_ended((pid_t)request->pid)))
-			*problem = MAPPED_FILE_GONE;
-		return NULL;
-	}
-	if (is_elf(fd, &readable))
-		return open_descriptor(fd, name, root);
-	if (readable)
+	unmapped =
+		readlink(link, name, sizeof(name) - 1) < 0 && (errno == ESRCH || errno == ENOENT);
+	if (why == image_not_regular || why == image_not_elf)
 		*problem = MAPPED_FILE_NOT_ELF;
+	/* A process outside our pid namespace has the id 0. */
+	else if (pid && (unmapped || process_has_ended(pid)))
+		*problem = MAPPED_FILE_GONE;
+	else
+		*problem = MAPPED_FILE_UNREADABLE;
 	return NULL;
 }
 
@@ -72,10 +44,12 @@ struct image *mapped_vdso_open(void)
 {
 	const Elf64_Ehdr *header = process_own_vdso();
 	int fd __close = memfd_create("vdso", MFD_CLOEXEC);
+	char *path __free = xformat("/proc/self/fd/%d", fd);
+	const char *unused;
 
 	/* The section headers come last. */
 	if (!header ||
 	    write(fd, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize) < 0)
 		return NULL;
-	return open_descriptor(fd, "[vdso]", "");
+	return image_set_open_alone(path, "[vdso]", "", &unused);
 }

@@ -4,7 +4,7 @@ NAMES_OUT := $(O)/selftests/targets
 NAMES_MARK := $(O)/selftests/names/mark.o
 NAMES_FLAGS := -D_GNU_SOURCE -O2 -g $(WARNINGS)
 NAMES_LINKED := $(addprefix $(NAMES_OUT)/named_,pie fixed static static_pie lld lld_fixed no_id)
-NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader)
+NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader waiter)
 NAMES_RUST := $(addprefix $(NAMES_OUT)/mycrate_,legacy v0)
 NAMES := $(NAMES_LINKED) $(NAMES_PLAIN) $(NAMES_RUST) $(NAMES_OUT)/libplugin.so $(NAMES_OUT)/mangled
 
