@@ -13,34 +13,16 @@
 
 /* Only root can set it. Its value is the uid that was given the file. */
 #define GIVEN_ATTRIBUTE "trusted.perfgate.given"
-/* perf's --kcore makes the deepest output. */
-#define MAX_DEPTH 2
-
-static const char *give_at(int directory, const char *name, const struct new_owner *owner,
-			   int depth);
-
-static const char *give_entries(int fd, const struct new_owner *owner, int depth)
-{
-	DIR *directory = fdopendir(openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-	const char *problem = directory ? NULL : strerror(errno);
-	const struct dirent *entry;
-
-	while (!problem && (entry = readdir(directory)))
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			problem = give_at(fd, entry->d_name, owner, depth);
-	if (directory)
-		closedir(directory);
-	return problem;
-}
 
 /*
+ * Add the file to @fds if it is to be given. Returns NULL, or why it must not be.
+ *
  * The command ran as the new owner, often in the same directory, and may have put another of root's
  * files at this name. So follow no link, and judge the very file that is then changed.
  */
-static const char *give_at(int directory, const char *name, const struct new_owner *owner,
-			   int depth)
+static const char *open_ours(int directory, const char *name, const struct new_owner *owner,
+			     struct ints *fds)
 {
-	const char *problem = NULL;
 	int fd __close = -1;
 	struct stat st;
 
@@ -51,24 +33,47 @@ static const char *give_at(int directory, const char *name, const struct new_own
 	if (fd < 0 || fstat(fd, &st))
 		return errno == ELOOP ? "it is a symbolic link" : strerror(errno);
 	if (st.st_uid != geteuid() || st.st_mtime < owner->since ||
-	    !(S_ISDIR(st.st_mode) ? depth < MAX_DEPTH : S_ISREG(st.st_mode) && st.st_nlink == 1))
+	    !(S_ISDIR(st.st_mode) || (S_ISREG(st.st_mode) && st.st_nlink == 1)))
 		return "it is not the file that was written, or has a second name";
-	if (S_ISDIR(st.st_mode))
-		problem = give_entries(fd, owner, depth + 1);
-	if (problem)
-		return problem;
-	/* Where this fails, root's readers ask for --force, as for any other user's file. */
-	fsetxattr(fd, GIVEN_ATTRIBUTE, &owner->uid, sizeof(owner->uid), 0);
-	return fchown(fd, owner->uid, owner->gid) ? strerror(errno) : NULL;
+	list_add(fds, take_fd(&fd));
+	return NULL;
+}
+
+/* The same for each entry of @fd, if that is a directory, as under perf's --threads and --kcore. */
+static const char *open_entries(int fd, const struct new_owner *owner, struct ints *fds)
+{
+	int listed = openat(fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *directory = listed < 0 ? NULL : fdopendir(listed);
+	const struct dirent *entry;
+	const char *problem = NULL;
+
+	if (!directory)
+		return errno == ENOTDIR ? NULL : strerror(errno);
+	while (!problem && (entry = readdir(directory)))
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			problem = open_ours(fd, entry->d_name, owner, fds);
+	closedir(directory);
+	return problem;
 }
 
 int ownership_give(const char *path, const struct new_owner *owner)
 {
-	const char *problem = give_at(AT_FDCWD, path, owner, 0);
+	struct ints fds __cleanup(ints_close) = {};
+	const char *problem = open_ours(AT_FDCWD, path, owner, &fds);
 
-	return problem ? fail("cannot give %s to the user of --as: %s\n  look at it, and change its owner with chown",
-			      path, problem)
-		       : 0;
+	for (size_t i = 0; !problem && i < fds.count; i++)
+		problem = open_entries(fds.items[i], owner, &fds);
+	for (size_t i = 0; !problem && i < fds.count; i++) {
+		/* Where this fails, root's readers ask for --force, as for any other user's file. */
+		fsetxattr(fds.items[i], GIVEN_ATTRIBUTE, &owner->uid, sizeof(owner->uid), 0);
+		if (fchown(fds.items[i], owner->uid, owner->gid))
+			problem = strerror(errno);
+	}
+	if (!problem)
+		return 0;
+	return fail(
+		"cannot give %s to the user of --as: %s\n  look at it, and change its owner with chown",
+		path, problem);
 }
 
 bool ownership_is_trusted(const char *path)

@@ -28,15 +28,13 @@ int user_find(struct user *user, const char *text)
 		return fail(
 			"--as: there is no user '%s'\n  give a name or a number that 'getent passwd' lists, with no group",
 			text);
-	*user = (struct user){
-		.name = xstrdup(entry->pw_name),
-		.home = xstrdup(entry->pw_dir),
-		.shell = xstrdup(*entry->pw_shell ? entry->pw_shell : "/bin/sh"),
-		.uid = entry->pw_uid,
-		.gid = entry->pw_gid,
-		.groups = xzalloc(NGROUPS_MAX * sizeof(gid_t)),
-		.nr_groups = NGROUPS_MAX,
-	};
+	user->name = xstrdup(entry->pw_name);
+	user->home = xstrdup(entry->pw_dir);
+	user->shell = xstrdup(*entry->pw_shell ? entry->pw_shell : "/bin/sh");
+	user->uid = entry->pw_uid;
+	user->gid = entry->pw_gid;
+	user->groups = xzalloc(NGROUPS_MAX * sizeof(gid_t));
+	user->nr_groups = NGROUPS_MAX;
 	if (getgrouplist(user->name, user->gid, user->groups, &user->nr_groups) < 0)
 		return fail("--as: %s is in more than %d groups\n  choose another user", user->name,
 			    NGROUPS_MAX);
