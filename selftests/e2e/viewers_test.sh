@@ -6,7 +6,7 @@
 
 # A slow machine may have made the recorder warn of its probes' cost, and fold repeats that.
 expect_only_recorded_warnings() {
-	expect messages "$(<err)" "$(listed '"perfgate: warning: while recording: " + .totals.warnings[]')"
+	expect messages "$(<err)" "$(listed '"perfgate: warning: while recording perf.data: " + .totals.warnings[]')"
 }
 
 # blocked_time: from each context-switches sample to the return, in a recording of one thread.
@@ -366,7 +366,7 @@ readers_tell_the_story_of_a_window() {
 		(.windows[0] | .key, .waiting_ns, .samples_by_event.thirds)] | join(" ")')" \
 		"true 250000 4 1 0x7f12345678 3000000 11"
 	view fold
-	expect_text err 'while recording: it went badly.*whatever its thread did meanwhile'
+	expect_text err 'while recording perf.data: it went badly.*whatever its thread did meanwhile'
 	view report
 	expect_no_text perf.data.html 7f12345678
 	drive says 'it went badly' 'lower bounds' 'whatever its thread did' '≥ 9 ms' '11 samples of thirds' \

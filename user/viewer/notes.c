@@ -78,6 +78,6 @@ void notes_warn_as_recorded(const struct view *view)
 	for (size_t i = 0; i < view->file.warnings.count; i++) {
 		char *text __free = shown_lines(view->file.warnings.items[i]);
 
-		diag_warn("while recording: %s", text);
+		diag_warn("while recording %s: %s", view->recording, text);
 	}
 }
