@@ -43,6 +43,32 @@ replaced_or_removed_program() {
 	both_gate "$PWD/app:served"
 }
 
+schedule tool upgraded_library
+upgraded_library() {
+	cp "$bin/libplugin.so" libp.so.1.0
+	ln -s libp.so.1.0 libp.so.1
+	start_waiter env LD_PRELOAD="$PWD/libp.so.1" waiter
+	cp "$bin/libactor.so" libp.so.1.1
+	ln -sf libp.so.1.1 libp.so.1
+	rm libp.so.1.0
+	record --dry-run -p "$target" --in ./libp.so.1:plugged
+	expect_text out "entry plugged $PWD/libp.so.1.0 .deleted"
+}
+
+schedule tool two_files_from_one_path
+two_files_from_one_path() {
+	local first
+
+	cp "$bin/waiter" app
+	start_waiter ./app
+	first=$target
+	rm app
+	cp "$bin/waiter" app
+	start_waiter ./app
+	record --dry-run -p "$first,$target" --in ./app:served
+	expect_text err "warning: the target has mapped several files from ./app"
+}
+
 schedule tool path_in_a_container
 path_in_a_container() {
 	mkdir private
@@ -119,6 +145,37 @@ symbols_from_debuginfod() {
 	refused "rejected: it is from another build.*no function 'work'" --in work -- ./stripped
 }
 
+# The server holds back the file's second half until the terminal has shown the first.
+schedule tool download_shows_progress
+download_shows_progress() {
+	local port server terminal
+
+	strip -o stripped "$bin/named_pie"
+	open_stage
+	python3 -I -c '
+import socket, sys
+body = open(sys.argv[1], "rb").read()
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], flush=True)
+client = listener.accept()[0]
+client.recv(65536)
+half = len(body) // 2
+client.sendall(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n" % len(body) + body[:half])
+input()
+client.sendall(body[half:])' "$bin/named_pie" <cue >answer &
+	server=$!
+	hear
+	port=$actor
+	export DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/cache no_proxy='*'
+	TERM=xterm script -qefc 'perfgate record --dry-run --in work -- ./stripped' screen >/dev/null &
+	terminal=$!
+	eventually grep -qs 'downloading the debug file of stripped: [0-9]*%' screen
+	tell rest
+	wait "$server"
+	wait "$terminal"
+	expect_text screen "entry work"
+}
+
 # DWARF in other forms
 
 compile() { gcc -O2 -g "$@" "$sources"/names/{optimised,mark}.c -o app; }
@@ -167,6 +224,8 @@ dwarf_shared_by_dwz() {
 	cp "$bin/optimised" app
 	cp app twin
 	dwz -m shared.dwz app twin
+	sees_the_copy
+	objcopy --compress-debug-sections=zstd shared.dwz
 	sees_the_copy
 	mv shared.dwz moved.dwz
 	admits "dwz file"

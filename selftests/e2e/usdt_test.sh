@@ -94,6 +94,31 @@ semaphores_of_a_library_linked_by_lld() {
 	expect_text err "warning: app:begin may not fire in a process that starts later"
 }
 
+lowered() { act '' && [ "$actor" = 0 ]; }
+
+schedule tool raised_semaphores_are_lowered_after_sigkill
+raised_semaphores_are_lowered_after_sigkill() {
+	cat >main.c <<-'END'
+		#include <stdio.h>
+		extern volatile unsigned short app_begin_semaphore;
+		int main(void)
+		{
+			FILE *cue = fopen("cue", "r"), *answer = fopen("answer", "w");
+			do
+				dprintf(fileno(answer), "%d 0\n", app_begin_semaphore);
+			while (fgetc(cue) != EOF);
+		}
+	END
+	guarded lld 8 -DENTRY=fire main.c
+	open_stage
+	start "${guarded_probes[@]}" -- ./a.out
+	hear_command
+	expect_text record.err "not after another exec"
+	expect "the semaphore" "$actor" 2
+	kill -KILL "$recorder"
+	eventually lowered
+}
+
 # semaphore_is PID VALUE
 semaphore_is() {
 	local address

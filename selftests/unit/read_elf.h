@@ -43,6 +43,7 @@ static inline void find_ranges(struct image *image, const char *name, struct cod
 	struct strings messages __cleanup(strings_free) = {};
 	struct range_search *search;
 
+	unsetenv("DEBUGINFOD_URLS");
 	diag_divert(&messages);
 	search = range_search_start("--under", name, &set, &(struct target){}, ranges);
 	if (search)

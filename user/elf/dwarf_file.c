@@ -10,18 +10,23 @@
 #define ELFCOMPRESS_ZSTD 2
 #endif
 
+/* A block of 128 KiB takes at least 4 bytes. */
+#define MAX_ZSTD_RATIO 32768
 #define CANNOT_INFLATE "has compressed debug information that cannot be read"
 
 /* libelf knows zstd from 0.189, and then only if it was built with it. */
 static bool inflate_zstd(struct dwarf_file *file, Elf_Scn *section, size_t size)
 {
 	Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
-	char *bytes = xzalloc(size + 1);
 	GElf_Shdr header;
+	char *bytes;
 
-	strings_take(&file->inflated, bytes);
 	if (!data || !raw || raw->d_size < sizeof(Elf64_Chdr) || !gelf_getshdr(section, &header) ||
-	    ZSTD_decompress(bytes, size, (char *)raw->d_buf + sizeof(Elf64_Chdr),
+	    size / MAX_ZSTD_RATIO > raw->d_size)
+		return false;
+	bytes = xzalloc(size + 1);
+	strings_take(&file->inflated, bytes);
+	if (ZSTD_decompress(bytes, size, (char *)raw->d_buf + sizeof(Elf64_Chdr),
 			    raw->d_size - sizeof(Elf64_Chdr)) != size)
 		return false;
 	data->d_buf = raw->d_buf = bytes;
