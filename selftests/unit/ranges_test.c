@@ -221,6 +221,7 @@ int main(void)
 {
 	const char *problem;
 
+	unsetenv("DEBUGINFOD_URLS");
 	image = image_open("/proc/self/exe", "self", &problem);
 	if (!image)
 		return 1;
