@@ -26,6 +26,8 @@ static __always_inline void enter(struct task_struct *task, __u64 sp, struct pla
 		window_overrun(thread);
 	}
 	thread->entry_sp = sp;
+	thread->left_unseen = false;
+	read_saved_return(sp, &thread->return_address);
 	thread->signal_stack = (struct signal_stack){ task->sas_ss_sp, task->sas_ss_size };
 	window_enter_at(thread, SPAN_FUNCTION, place);
 }
@@ -53,12 +55,25 @@ static __always_inline void leave(struct task_struct *task, __u64 sp)
 		window_overrun(thread);
 }
 
+/* By the time of its landing, an unwinder has itself overwritten the evidence. */
+static __always_inline void start_unwinding(struct task_struct *task, __u64 sp)
+{
+	struct thread_state *thread = thread_in_function(task);
+
+	if (thread)
+		thread->left_unseen = call_was_left(task, thread, sp);
+}
+
 /* A longjmp or an exception is about to resume with the stack pointer @sp. */
 static __always_inline void unwind_to(struct task_struct *task, __u64 sp)
 {
 	struct thread_state *thread = thread_in_function(task);
 
-	if (thread && call_is_over(task, thread, sp))
+	if (!thread || !call_is_over(task, thread, sp))
+		return;
+	if (thread->left_unseen)
+		window_overrun(thread);
+	else
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 }
 
@@ -221,6 +236,8 @@ int perfgate_probe(struct pt_regs *regs)
 		hit_points(job, sp, regs_return_link(regs), place);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions, regs_app_label(regs));
+	if (actions & PROBE_UNWIND_START)
+		start_unwinding(task, sp);
 	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
 		unwind_to(task, actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp));
 	if (actions & PROBE_AFTER_CALL)

@@ -102,6 +102,7 @@ int perfgate_fork(__u64 *args)
 		child->entry_sp = regs_sp(user_regs(child_task)) == regs_sp(user_regs(parent_task))
 					  ? parent->entry_sp
 					  : NEVER_RETURNS;
+		child->return_address = parent->return_address;
 		inherit_window(child, child_task, parent, OPENER_SPANS);
 	}
 	if (!has_other_openers())
@@ -177,7 +178,7 @@ int perfgate_exit(__u64 *args)
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread, !BPF_CORE_READ(task, signal, live.counter));
 	if ((thread->inside & SPAN_FUNCTION) &&
-	    call_is_over(task, thread, regs_sp(user_regs(task))))
+	    call_was_left(task, thread, regs_sp(user_regs(task))))
 		window_overrun(thread);
 	/* A gated system call that is not the present one has lost its fexit. */
 	if ((thread->inside & SPAN_SYSCALL) &&

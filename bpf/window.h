@@ -259,6 +259,21 @@ static __always_inline bool call_is_over(struct task_struct *task, struct thread
 	return frame_is_gone(task, thread, thread->entry_sp, sp);
 }
 
+/*
+ * The stack pointer alone cannot show that a call ended unseen once the stack has grown again.
+ * But later calls will mostly have written over its return address.
+ */
+static __always_inline bool call_was_left(struct task_struct *task, struct thread_state *thread,
+					  __u64 sp)
+{
+	__u64 found;
+
+	if (thread->left_unseen || call_is_over(task, thread, sp))
+		return true;
+	return thread->return_address && read_saved_return(thread->entry_sp, &found) &&
+	       found != thread->return_address;
+}
+
 static __always_inline void window_overrun(struct thread_state *thread)
 {
 	window_leave(thread, SPAN_FUNCTION, COUNT_ABANDONED);

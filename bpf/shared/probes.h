@@ -28,6 +28,8 @@ enum probe_action {
 	/* With PROBE_APP_BEGIN: the call has a label of this kind. */
 	PROBE_APP_NUMBER = 1 << 11,
 	PROBE_APP_TEXT = 1 << 12,
+	/* Handled first: a longjmp or an unwinder has yet to touch the stack that it will leave. */
+	PROBE_UNWIND_START = 1 << 13,
 };
 
 /* All that one probe does. */

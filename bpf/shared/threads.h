@@ -39,6 +39,8 @@ struct thread_state {
 	__u8 inside;
 	/* Its CPU time is the target's: it was recorded or, system-wide, it has met a trigger. */
 	__u8 time_counts;
+	/* The outermost gated function is known to have been left where no probe saw it. */
+	__u8 left_unseen;
 	/* How many of its calls of perfgate_begin() have had no perfgate_end() yet. */
 	__u32 app_depth;
 	/* BYSTANDER_BIAS has been taken from its word. */
@@ -47,6 +49,8 @@ struct thread_state {
 	__u64 keyed_windows;
 	/* The stack pointer at the entry of the outermost gated function. */
 	__u64 entry_sp;
+	/* Where that call returns to, or 0 if it is not known. */
+	__u64 return_address;
 	/* Likewise for the outermost gated kernel function, or 0. */
 	__u64 kernel_frame;
 	/* Saved at the function's entry, since SS_AUTODISARM clears it while a handler runs. */

@@ -12,7 +12,7 @@ declare -A right=(
 	[signal]='12 5 0' [signal_below]='12 5 0' [signal_above]='12 5 0' [signal_disarmed]='11 4 0'
 	[pthread_exit]='4 2 0' [pthread_cancel]='4 2 0' [throw]='7 2 0' [catch]='7 2 0'
 	[destructors]='1 1 0' [fork]='2 1 0' [vfork]='3 2 0' [clone]='2 1 0' [exec]='2 1 1'
-	[exit]='2 0 1'
+	[exit]='2 0 1' [musl]='2 2 0'
 )
 
 # unharmed OPTION... -- COMMAND...: record marks, with the output and status of a plain run.
@@ -180,6 +180,34 @@ unseen_exits_are_reported() {
 	expect_marks b=2
 	expect_windows 0 2
 	expect_text summary.json '2 windows stayed open after the call was over'
+}
+
+schedule tool late_landing_is_no_clean_close
+late_landing_is_no_clean_close() {
+	local kind
+
+	for kind in unseen_then_longjmp unseen_then_unwinding; do
+		unharmed --in unseen_exit -- ways "$kind"
+		expect_windows 0 1
+		expect_text summary.json '1 window stayed open after the call was over'
+	done
+}
+
+schedule tool longjmp_of_musl
+longjmp_of_musl() {
+	exact ways_musl gated_musl musl
+	exact ways_musl_static gated_musl musl
+	exact_stripped ways_musl_static gated_musl musl
+}
+
+schedule tool ocaml_exceptions
+ocaml_exceptions() {
+	unharmed --in 'camlRaises*gated*' -- raises
+	expect_marks b=8
+	expect_windows 8
+	expect_no_warning
+	record "${marks[@]}" --under 'camlRaises*gated*' -- raises
+	expect_marks b=8
 }
 
 # Handlers that return, that call the function, and that leave by siglongjmp.

@@ -15,7 +15,7 @@ void arch_find_referrers(const struct image *image, const struct extents *target
 /* Add each function that may load the stack pointer. */
 void arch_find_stack_loaders(const struct image *image, struct extents *candidates);
 
-/* Add the last instruction of a longjmp or an unwinder, or a switch of fibers, in @function. */
+/* Add the start and the end of a longjmp or an unwinder, or a switch of fibers, in @function. */
 void arch_find_landings(const struct image *image, struct extent function, struct sites *sites);
 
 #endif

@@ -19,7 +19,8 @@
 #include "util/text.h"
 
 /* These serve every window on a function at once, whichever span asked. */
-#define SHARED_ACTIONS (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET | PROBE_FIBER_SWITCH)
+#define SHARED_ACTIONS \
+	(PROBE_UNWIND_START | PROBE_UNWIND_JUMP | PROBE_UNWIND_RET | PROBE_FIBER_SWITCH)
 
 static void add_to_job(struct probe_job *job, const struct uprobe_use *use)
 {
@@ -130,6 +131,8 @@ void uprobes_describe(const struct uprobes *uprobes, FILE *out)
 		for (size_t bit = 0; bit < ARRAY_SIZE(words); bit++)
 			if ((job.actions | (job.entry ? PROBE_ENTRY : 0)) & (1U << bit))
 				fprintf(out, "%s %s\n", words[bit], place);
+		if (job.actions & PROBE_UNWIND_START)
+			fprintf(out, "unwind %s\n", place);
 		points_describe(job.points | job.returned | job.returns | job.tail_call, place,
 				out);
 	}

@@ -5,7 +5,7 @@
 
 #include "elf/site.h"
 
-/* Add the last instruction of each longjmp and unwinder, and each switch of fibers. */
+/* Add the start and the last instruction of each longjmp and unwinder, and each switch of fibers. */
 void landings_find(const struct image *image, struct sites *sites);
 /*
  * Is @address in one of V8's builtins? Their landings unwind JavaScript's frames and never those of

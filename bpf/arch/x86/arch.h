@@ -103,6 +103,12 @@ static __always_inline __u64 read_return_address(__u64 link)
 	return address;
 }
 
+/* What is now in the place of the return address of a call that began at @entry_sp. */
+static __always_inline bool read_saved_return(__u64 entry_sp, __u64 *address)
+{
+	return !bpf_probe_read_user(address, sizeof(*address), (void *)entry_sp);
+}
+
 static __always_inline bool is_breakpoint(__u64 address)
 {
 	__u8 code = 0;

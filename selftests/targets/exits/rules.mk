@@ -9,7 +9,7 @@ EXITS_LIBRARY := $(TARGETS_OUT)/libcallee.so
 EXITS_LINK = -pthread -o $@ $(filter %.o,$^) -L$(@D) -lcallee -Wl,-rpath,'$$ORIGIN'
 
 TARGETS += $(addprefix $(TARGETS_OUT)/,ways ways_now ways_noplt ways_fixed ways_fortified ways_cxx \
-	ways_static panics goroutines)
+	ways_static ways_musl ways_musl_static raises panics goroutines)
 
 $(EXITS_OUT):
 	mkdir -p $@
@@ -52,6 +52,19 @@ $(TARGETS_OUT)/ways_cxx: $(EXITS_C) $(EXITS_OUT)/throws.o $(EXITS_LIBRARY)
 
 $(TARGETS_OUT)/ways_static: $(EXITS_C) $(EXITS_OUT)/throws.o $(EXITS_OUT)/libcallee.o | $(TARGETS_OUT)
 	$(CXX) -static -pthread -o $@ $^
+
+EXITS_MUSL := $(addprefix $(EXITS)/,main.c marks.c musl.c)
+
+$(TARGETS_OUT)/ways_musl: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
+	musl-gcc $(EXITS_FLAGS) -o $@ $(EXITS_MUSL)
+
+$(TARGETS_OUT)/ways_musl_static: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
+	musl-gcc $(EXITS_FLAGS) -static -o $@ $(EXITS_MUSL)
+
+# ocamlopt writes its intermediate files beside the source.
+$(TARGETS_OUT)/raises: $(EXITS)/raises.ml $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
+	cp $< $(EXITS_OUT)
+	ocamlopt -g -o $@ $(EXITS_OUT)/raises.ml $(EXITS_OUT)/marks.o
 
 $(TARGETS_OUT)/panics: $(EXITS)/panics.rs $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
 	$(RUSTC) -O -C strip=debuginfo -C link-arg=$(EXITS_OUT)/marks.o -C link-arg=-lc -o $@ $<

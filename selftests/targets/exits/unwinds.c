@@ -82,6 +82,39 @@ KIND(unseen)
 	_exit(0);
 }
 
+/* The window that an unseen exit left open is then passed by a longjmp, or by the unwinder. */
+KIND(unseen_then_longjmp)
+{
+	static jmp_buf back;
+
+	if (setjmp(back))
+		return;
+	call_and_escape();
+	longjmp(back, 1);
+}
+
+static __attribute__((noreturn)) void end_thread_from_deep(void)
+{
+	char filler[4096];
+
+	explicit_bzero(filler, sizeof(filler));
+	pthread_exit(NULL);
+}
+
+static void *escape_and_end(void *unused)
+{
+	call_and_escape();
+	end_thread_from_deep();
+}
+
+KIND(unseen_then_unwinding)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, escape_and_end, NULL);
+	pthread_join(thread, NULL);
+}
+
 static void gated_signal(bool raises)
 {
 	mark('b');
