@@ -9,18 +9,22 @@
 static __always_inline bool is_in_probe(const struct overflow *overflow, struct task_struct *task)
 {
 	const struct pt_regs *user;
-	__u8 distance;
+	__u16 distances;
 
 	/* An event that counts every hit counts real ones, wherever they fall. */
 	if (overflow->period <= 1)
 		return false;
-	if (task->utask && task->utask->active_uprobe)
-		return gate_settings.probe_distances[task->utask->vaddr % PROBE_SLOTS] == 1;
 	user = user_regs(task);
+	/* The kernel points the thread at the instruction's copy just before it notes the step. */
+	if (task->utask && (task->utask->active_uprobe || task->utask->xol_vaddr == regs_ip(user)))
+		return gate_settings.probe_distances[task->utask->vaddr % PROBE_SLOTS] & 1;
 	if (!overflow_is_in_kernel(overflow) || regs_syscall_nr(user) != -1)
 		return false;
-	distance = gate_settings.probe_distances[regs_ip(user) % PROBE_SLOTS];
-	return distance && is_breakpoint(regs_ip(user) - (distance - 1));
+	distances = gate_settings.probe_distances[regs_ip(user) % PROBE_SLOTS];
+	for (int distance = 0; distance <= MAX_PROBE_DISTANCE && distances >> distance; distance++)
+		if ((distances >> distance & 1) && is_breakpoint(regs_ip(user) - distance))
+			return true;
+	return false;
 }
 
 static __always_inline bool gate_admits(const struct overflow *overflow, struct task_struct *task)

@@ -54,6 +54,8 @@ struct probe_job {
  * wherever the file is loaded. Probes with one slot and different jobs go in different sets.
  */
 #define PROBE_SLOTS 4096
+/* No instruction is longer. */
+#define MAX_PROBE_DISTANCE 15
 #define MAX_PROBE_SETS 16
 #define MAX_PROBE_JOBS 256
 

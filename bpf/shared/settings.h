@@ -65,10 +65,10 @@ struct settings {
 	__u8 job_numbers[MAX_PROBE_SETS * PROBE_SLOTS];
 	struct probe_job jobs[MAX_PROBE_JOBS];
 	/*
-	 * For each slot at which a thread may seem to be during a probe's trap: 1 + how many
-	 * bytes before it the probe is. 0 for the other slots.
+	 * For each slot at which a thread may seem to be during a probe's trap: bit N is set if
+	 * such a probe lies N bytes before it. Probes in different pages may share a slot.
 	 */
-	__u8 probe_distances[PROBE_SLOTS];
+	__u16 probe_distances[PROBE_SLOTS];
 };
 
 #endif

@@ -181,6 +181,25 @@ probes_stay_out_of_the_profile() {
 	expect_text samples brief
 }
 
+# The second function starts one byte earlier in its page, so its traps seem to be at the first's.
+schedule tool probes_that_share_an_offset_stay_out_of_the_profile
+probes_that_share_an_offset_stay_out_of_the_profile() {
+	gcc -O2 -xc - <<-'END'
+		#define AT(offset, name) void name(void); asm(".text; .balign 4096; .skip " #offset "; " \
+			".type " #name ", @function; " #name ": mov %eax, %eax; ret; .size " #name ", . - " #name)
+		AT(65, first);
+		AT(64, second);
+		int main(void)
+		{
+			for (int i = 0; i < 20000; i++) first(), second();
+		}
+	END
+	via=(perf record -q -B -N --no-bpf-event -g -e cpu-clock -F 997 -o plain.data --)
+	record -B -N -g -e cpu-clock -F 10007 --in first --in second -- ./a.out
+	expect_that "samples in probes, without the gate" "$(in_probes plain.data) > 0"
+	expect "samples in probes" "$(in_probes perf.data)" 0
+}
+
 # A page fault at a probe, or just after one, looks like the probe's trap.
 schedule tool faults_at_a_probe_stay_in_the_profile
 faults_at_a_probe_stay_in_the_profile() {
