@@ -477,20 +477,25 @@ void image_walk_data(const struct image *image, image_visitor visit, void *conte
 
 struct wanted_value {
 	uint64_t value;
+	/* Where pointers need relocations, they are aligned in those, if not in the data. */
+	bool aligned;
 	bool found;
 };
 
-static void find_value(void *context, const uint8_t *bytes, uint64_t address __maybe_unused,
-		       size_t size)
+static void find_value(void *context, const uint8_t *bytes, uint64_t address, size_t size)
 {
 	struct wanted_value *wanted = context;
+	const uint8_t *at = bytes, *end = bytes + size;
 
-	wanted->found = wanted->found || memmem(bytes, size, &wanted->value, sizeof(wanted->value));
+	while (!wanted->found && (at = memmem(at, end - at, &wanted->value, sizeof(uint64_t)))) {
+		wanted->found = !wanted->aligned || !((address + (at - bytes)) % sizeof(uint64_t));
+		at++;
+	}
 }
 
 bool image_data_holds(const struct image *image, uint64_t address)
 {
-	struct wanted_value wanted = { .value = address };
+	struct wanted_value wanted = { .value = address, .aligned = !image->fixed };
 
 	image_walk_data(image, find_value, &wanted);
 	return wanted.found;
