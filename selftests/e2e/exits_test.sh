@@ -12,7 +12,7 @@ declare -A right=(
 	[signal]='12 5 0' [signal_below]='12 5 0' [signal_above]='12 5 0' [signal_disarmed]='11 4 0'
 	[pthread_exit]='4 2 0' [pthread_cancel]='4 2 0' [throw]='7 2 0' [catch]='7 2 0'
 	[destructors]='1 1 0' [fork]='2 1 0' [vfork]='3 2 0' [clone]='2 1 0' [exec]='2 1 1'
-	[exit]='2 0 1' [musl]='2 2 0'
+	[exit]='2 0 1' [musl]='2 2 0' [split]='6 6 0' [split_loop]='9 6 0'
 )
 
 # unharmed OPTION... -- COMMAND...: record marks, with the output and status of a plain run.
@@ -122,6 +122,21 @@ jump_table_is_no_exit() {
 		has_code ways_fixed "gated_$kind" 'jmp +\*0x[0-9a-f]+\(,%r'
 		for program in ways ways_fixed; do exact "$program" "gated_$kind" "$kind"; done
 	done
+}
+
+schedule tool switch_in_a_split_or_padded_function
+switch_in_a_split_or_padded_function() {
+	local program
+
+	nm "$bin/ways_split" >symbols
+	expect_text symbols 'gated_split\.__part\.6'
+	for program in ways_split ways_split_fixed ways_xray; do
+		exact "$program" 'gated_split*' split split_loop
+		record "${marks[@]}" --under gated_split_loop -- "$program" split split_loop
+		expect_marks b=9
+	done
+	exact_stripped ways_split gated_split split
+	exact_stripped ways_xray gated_split split
 }
 
 schedule tool mutual_tail_recursion

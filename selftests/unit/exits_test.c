@@ -36,6 +36,9 @@ FUNCTION(
 FUNCTION(
 	unbounded_case,
 	"and $1, %edi; lea 2f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, run_into - 2b, 0; .popsection");
+FUNCTION(
+	data_after_table,
+	"cmp $0, %edi; ja 1f; mov %edi, %eax; lea 2f(%rip), %rdx; movslq (%rdx,%rax,4), %rax; add %rdx, %rax; jmp *%rax; 1: ret; .pushsection .rodata; 2: .long 1b - 2b, data_inside - 2b; .popsection");
 FUNCTION(reads_itself, "mov 1f(%rip), %eax; ret; 1: .long 0x909090c3");
 FUNCTION(retpoline, "call 2f; 1: pause; jmp 1b; 2: mov %rax, (%rsp); ret");
 FUNCTION(ping, "dec %edi; jne pong; ret");
@@ -105,6 +108,7 @@ static void jumps_within_are_not_exits(void)
 	CHECK(!find("looping") && exits.may_repeat && exits.sites.count == 2);
 	CHECK(!find("with_switch") && exits.sites.count == 3);
 	CHECK(!find("lea_switch") && exits.sites.count == 2);
+	CHECK(!find("data_after_table") && exits.sites.count == 2);
 	CHECK(!find("computed") && exits.sites.count == 2);
 	CHECK(!find("over_lock") && exits.sites.count == 2);
 	CHECK(!find("endless") && exits.sites.count == 1);

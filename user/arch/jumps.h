@@ -19,12 +19,13 @@ struct jump_tracker *jump_tracker_new(const struct image *image, struct extent e
 void jump_tracker_step(struct jump_tracker *tracker, const struct instruction *insn);
 
 /*
- * Show it an indirect jump. True if the jump stays within the function; @cold_cases
- * then gets those of its targets that lie outside the extent.
+ * Show it an indirect jump. True if it is seen to have a target within the extent. Either way
+ * @cold_cases gets the entries of its table that lie outside the extent.
  */
 bool jump_tracker_is_local(struct jump_tracker *tracker, const struct instruction *jump,
 			   struct addresses *cold_cases);
 
+bool jump_is_marked_as_switch(const struct instruction *jump);
 /* Is it an indirect jump in the guise of a call, as a retpoline is? */
 bool jump_is_disguised(const struct instruction *insn, struct extent extent);
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "arch/jumps.h"
+#include "symbols/names.h"
 #include "symbols/part.h"
 
 enum byte_mark {
@@ -17,7 +18,15 @@ struct scan {
 	uint8_t *marks;
 	struct jump_tracker *jumps;
 	bool holds_data;
+	/* The starts of the function's other parts, by their names. Few scans need them. */
+	struct addresses siblings;
+	bool siblings_listed;
 };
+
+static void scan_free(struct scan *scan)
+{
+	free(scan->siblings.items);
+}
 
 static void add_way(struct scan *scan, enum way_kind kind, uint64_t from, uint64_t to)
 {
@@ -30,18 +39,56 @@ static void note_label(struct scan *scan, uint64_t label)
 		scan->part->first_label = label;
 }
 
+static const struct addresses *siblings_of(struct scan *scan)
+{
+	const struct image *image = scan->image;
+	const struct symbols *functions = image_functions(image_debuginfo(image) ?: image);
+	const char *name = scan->siblings_listed ? NULL : names_at(image, scan->extent.start);
+
+	scan->siblings_listed = true;
+	for (size_t i = 0; name && i < functions->count; i++)
+		if (spelling_is_part_beside(functions->items[i].name, name) &&
+		    !extent_holds(scan->extent, functions->items[i].address))
+			list_add(&scan->siblings, functions->items[i].address);
+	return &scan->siblings;
+}
+
+static bool is_in_sibling(struct scan *scan, uint64_t address)
+{
+	const struct addresses *siblings = siblings_of(scan);
+	uint64_t start = image_extent_at(scan->image, address).start;
+
+	for (size_t i = 0; i < siblings->count; i++)
+		if (siblings->items[i] == start)
+			return true;
+	return false;
+}
+
+static void add_cases(struct scan *scan, const struct instruction *jump,
+		      const struct addresses *cases)
+{
+	for (size_t i = 0; i < cases->count; i++)
+		add_way(scan, WAY_DIRECT, jump->address, cases->items[i]);
+}
+
 static void scan_indirect_jump(struct scan *scan, const struct instruction *jump)
 {
-	struct addresses cold_cases = {};
+	struct addresses cases = {};
 
-	if (jump_tracker_is_local(scan->jumps, jump, &cold_cases)) {
-		for (size_t i = 0; i < cold_cases.count; i++)
-			add_way(scan, WAY_DIRECT, jump->address, cold_cases.items[i]);
-	} else if (image_frame_at(scan->image, jump->address) != FRAME_IN_USE) {
-		/* Only then can it be a tail call, which gives up the frame first. */
+	if (jump_tracker_is_local(scan->jumps, jump, &cases)) {
+		add_cases(scan, jump, &cases);
+	} else if (jump_is_marked_as_switch(jump) ||
+		   image_frame_at(scan->image, jump->address) == FRAME_IN_USE ||
+		   (cases.count && is_in_sibling(scan, cases.items[0]))) {
+		/*
+		 * No tail call, which gives up the frame first. The table's address or its bound
+		 * may be in another part, so the names of the parts are the better guide.
+		 */
+		add_cases(scan, jump, siblings_of(scan)->count ? &scan->siblings : &cases);
+	} else {
 		add_way(scan, jump->memory ? WAY_SLOT : WAY_UNKNOWN, jump->address, jump->memory);
 	}
-	free(cold_cases.items);
+	free(cases.items);
 }
 
 static void scan_instruction(struct scan *scan, const struct instruction *insn)
@@ -91,7 +138,7 @@ static void scan_end(struct scan *scan, const struct instruction *last)
 
 bool part_scan(struct part *part, const struct image *image, struct extent extent)
 {
-	struct scan scan = { .image = image, .extent = extent, .part = part };
+	struct scan scan __cleanup(scan_free) = { .image = image, .extent = extent, .part = part };
 	struct instruction insn, last = { .flow = FLOW_STOP };
 	uint64_t size = extent.end - extent.start;
 	struct jump_tracker *jumps __free = NULL;

@@ -157,6 +157,15 @@ bool spelling_is_part(const char *symbol)
 	return part_suffix(symbol);
 }
 
+bool spelling_is_part_beside(const char *symbol, const char *other)
+{
+	const char *suffix = part_suffix(symbol);
+	size_t length = suffix ? suffix - symbol : 0;
+
+	return suffix && !strncmp(symbol, other, length) &&
+	       (!other[length] || part_suffix(other) == other + length);
+}
+
 static char *demangle(const char *symbol, int options)
 {
 	if (!text_after(symbol, "_Z") && !text_after(symbol, "_R"))

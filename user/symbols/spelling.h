@@ -30,6 +30,8 @@ bool spelling_matches_demangled(const struct spelling *spelling, const char *nam
 
 /* Is @symbol a part that the compiler split from a function, such as f.cold? */
 bool spelling_is_part(const char *symbol);
+/* Is @symbol a part of the function that @other is, or is a part of? */
+bool spelling_is_part_beside(const char *symbol, const char *other);
 /* The same, for a function that matches. */
 bool spelling_matches_part(const struct spelling *spelling, const char *symbol);
 

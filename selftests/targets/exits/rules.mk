@@ -9,7 +9,8 @@ EXITS_LIBRARY := $(TARGETS_OUT)/libcallee.so
 EXITS_LINK = -pthread -o $@ $(filter %.o,$^) -L$(@D) -lcallee -Wl,-rpath,'$$ORIGIN'
 
 TARGETS += $(addprefix $(TARGETS_OUT)/,ways ways_now ways_noplt ways_fixed ways_fortified ways_cxx \
-	ways_static ways_musl ways_musl_static raises panics goroutines)
+	ways_static ways_musl ways_musl_static raises ways_split ways_split_fixed ways_xray \
+	panics goroutines)
 
 $(EXITS_OUT):
 	mkdir -p $@
@@ -60,6 +61,14 @@ $(TARGETS_OUT)/ways_musl: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
 
 $(TARGETS_OUT)/ways_musl_static: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
 	musl-gcc $(EXITS_FLAGS) -static -o $@ $(EXITS_MUSL)
+
+EXITS_SPLIT := $(addprefix $(TARGETS_OUT)/,ways_split ways_split_fixed ways_xray)
+
+$(TARGETS_OUT)/ways_split: SPLIT_FLAGS := -fbasic-block-sections=all
+$(TARGETS_OUT)/ways_split_fixed: SPLIT_FLAGS := -fbasic-block-sections=all -fno-PIE -no-pie
+$(TARGETS_OUT)/ways_xray: SPLIT_FLAGS := -fxray-instrument -fxray-instruction-threshold=1
+$(EXITS_SPLIT): $(EXITS)/split.c $(EXITS_OUT)/main.o $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
+	$(CLANG) -O2 $(SPLIT_FLAGS) -o $@ $^
 
 # ocamlopt writes its intermediate files beside the source.
 $(TARGETS_OUT)/raises: $(EXITS)/raises.ml $(EXITS_OUT)/marks.o | $(TARGETS_OUT)

@@ -23,6 +23,8 @@ struct held {
 	} what;
 	/* The table, or 0 if it is not known. */
 	uint64_t table;
+	/* How many entries a check of the index allows, in the index and all that comes of it; or 0. */
+	uint64_t bound;
 };
 
 struct jump_tracker {
@@ -72,6 +74,30 @@ static uint64_t pointer_table(const ZydisDecodedOperand *operand)
 	return operand->mem.disp.value;
 }
 
+static uint64_t bound_of_index(struct jump_tracker *tracker, const ZydisDecodedOperand *operand)
+{
+	const struct held *index = held_in(tracker, operand->mem.index);
+
+	return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && index && index->what == HOLDS_OTHER
+		       ? index->bound
+		       : 0;
+}
+
+static struct held pointer_from(struct jump_tracker *tracker, const ZydisDecodedOperand *operand)
+{
+	return (struct held){ HOLDS_POINTER, pointer_table(operand),
+			      bound_of_index(tracker, operand) };
+}
+
+/* cmp $LAST,INDEX; ja DEFAULT */
+static bool checks_index(const struct jump_tracker *tracker, const struct instruction *comparison)
+{
+	struct instruction next;
+
+	return decode(tracker->image, comparison->next, tracker->extent.end, &next) &&
+	       x86_mnemonic(&next) == ZYDIS_MNEMONIC_JNBE;
+}
+
 static struct held result_of(struct jump_tracker *tracker, const struct instruction *insn,
 			     struct held before)
 {
@@ -83,19 +109,22 @@ static struct held result_of(struct jump_tracker *tracker, const struct instruct
 		/* glibc's assembly adds this way. */
 		other = from->mem.base ? held_in(tracker, from->mem.index) : NULL;
 		if (other && other->what == HOLDS_ENTRY)
-			return (struct held){ HOLDS_TARGET, other->table };
-		return (struct held){ insn->memory ? HOLDS_ADDRESS : HOLDS_OTHER, insn->memory };
+			return (struct held){ HOLDS_TARGET, other->table, other->bound };
+		return (struct held){ insn->memory ? HOLDS_ADDRESS : HOLDS_OTHER, insn->memory, 0 };
 	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_MOVSXD:
 		if (other)
 			return *other;
 		if (pointer_table(from))
-			return (struct held){ HOLDS_POINTER, pointer_table(from) };
+			return pointer_from(tracker, from);
 		if (from->type == ZYDIS_OPERAND_TYPE_MEMORY && from->size == 32 && from->mem.index)
 			return (struct held){ HOLDS_ENTRY,
 					      address_in(tracker, from->mem.base)
-						      ?: address_in(tracker, from->mem.index) };
+						      ?: address_in(tracker, from->mem.index),
+					      bound_of_index(tracker, from) };
 		break;
+	case ZYDIS_MNEMONIC_MOVZX:
+		return (struct held){ .bound = other ? other->bound : 0 };
 	case ZYDIS_MNEMONIC_CDQE:
 		return before;
 	case ZYDIS_MNEMONIC_ADD:
@@ -103,9 +132,9 @@ static struct held result_of(struct jump_tracker *tracker, const struct instruct
 		if (is_label(tracker, &before) || is_label(tracker, other))
 			return is_label(tracker, other) ? *other : before;
 		if (other && before.what == HOLDS_ENTRY)
-			return (struct held){ HOLDS_TARGET, before.table };
+			return (struct held){ HOLDS_TARGET, before.table, before.bound };
 		if (other && other->what == HOLDS_ENTRY)
-			return (struct held){ HOLDS_TARGET, other->table };
+			return (struct held){ HOLDS_TARGET, other->table, other->bound };
 		break;
 	default:
 		break;
@@ -119,12 +148,15 @@ void jump_tracker_step(struct jump_tracker *tracker, const struct instruction *i
 	const ZydisDecodedOperand *second = &x86(insn)->operands[1];
 	bool constant = second->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 
-	if (x86_mnemonic(insn) == ZYDIS_MNEMONIC_CMP)
+	if (x86_mnemonic(insn) == ZYDIS_MNEMONIC_CMP) {
 		tracker->table_size = constant ? second->imm.value.u + 1 : 0;
-	/* An epilogue's pops may lie between a table's lea and its jump. */
-	else if (held && x86_mnemonic(insn) != ZYDIS_MNEMONIC_POP &&
-		 (x86(insn)->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+		if (held && held->what == HOLDS_OTHER && checks_index(tracker, insn))
+			held->bound = tracker->table_size;
+	} else if (held && x86_mnemonic(insn) != ZYDIS_MNEMONIC_POP &&
+		   (x86(insn)->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)) {
+		/* An epilogue's pops may lie between a table's lea and its jump. */
 		*held = result_of(tracker, insn, *held);
+	}
 }
 
 static uint64_t table_entry(const struct jump_tracker *tracker, struct held held, uint64_t index)
@@ -139,12 +171,27 @@ static uint64_t table_entry(const struct jump_tracker *tracker, struct held held
 	return held.what == HOLDS_POINTER ? entry : held.table + (int32_t)entry;
 }
 
-/* Note the cases that lie in a cold part. False if this is no table of the function's labels. */
-static bool read_table(const struct jump_tracker *tracker, struct held held,
-		       struct addresses *cold_cases)
+/* Whatever follows a table may read as an address in the code, so the address must prove itself. */
+static bool looks_like_case(const struct jump_tracker *tracker, const struct instruction *jump,
+			    uint64_t target)
+{
+	const struct image *image = tracker->image;
+	enum frame_state frame = image_frame_at(image, target);
+
+	if (image_in_plt(image, target) || frame != image_frame_at(image, jump->address))
+		return false;
+	/* Linkers put cold parts earlier. A block that has its own section may be anywhere. */
+	return target < tracker->extent.start ||
+	       (frame == FRAME_IN_USE && image_extent_at(image, target).start == target);
+}
+
+/* Note the cases that lie in other parts. False if none is a label of this part. */
+static bool read_table(const struct jump_tracker *tracker, const struct instruction *jump,
+		       struct held held, struct addresses *cold_cases)
 {
 	uint64_t nr_cases = tracker->table_size <= MAX_TABLE_ENTRIES ? tracker->table_size : 0;
-	size_t before = cold_cases->count;
+	/* Only if no other comparison has come since the check of the index. */
+	bool bounded = nr_cases && held.bound == nr_cases;
 	bool has_label = false;
 
 	for (uint64_t i = 0; i < MAX_TABLE_ENTRIES; i++) {
@@ -154,14 +201,11 @@ static bool read_table(const struct jump_tracker *tracker, struct held held,
 			has_label |= target != tracker->extent.start;
 			continue;
 		}
-		/* Past a known bound, accept only cold parts, which linkers put earlier. */
-		if ((i >= nr_cases && target > tracker->extent.start) ||
+		if ((i && i >= nr_cases && (bounded || !looks_like_case(tracker, jump, target))) ||
 		    !decode_starts_instruction(tracker->image, target))
 			break;
 		list_add(cold_cases, target);
 	}
-	if (!has_label)
-		cold_cases->count = before;
 	return has_label;
 }
 
@@ -169,16 +213,21 @@ bool jump_tracker_is_local(struct jump_tracker *tracker, const struct instructio
 			   struct addresses *cold_cases)
 {
 	const struct held *in_register = held_in(tracker, x86_register(jump, 0));
-	struct held held = { HOLDS_POINTER, pointer_table(&x86(jump)->operands[0]) };
+	struct held held = pointer_from(tracker, &x86(jump)->operands[0]);
 	bool local = is_label(tracker, in_register);
 
 	if (in_register)
 		held = *in_register;
 	if (held.what == HOLDS_TARGET || held.what == HOLDS_POINTER)
-		local = read_table(tracker, held, cold_cases);
+		local = read_table(tracker, jump, held, cold_cases);
 	tracker->table_size = 0;
-	/* Compilers mark only the jump of a switch as notrack. */
-	return local || (x86(jump)->decoded.attributes & ZYDIS_ATTRIB_HAS_NOTRACK);
+	return local;
+}
+
+/* Compilers mark only the jump of a switch as notrack. */
+bool jump_is_marked_as_switch(const struct instruction *jump)
+{
+	return x86(jump)->decoded.attributes & ZYDIS_ATTRIB_HAS_NOTRACK;
 }
 
 /* A call to "mov REG, (%rsp); ret" is a jump through REG. */
