@@ -70,6 +70,15 @@ many_kinds_at_once() {
 schedule kernel several_returns
 several_returns() { exact ways gated_returns returns; }
 
+schedule tool work_before_the_first_probe_is_reported
+work_before_the_first_probe_is_reported() {
+	unharmed --in locked_first -- ways locked_first
+	expect_windows 1
+	expect_text summary.json 'starts with 1 instruction that the kernel cannot probe.*use --under'
+	record "${marks[@]}" --under locked_first -- ways locked_first
+	expect_marks b=1
+}
+
 schedule tool cold_part
 cold_part() {
 	has_code ways gated_cold 'gated_cold\.cold'

@@ -21,6 +21,8 @@ FUNCTION(
 	"push %rbx; .cfi_def_cfa_offset 16; jne two_returns; pop %rbx; .cfi_def_cfa_offset 8; ret");
 FUNCTION(endless, "nop; 1: jmp 1b");
 FUNCTION(locked, "lock incl (%rdi); ret");
+FUNCTION(vector_work, "vmovups (%rdi), %zmm0; vsqrtps %zmm0, %zmm0; ret");
+FUNCTION(vector_clear, "vpxor %xmm0, %xmm0, %xmm0; ret");
 FUNCTION(vector_branch, "vptest %xmm0, %xmm0; .byte 0x3e; je 1f; 1: ret");
 FUNCTION(data_inside, "jmp 1f; .byte 0xb8; 1: nop; nop; nop; ret; ret");
 FUNCTION(over_lock, "je 1f; lock; 1: incl (%rdi); ret");
@@ -139,6 +141,8 @@ static void an_unknown_target_is_met_at_the_callers(void)
 static void unsafe_probes_are_moved_or_refused(void)
 {
 	CHECK(!find("locked") && actions_at("locked", 3) == (PROBE_ENTRY | PROBE_RETURN));
+	CHECK(!find("vector_work") && exits.unprobed_lead == 2);
+	CHECK(!find("vector_clear") && !exits.unprobed_lead);
 	CHECK(strstr(find("vector_branch") ?: "", "cannot probe"));
 	CHECK(strstr(find("reads_itself") ?: "", "not instructions"));
 	CHECK(strstr(find("data_inside") ?: "", "not instructions"));

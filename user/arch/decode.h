@@ -40,6 +40,8 @@ bool decode_is_nop(const struct instruction *insn);
 bool decode_is_comparison(const struct instruction *insn);
 /* Does it only compute the address of its memory operand, and leave the memory alone? */
 bool decode_only_computes_address(const struct instruction *insn);
+/* Does it take no more than a cycle or so, and leave memory alone? */
+bool decode_is_trivial(const struct instruction *insn);
 /* The length of a prefix that code may jump over, into the rest of the instruction; or 0. */
 unsigned int decode_optional_prefix(const struct instruction *insn);
 /* Will the kernel put a probe on it, and leave the program's behaviour as it is? */

@@ -14,6 +14,8 @@
 #include "symbols/part.h"
 
 #define TOO_MANY "needs more than 16384 probes"
+/* The vector routines of libc clear or fill a register or two before anything else. */
+#define MAX_TRIVIAL_LEAD 4
 
 struct search {
 	const struct images *scope;
@@ -136,6 +138,20 @@ static const char *scan_reached_parts(struct search *search)
 	return problem;
 }
 
+static void note_lead(struct exits *exits, const struct image *image, struct extent lead)
+{
+	struct instruction insn;
+	unsigned int count = 0;
+	bool trivial = true;
+
+	for (uint64_t at = lead.start; decode(image, at, lead.end, &insn); at = insn.next) {
+		count += !decode_is_nop(&insn);
+		trivial &= decode_is_trivial(&insn);
+	}
+	if ((!trivial || count > MAX_TRIVIAL_LEAD) && count > exits->unprobed_lead)
+		exits->unprobed_lead = count;
+}
+
 static const char *add_entry(struct search *search, const struct image *image, uint64_t address)
 {
 	struct extent extent = image_extent_at(image, address);
@@ -153,6 +169,7 @@ static const char *add_entry(struct search *search, const struct image *image, u
 	if (!probe)
 		return "starts with an instruction that the kernel cannot probe";
 	sites_add(&search->exits->sites, image, probe, PROBE_ENTRY);
+	note_lead(search->exits, image, (struct extent){ address, probe });
 	search->exits->may_repeat |= part.first_label && part.first_label <= probe;
 	reach_part(search, image, address);
 	return NULL;

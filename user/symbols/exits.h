@@ -14,6 +14,8 @@ struct exits {
 	bool may_repeat;
 	/* The function jumps to other code, which may be the entry of another gated function. */
 	bool jumps_out;
+	/* How many instructions run before an entry's probe, if they do work that is worth a warning. */
+	unsigned int unprobed_lead;
 	/* NULL, or why some calls may be cut short at a tail call, as in "it REASON". */
 	const char *doubt;
 };

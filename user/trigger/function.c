@@ -78,6 +78,12 @@ static int add_function(struct functions *functions, const struct match *match,
 			"%s in %s starts with a loop, so one call may reach its entry many times\n"
 			"  --in counts such a call once",
 			function->name, image_name(image));
+	if (exits.unprobed_lead && span->use == USE_IN)
+		diag_warn(
+			"%s in %s starts with %u instruction%s that the kernel cannot probe, and its window opens after that work\n  " TRY_UNDER
+			"; or gate its caller",
+			function->name, image_name(image), exits.unprobed_lead,
+			plural(exits.unprobed_lead));
 	if (exits.doubt)
 		diag_warn(
 			"%s in %s %s\n  such a call's window ends at the jump, and the account counts them\n"

@@ -126,6 +126,19 @@ bool decode_only_computes_address(const struct instruction *insn)
 	return x86_mnemonic(insn) == ZYDIS_MNEMONIC_LEA;
 }
 
+bool decode_is_trivial(const struct instruction *insn)
+{
+	ZydisInstructionCategory category = x86(insn)->decoded.meta.category;
+
+	if (decode_is_nop(insn) || x86_mnemonic(insn) == ZYDIS_MNEMONIC_ENDBR64)
+		return true;
+	for (int i = 0; i < x86(insn)->decoded.operand_count; i++)
+		if (x86(insn)->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+			return false;
+	return category == ZYDIS_CATEGORY_DATAXFER || category == ZYDIS_CATEGORY_BROADCAST ||
+	       category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP;
+}
+
 /* glibc jumps over a lock prefix while a process has one thread. */
 unsigned int decode_optional_prefix(const struct instruction *insn)
 {
