@@ -303,6 +303,25 @@ go_is_refused_and_unharmed() {
 	expect_right tail
 }
 
+schedule tool c_in_a_go_program
+c_in_a_go_program() {
+	local program
+
+	for program in with_c with_c_static; do
+		unharmed --in gated_in_c -- "$program"
+		expect_marks b=12
+		expect_windows 9
+		expect_no_warning
+		record "${marks[@]}" --under gated_in_c -- "$program"
+		expect_marks b=12
+	done
+	# It calls back into Go, which moves the goroutine's stack meanwhile.
+	record "${marks[@]}" --in c_courier -- go_shop_cgo cgo
+	expect_marks "a=5 b=5"
+	refused 'Go moves' --in main.main -- with_c
+	refused "no function 'gated_in_d'" --in gated_in_d -- with_c
+}
+
 # Stacks and rates
 
 # whole_stacks PROGRAM FUNC KIND REGEX: each mark's functions, innermost first, match REGEX.

@@ -400,6 +400,18 @@ bool image_is_go(const struct image *image)
 	return image->go;
 }
 
+bool image_is_go_at(const struct image *image, uint64_t address)
+{
+	const struct gopclntab *table = &image->gopclntab;
+
+	/* Go's compiler writes no .eh_frame. */
+	if (!image->go || image_frame_at(image, address) != FRAME_UNKNOWN)
+		return false;
+	return !table->nr_functions ||
+	       (address >= gopclntab_function(table, 0).extent.start &&
+		address < gopclntab_function(table, table->nr_functions - 1).extent.end);
+}
+
 const struct gopclntab *image_gopclntab(const struct image *image)
 {
 	return image->go ? &image->gopclntab : NULL;

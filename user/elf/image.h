@@ -53,6 +53,8 @@ const Elf64_Phdr *image_segments(const struct image *image, size_t *count);
 /* The dynamic loader that it asks for, or NULL. */
 const char *image_interpreter(const struct image *image);
 bool image_is_go(const struct image *image);
+/* Is the code at @address Go's own, and not C that is linked with it? */
+bool image_is_go_at(const struct image *image, uint64_t address);
 /* NULL unless it is Go. */
 const struct gopclntab *image_gopclntab(const struct image *image);
 

@@ -244,12 +244,7 @@ static void follow_direct(struct jump_graph *graph, struct node *from, const str
 		escape(from, NULL);
 }
 
-/* Go's compiler writes no .eh_frame, and jumps through a pointer only for a switch. */
-static bool is_go_code(const struct image *image, uint64_t address)
-{
-	return image_is_go(image) && image_frame_at(image, address) == FRAME_UNKNOWN;
-}
-
+/* Go jumps through a pointer only for a switch. */
 static void follow(struct jump_graph *graph, struct node *from, const struct way *way)
 {
 	if (way->kind == WAY_SLOT)
@@ -258,7 +253,7 @@ static void follow(struct jump_graph *graph, struct node *from, const struct way
 		follow_slot(graph, from, way->from, decode_stub_slot(from->image, way->to));
 	else if (way->kind == WAY_DIRECT)
 		follow_direct(graph, from, way);
-	else if (way->kind == WAY_UNKNOWN && !is_go_code(from->image, way->from))
+	else if (way->kind == WAY_UNKNOWN && !image_is_go_at(from->image, way->from))
 		escape(from, NULL);
 }
 
@@ -477,7 +472,7 @@ void jump_graph_complete(struct jump_graph *graph)
 		if (node->kind != NODE_COPIES && node->kind != NODE_IFUNC)
 			follow_all(graph, node);
 		/* Go's tables of methods hold offsets, which no search for pointers finds. */
-		if (is_go_code(node->image, node->extent.start))
+		if (image_is_go_at(node->image, node->extent.start))
 			node->facts |= NODE_POINTED_TO;
 	}
 	if (graph->too_large || !choose_traced(graph))

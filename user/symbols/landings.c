@@ -9,6 +9,9 @@ static void add_landings(const struct image *image, struct extent function, stru
 	struct part part __cleanup(part_free) = {};
 	size_t before = sites->count;
 
+	/* Go's switches of stack end no call of C. */
+	if (image_is_go_at(image, function.start))
+		return;
 	arch_find_landings(image, function, sites);
 	/* A probe is safe only in code that is nothing but instructions. */
 	if (sites->count > before && !part_scan(&part, image, function))

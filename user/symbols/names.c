@@ -62,12 +62,13 @@ void names_find_parts(const struct image *image, const struct spelling *spelling
 	struct extents others __cleanup(extents_free) = {};
 	struct symbols parts = {};
 
-	if (image_is_go(image) || spelling->version)
+	if (spelling->version)
 		return;
 	for (size_t i = 0; i < functions->count; i++) {
 		const struct symbol *symbol = &functions->items[i];
 
-		if (spelling_matches_part(spelling, symbol->name))
+		if (spelling_matches_part(spelling, symbol->name) &&
+		    !image_is_go_at(image, symbol->address))
 			list_add(&parts, *symbol);
 		else if (spelling_is_part(symbol->name))
 			list_add(&others, (struct extent){ symbol->address, symbol->address + 1 });

@@ -216,7 +216,8 @@ static void warn_of_loss(const struct tail_calls *tails, const struct node *node
 		  node->kind == NODE_COPIES
 			  ? "misses the rest of that call"
 			  : "sees the rest of that call only if it was called directly",
-		  image_is_go(node->image) || strcmp(tails->option, "--under") != 0
+		  image_is_go_at(node->image, node->extent.start) ||
+				  strcmp(tails->option, "--under") != 0
 			  ? "name the callee too"
 		  : node->kind == NODE_COPIES ? "name its caller, with --in if need be"
 					      : "--in follows tail calls");

@@ -3,6 +3,8 @@
  * A sample takes its call's start from what the probe left under the frame's CFA. So only code
  * that cannot run without passing the probe is marked: elsewhere it would find an earlier call's.
  */
+#include <string.h>
+
 #include "arch/decode.h"
 #include "symbols/ifunc.h"
 #include "symbols/inlining.h"
@@ -161,7 +163,7 @@ static int list_entries(struct search *search, const struct match *match,
 	const char *twin = names_ifunc_twin(match->image, &match->function);
 	size_t first = search->starts.count;
 
-	if (image_is_go(match->image))
+	if (image_is_go_at(match->image, match->function.address))
 		return refuse_go(match->image);
 	if (!match->function.ifunc)
 		sites_add(&search->starts, match->image, match->function.address, 0);
@@ -231,7 +233,8 @@ static int find_functions(struct search *search, struct timed_entries *found)
 		return fail("'%s' matches %zu functions, more than the %d that can be timed\n"
 			    "  narrow the glob, or name a file",
 			    lookup->typed, matches->count, MAX_FUNCTIONS);
-	if (!matches->count && image_is_go(lookup->images.items[0]))
+	if (!matches->count && image_is_go(lookup->images.items[0]) &&
+	    strchr(lookup->spelling.name, '.'))
 		return refuse_go(lookup->images.items[0]);
 	for (size_t i = 0; i < matches->count; i++)
 		if (list_entries(search, &matches->items[i], found))

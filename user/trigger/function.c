@@ -131,9 +131,8 @@ static int add_landings(struct functions *functions, const struct span *span,
 	struct sites landings __cleanup(sites_free) = {};
 
 	for (; functions->images_searched < images->count; functions->images_searched++)
-		if (!image_is_go(images->items[functions->images_searched]))
-			find_landings(functions, images->items[functions->images_searched], context,
-				      &landings);
+		find_landings(functions, images->items[functions->images_searched], context,
+			      &landings);
 	return add_sites(context->probes, span, &landings, (struct user_probe){});
 }
 
@@ -150,7 +149,8 @@ static int report_missing(const struct lookup *lookup, const struct image_set *s
 	const struct images *images = &lookup->images;
 	struct inlining inlining = { .budget = DWARF_BUDGET };
 
-	if (image_is_go(images->items[0]))
+	/* Only Go's names have a package before them. */
+	if (image_is_go(images->items[0]) && strchr(lookup->spelling.name, '.'))
 		return refuse_go(images->items[0]);
 	for (size_t i = 0; i < images->count; i++) {
 		inlining_find(&inlining, images->items[i], &lookup->spelling, &(struct extents){});
@@ -195,7 +195,7 @@ static int check_matches(const struct lookup *lookup, const struct image_set *se
 			"'%s' matches %zu functions, more than %d\n  narrow the glob, name a file, or " TRY_UNDER,
 			lookup->typed, matches->count, MAX_FUNCTIONS);
 	for (size_t i = 0; i < matches->count; i++)
-		if (image_is_go(matches->items[i].image))
+		if (image_is_go_at(matches->items[i].image, matches->items[i].function.address))
 			return refuse_go(matches->items[i].image);
 	if (!lookup->by_address)
 		warn_if_inlined(lookup);

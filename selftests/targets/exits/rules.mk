@@ -10,7 +10,7 @@ EXITS_LINK = -pthread -o $@ $(filter %.o,$^) -L$(@D) -lcallee -Wl,-rpath,'$$ORIG
 
 TARGETS += $(addprefix $(TARGETS_OUT)/,ways ways_now ways_noplt ways_fixed ways_fortified ways_cxx \
 	ways_static ways_musl ways_musl_static raises ways_split ways_split_fixed ways_xray \
-	panics goroutines)
+	panics goroutines with_c with_c_static)
 
 $(EXITS_OUT):
 	mkdir -p $@
@@ -77,6 +77,10 @@ $(TARGETS_OUT)/raises: $(EXITS)/raises.ml $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
 
 $(TARGETS_OUT)/panics: $(EXITS)/panics.rs $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
 	$(RUSTC) -O -C strip=debuginfo -C link-arg=$(EXITS_OUT)/marks.o -C link-arg=-lc -o $@ $<
+
+$(TARGETS_OUT)/with_c_static: WITH_C_FLAGS := -static
+$(TARGETS_OUT)/with_c $(TARGETS_OUT)/with_c_static: $(EXITS)/with_c.go $(EXITS)/marks.c | $(TARGETS_OUT)
+	CGO_ENABLED=1 $(GO_BUILD) -ldflags='-w -extldflags=$(WITH_C_FLAGS)' $<
 
 $(TARGETS_OUT)/goroutines: $(EXITS)/goroutines.go | $(TARGETS_OUT)
 	GOCACHE=$(abspath $(EXITS_OUT))/go $(GO) build -ldflags=-w -o $@ $<
