@@ -24,8 +24,8 @@
 #define WALK_STEP (2UL << 20)
 #define WALK_OVERLAP 8
 
-const char image_not_regular[] = "it is not a regular file";
-const char image_not_elf[] = "it is not an ELF file";
+const char *const image_not_regular = "it is not a regular file";
+const char *const image_not_elf = "it is not an ELF file";
 
 struct image {
 	char *name;

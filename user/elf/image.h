@@ -31,7 +31,7 @@ struct symbols {
 };
 
 /* Two of the problems, which callers may tell by their addresses. */
-extern const char image_not_regular[], image_not_elf[];
+extern const char *const image_not_regular, *const image_not_elf;
 
 /* Read @path, which messages call @name. On failure, *@problem says what is wrong with it. */
 struct image *image_open(const char *path, const char *name, const char **problem);

@@ -9,7 +9,6 @@
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -110,9 +109,18 @@ static void unescape(char *text)
 	*out = '\0';
 }
 
-static void list_lower_layers(pid_t tid, uint64_t mount, struct strings *layers)
+static long mount_of(const char *path)
 {
-	char *prefix __free = xformat("%" PRIu64 " ", mount);
+	int fd __close = open(path, O_PATH | O_CLOEXEC);
+	char *file __free = xformat("fdinfo/%d", fd);
+	char *line __free = line_starting(getpid(), file, "mnt_id:");
+
+	return line ? strtol(line + strlen("mnt_id:"), NULL, 10) : -1;
+}
+
+static void list_lower_layers(pid_t tid, long mount, struct strings *layers)
+{
+	char *prefix __free = xformat("%ld ", mount);
 	char *line __free = line_starting(tid, "mountinfo", prefix);
 	char *options = line ? strrchr(line, ' ') : NULL, *option, *layer;
 
@@ -133,10 +141,8 @@ static char *find_below(pid_t tid, const char *link, const char *name, struct pa
 	char *root __free = xformat("/proc/%d/root", tid);
 	char *bare __free = xstrndup(name, (strstr(name, " (deleted)") ?: strchr(name, 0)) - name);
 	struct strings layers __cleanup(strings_free) = {};
-	struct statx status;
 
-	if (!statx(AT_FDCWD, link, 0, STATX_MNT_ID, &status))
-		list_lower_layers(tid, status.stx_mnt_id, &layers);
+	list_lower_layers(tid, mount_of(link), &layers);
 	for (size_t i = 0; i < 2 * layers.count; i++) {
 		for (const char *tail = bare; tail; tail = strchr(tail + 1, '/')) {
 			char *path = xformat("%s%s%s", i < layers.count ? "" : root,

@@ -6,7 +6,7 @@
 
 static __attribute__((noipa)) void served(void)
 {
-	*(volatile char *)fresh_page('b') = 1;
+	__atomic_store_n(fresh_page('b'), 1, __ATOMIC_RELAXED);
 }
 
 int main(void)
