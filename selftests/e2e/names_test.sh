@@ -379,3 +379,135 @@ dry_run_lists_entry_and_returns() {
 	expect_text out 'landing - [^ ]*libc\.so\.6:0x'
 	[[ ! -e started && ! -e perf.data ]] || fail "a dry run ran or recorded"
 }
+
+# Both options
+
+# both NAME TALLY COMMAND...: --in and --under keep these marks. $warning starts the one that is due.
+both() {
+	local option
+
+	for option in --in --under; do
+		record "${marks[@]}" "$option" "$1" -- "${@:3}"
+		expect_marks "$2"
+		expect_no_warning "${warning-}"
+		[ -z "${warning-}" ] || expect_text err "warning: $warning"
+	done
+}
+
+# both_refuse REGEX NAME PROGRAM
+both_refuse() {
+	refused "$1" --in "$2" -- "$3"
+	refused "$1" --under "$2" -- "$3"
+}
+
+schedule tool folded_twins_are_named
+folded_twins_are_named() {
+	warning="parse in [^ ]* shares its code with parse_more," both parse "b=1 c=1" alike_lld
+	warning="parse_more in [^ ]* shares its code with parse," both parse_more "b=1 c=1" alike_mold
+	warning="first in [^ ]* shares its code with second," both first "c=1 d=1" bodies_optimised
+	record --dry-run --under parse --slower-than 1ms -- alike_lld
+	expect_text err "shares its code with parse_more"
+}
+
+schedule tool aliases_are_no_twins
+aliases_are_no_twins() {
+	both 'alike_lld:parse*' "b=1 c=1" alike_lld
+	both original d=1 alike_lld
+	record --dry-run --in libc:free --in libc:fgetc --in libc:strtol --in libm.so.6:acosl -- /usr/bin/python3
+	expect_no_text err "shares its code"
+	record --dry-run --in free --in strtol --in mmap -- named_static
+	expect_no_text err "shares its code"
+}
+
+schedule tool async_body_is_named
+async_body_is_named() {
+	local program option
+
+	for program in bodies_legacy bodies_v0; do
+		for option in --in --under; do
+			try_record --dry-run "$option" bodies::serve -- "$program"
+			expect_text err "'bodies::serve::\{\{closure\}\}'"
+		done
+		both 'bodies::serve::{{closure}}' b=1 "$program"
+	done
+	quietly_gates 'bodies::serve::{closure#0}' b=1 1 bodies_v0
+	quietly_gates 'bodies[0123456789abcdef]::serve::{closure#0}' b=1 1 bodies_v0
+	record "${marks[@]}" --under bodies::serve -- bodies_optimised
+	expect_marks b=1
+}
+
+schedule tool coroutines_and_lambdas
+coroutines_and_lambdas() {
+	both 'serve(int)' b=1 coroutine_gcc
+	both 'serve(int)' b=1 coroutine_clang
+	both_refuse "did you mean 'melted\(\)::\{lambda" melted coroutine_gcc
+	both 'melted()::{lambda()#1}::operator()' c=1 coroutine_gcc
+}
+
+schedule tool nested_function
+nested_function() { both nested e=1 alike_lld; }
+
+schedule tool fortran_procedures
+fortran_procedures() {
+	both relax b=1 procedures
+	both Solver::RELAX b=1 procedures
+	both ASSEMBLE c=1 procedures
+	both tidy d=1 procedures
+	warning="some code of spread_out lies in spread_out_._omp_fn.0" both spread_out e=1 procedures
+}
+
+schedule tool symbols_with_no_size_or_type
+symbols_with_no_size_or_type() {
+	both untyped b=1 handwritten
+	both sizeless c=1 handwritten
+	both_refuse "no function 'inner_label'" inner_label handwritten
+}
+
+# The program fails if a probe has changed its table.
+schedule tool glob_passes_over_what_takes_no_probe
+glob_passes_over_what_takes_no_probe() {
+	gates 'handwritten:[stu]*le*' c=1 1 handwritten
+	expect_text summary.json "passes over 2 of its 3 functions, such as table, which has no type"
+	record --dry-run --under 'handwritten:[stu]*le*' --slower-than 1ms -- handwritten
+	expect_text err "passes over 2 of its 3 functions"
+	refused "nothing that 'undec\*' matches can be probed" --in 'undec*' -- handwritten
+	refused "cannot gate undecodable" --in undecodable -- handwritten
+	record --dry-run --in 'named_pie:*' -- named_pie
+	expect_text out "entry frame_dummy "
+}
+
+schedule tool pasted_names
+pasted_names() {
+	local pasted
+
+	means mangled 'void ns::f<long>(long*)' 'void ns::f<long>(long*)'
+	means mangled 'ns::f(int) [clone .isra.0]' 'ns::f(int)'
+	means named_pie 'work()' work
+	quietly_gates "$(nm "$bin/mycrate_legacy" | sed -n 's/.*7mycrate3run17\(h.*\)E$/mycrate::run::\1/p')" b=1 1 mycrate_legacy
+	for pasted in 'work+0x1a' '<work>:' 'void work(int)' '0000000000001234 T work' "'work'" work@plt; do
+		both_refuse "did you mean work\?" "$pasted" named_pie
+	done
+	both_refuse "spell it as nm -C does: .*'ns::f\(int, char const\*\)'" 'ns::f(int, const char *)' mangled
+}
+
+schedule tool libc_of_musl
+libc_of_musl() {
+	record --dry-run --in libc:memcpy -- copier_musl
+	expect_text out "entry memcpy [^ ]*musl"
+	record --dry-run --under libc:memcpy -- copier_musl
+	expect_text out "under function [^"$'\n'"]*musl"
+}
+
+schedule tool debug_file_itself
+debug_file_itself() {
+	split named_pie
+	both_refuse "stripped.debug is a debug file.* ./stripped:work" stripped.debug:work ./stripped
+}
+
+schedule tool system_call_by_the_kernels_name
+system_call_by_the_kernels_name() {
+	record "${marks[@]}" --from tracepoint:syscalls:sys_enter_newuname \
+		--to tracepoint:syscalls:sys_exit_newuname -- actor 'a1 uname:b2 a1'
+	expect_marks b=2
+	both syscall:newuname b=2 actor 'a1 uname:b2 a1'
+}

@@ -14,6 +14,7 @@
 #include "symbols/landings.h"
 #include "symbols/names.h"
 #include "symbols/ranges.h"
+#include "symbols/sizeless.h"
 #include "symbols/usdt.h"
 #include "util/diag.h"
 
@@ -69,6 +70,7 @@ static inline int read_elf(const void *bytes, size_t size)
 	if (!image)
 		return -1;
 	debuginfo_attach(image, "", &mismatched);
+	sizeless_add(image);
 	image_interpreter(image);
 	if (image_is_go(image))
 		read_go(image);

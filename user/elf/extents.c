@@ -57,6 +57,21 @@ struct extent extents_find(const struct extents *extents, uint64_t address)
 	return (struct extent){};
 }
 
+uint64_t extents_next(const struct extents *extents, uint64_t address)
+{
+	size_t low = 0, high = extents->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (extents->items[middle].start > address)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low < extents->count ? extents->items[low].start : UINT64_MAX;
+}
+
 void extents_free(struct extents *extents)
 {
 	free(extents->items);

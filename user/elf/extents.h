@@ -29,6 +29,8 @@ void extents_add_all(struct extents *extents, const struct extents *more);
 void extents_sort(struct extents *extents);
 /* In sorted extents: the one that holds @address, or an empty one. */
 struct extent extents_find(const struct extents *extents, uint64_t address);
+/* In sorted extents: the first start after @address, or UINT64_MAX. */
+uint64_t extents_next(const struct extents *extents, uint64_t address);
 void extents_free(struct extents *extents);
 
 #endif

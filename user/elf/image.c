@@ -41,7 +41,7 @@ struct image {
 	struct image *debuginfo;
 	int dwz_fd;
 	struct minidebug minidebug;
-	struct symbols functions;
+	struct symbols functions, labels;
 	struct links links;
 	struct gopclntab gopclntab;
 	/* Functions and their parts. */
@@ -89,6 +89,16 @@ static bool is_code(const GElf_Sym *symbol, const char *name)
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
+static bool is_label(Elf *elf, const GElf_Sym *symbol, const char *name)
+{
+	GElf_Shdr section;
+
+	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && *name && !is_code(symbol, name) &&
+	       gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
+	       (section.sh_flags & SHF_EXECINSTR) &&
+	       symbol->st_value - section.sh_addr < section.sh_size;
+}
+
 static void read_symbol_table(struct image *image, Elf *elf, Elf_Scn *section,
 			      const GElf_Shdr *header)
 {
@@ -105,11 +115,17 @@ static void read_symbol_table(struct image *image, Elf *elf, Elf_Scn *section,
 		struct symbol function = {
 			.name = elf_strptr(elf, header->sh_link, entry.st_name),
 			.address = entry.st_value,
+			.size = entry.st_size,
 			.ifunc = type == STT_GNU_IFUNC,
+			.weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
+			.local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
 		};
 
 		if (i % PROGRESS_STEP == PROGRESS_STEP - 1)
 			progress_show(activity, i, data->d_size / sizeof(entry));
+		function.untyped = function.name && is_label(elf, &entry, function.name);
+		if (function.untyped)
+			list_add(&image->labels, function);
 		if (entry.st_shndx == SHN_UNDEF || !function.name ||
 		    !is_code(&entry, function.name))
 			continue;
@@ -279,6 +295,7 @@ static void close_one(struct image *image)
 	close_fd(&image->fd);
 	close_fd(&image->dwz_fd);
 	free(image->functions.items);
+	free(image->labels.items);
 	links_free(&image->links);
 	extents_free(&image->extents);
 	extents_free(&image->code);
@@ -395,6 +412,11 @@ const char *image_interpreter(const struct image *image)
 	return NULL;
 }
 
+bool image_lacks_code(const struct image *image)
+{
+	return image->functions.count && !image->code.count;
+}
+
 bool image_is_go(const struct image *image)
 {
 	return image->go;
@@ -422,6 +444,23 @@ const struct symbols *image_functions(const struct image *image)
 	return &image->functions;
 }
 
+const struct symbols *image_labels(const struct image *image)
+{
+	return &image->labels;
+}
+
+void image_add_function(struct image *image, const struct symbol *function)
+{
+	list_add(&image->functions, *function);
+}
+
+void image_add_extents(struct image *image, const struct extents *extents)
+{
+	extents_add_all(&image->extents, extents);
+	if (extents->count)
+		extents_sort(&image->extents);
+}
+
 const struct links *image_links(const struct image *image)
 {
 	return &image->links;
@@ -444,6 +483,15 @@ struct extent image_extent_at(const struct image *image, uint64_t address)
 	if (extent.end || !image->debuginfo)
 		return extent;
 	return extents_find(&image->debuginfo->extents, address);
+}
+
+uint64_t image_next_extent(const struct image *image, uint64_t address)
+{
+	uint64_t next = UINT64_MAX;
+
+	for (; image; image = image->debuginfo)
+		next = MIN(next, extents_next(&image->extents, address));
+	return next;
 }
 
 bool image_in_plt(const struct image *image, uint64_t address)

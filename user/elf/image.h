@@ -22,7 +22,9 @@ struct symbol {
 	uint64_t address;
 	/* In a dynamic symbol table, where the name does not say; or NULL. */
 	const char *version;
-	bool ifunc;
+	/* 0 if its symbol gives none. */
+	uint32_t size;
+	bool ifunc, weak, local, untyped;
 };
 
 struct symbols {
@@ -52,6 +54,8 @@ bool image_same_file(const struct image *a, const struct image *b);
 const Elf64_Phdr *image_segments(const struct image *image, size_t *count);
 /* The dynamic loader that it asks for, or NULL. */
 const char *image_interpreter(const struct image *image);
+/* As a debug file does, whose sections of code are empty. */
+bool image_lacks_code(const struct image *image);
 bool image_is_go(const struct image *image);
 /* Is the code at @address Go's own, and not C that is linked with it? */
 bool image_is_go_at(const struct image *image, uint64_t address);
@@ -64,10 +68,17 @@ bool image_is_fixed(const struct image *image);
 
 /* The functions in its own symbol tables, without those of its debug file. */
 const struct symbols *image_functions(const struct image *image);
+/* The symbols among its code that have no type. Each may be a function, a place in one, or data. */
+const struct symbols *image_labels(const struct image *image);
+/* For what only decoding can find. */
+void image_add_function(struct image *image, const struct symbol *function);
+void image_add_extents(struct image *image, const struct extents *extents);
 const struct links *image_links(const struct image *image);
 
 /* The function, or part of one, that holds @address; or an empty extent. */
 struct extent image_extent_at(const struct image *image, uint64_t address);
+/* Where the first one after @address starts, or UINT64_MAX. */
+uint64_t image_next_extent(const struct image *image, uint64_t address);
 bool image_in_plt(const struct image *image, uint64_t address);
 const struct extents *image_plts(const struct image *image);
 /* Does its data hold a pointer to @address? */

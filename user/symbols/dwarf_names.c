@@ -148,6 +148,13 @@ static bool is_cxx(int language)
 	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
+static bool is_fortran(int language)
+{
+	return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+	       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+	       language == DW_LANG_Fortran08;
+}
+
 bool dwarf_names_match(Dwarf_Die *function, int language, const struct spelling *spelling)
 {
 	const char *symbol =
@@ -157,6 +164,12 @@ bool dwarf_names_match(Dwarf_Die *function, int language, const struct spelling 
 
 	if (!name)
 		return false;
+	if (is_fortran(language) && !strcasecmp(dwarf_names_plain(function) ?: "", spelling->name))
+		return true;
+	/* Only DWARF tells the body of an async fn from a closure. */
+	if (symbol && text_after(dwarf_names_plain(function) ?: "", "{async_fn#") &&
+	    spelling_encloses(spelling, symbol, false))
+		return true;
 	if (symbol || !is_cxx(language))
 		return spelling_matches(spelling, name);
 	/* gcc gives no linkage name to a C++ function that no other file can call. */

@@ -12,6 +12,7 @@
 #include "symbols/image_set.h"
 #include "symbols/libraries.h"
 #include "symbols/mapped_path.h"
+#include "symbols/sizeless.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -26,6 +27,7 @@ static struct image *adopt(struct image_set *set, struct image *image, const cha
 		}
 	}
 	debuginfo_attach(image, root, &set->mismatched);
+	sizeless_add(image);
 	list_add(&set->all, image);
 	return image;
 }
@@ -294,6 +296,10 @@ bool image_is_called(const struct image *image, const char *name)
 {
 	const char *rest = text_after(basename(image_name(image)), name);
 
+	/* musl's loader is its C library too. */
+	if (text_after(basename(image_name(image)), "ld-musl-") &&
+	    (!strcmp(name, "libc") || !strcmp(name, "libc.so") || text_after(name, "libc.musl")))
+		return true;
 	return rest && (!*rest || *rest == '.' || *rest == ' ' ||
 			(*rest == '-' && rest[1] >= '0' && rest[1] <= '9'));
 }
@@ -449,8 +455,10 @@ struct image *image_set_open_alone(const char *path, const char *name, const cha
 	struct strings mismatched __cleanup(strings_free) = {};
 	struct image *image = image_open(path, name, problem);
 
-	if (image)
-		debuginfo_attach(image, root, &mismatched);
+	if (!image)
+		return NULL;
+	debuginfo_attach(image, root, &mismatched);
+	sizeless_add(image);
 	return image;
 }
 

@@ -8,9 +8,11 @@
 #include "symbols/inlining.h"
 #include "symbols/lookup.h"
 #include "symbols/names.h"
+#include "symbols/sizeless.h"
 #include "util/diag.h"
 
 #define QUICK_DWARF_BUDGET (24 << 20)
+#define MAX_SIGNATURES 4
 
 void matches_extents(const struct matches *matches, const struct image *image,
 		     struct extents *extents)
@@ -22,7 +24,7 @@ void matches_extents(const struct matches *matches, const struct image *image,
 	extents_sort(extents);
 }
 
-/* The last colon that is in neither a "::" nor an "[abi:tag]". */
+/* The last colon that is not in a "::", an "[abi:tag]" or objdump's "<f>:". */
 static const char *file_separator(const char *span)
 {
 	const char *found = NULL;
@@ -30,6 +32,8 @@ static const char *file_separator(const char *span)
 	for (const char *at = strchr(span, ':'); at; at = strchr(at + 1, ':')) {
 		if (at[1] == ':' && at[2] != ':')
 			at++;
+		else if (!at[1] && at > span && at[-1] == '>')
+			break;
 		else if (at - span < 4 || !text_after(at - 4, "[abi"))
 			found = at;
 	}
@@ -136,18 +140,103 @@ static char *runtime_hint(const struct images *images, const char *typed)
 	return xstrdup("");
 }
 
-/* To be freed. */
-static char *spelling_hint(const char *typed, const struct suggestion *suggestion)
+/* @symbol as it must be typed to mean only that code; to be freed. */
+static char *inner_name(const char *symbol)
 {
+	return strstr(symbol, OPENMP_REGION) ? xstrdup(symbol) : spelling_readable(symbol);
+}
+
+/* Its name, to be freed; or NULL. */
+static char *find_inner_body(const struct lookup *lookup, bool lambdas)
+{
+	for (size_t i = 0; i < lookup->images.count && !lookup->by_address; i++) {
+		const char *symbol =
+			names_inner_body(lookup->images.items[i], &lookup->spelling, lambdas);
+
+		if (symbol)
+			return inner_name(symbol);
+	}
+	return NULL;
+}
+
+void lookup_warn_of_inner_body(const struct lookup *lookup, const char *option)
+{
+	char *inner __free = find_inner_body(lookup, false);
+
+	if (inner)
+		diag_warn(
+			"some code of %s lies in %s, and is missed when it runs outside a call of %s\n"
+			"  if that is %s, write %s '%s%s%s'",
+			lookup->typed, inner, lookup->typed,
+			strstr(inner, OPENMP_REGION)
+				? "an OpenMP region on other threads"
+				: "the body of an async fn, or a closure that runs later",
+			option, lookup->file_name ?: "", lookup->file_name ? ":" : "", inner);
+}
+
+void passed_over_add(struct passed_over *passed, const char *symbol, const char *reason)
+{
+	if (passed->count++)
+		return;
+	passed->symbol = symbol;
+	snprintf(passed->reason, sizeof(passed->reason), "%s", reason);
+}
+
+int passed_over_report(const struct passed_over *passed, const struct lookup *lookup, size_t total)
+{
+	char *name __free = passed->count ? spelling_readable(passed->symbol) : NULL;
+
+	if (!passed->count)
+		return 0;
+	if (passed->count == total)
+		return fail(
+			"nothing that '%s' matches can be probed: %s %s\n"
+			"  name one exactly, to see what can be done; --under without --slower-than needs no probe",
+			lookup->typed, name, passed->reason);
+	diag_warn(
+		"'%s' passes over %zu of its %zu functions, such as %s, which %s\n"
+		"  name one exactly, to see what can be done; --under without --slower-than needs no probe",
+		lookup->typed, passed->count, total, name, passed->reason);
+	return 0;
+}
+
+/* The functions that the bare name in what was typed means, as they must be spelt; or NULL. */
+static char *bare_name_hint(const struct lookup *lookup)
+{
+	struct spelling spelling __cleanup(spelling_free) = {};
+	struct strings signatures __cleanup(strings_free) = {};
+	char *bare __free = spelling_bare(lookup->typed), *list __free = NULL;
+	struct symbols found = {};
+
+	spelling_init(&spelling, bare, false);
+	for (size_t i = 0; *bare && i < lookup->images.count; i++)
+		names_find(lookup->images.items[i], &spelling, &found);
+	for (size_t i = 0; i < found.count && i < MAX_SIGNATURES; i++)
+		if (text_after(found.items[i].name, "_Z") && strchr(lookup->typed, '('))
+			strings_take(&signatures, spelling_signature(found.items[i].name));
+	free(found.items);
+	if (!found.count)
+		return NULL;
+	if (!signatures.count)
+		return xformat("did you mean %s? Give the name alone", bare);
+	list = strings_join(&signatures, "', '", "' or '");
+	return xformat("did you mean %s? For one overload, spell it as nm -C does: '%s'", bare,
+		       list);
+}
+
+/* To be freed. */
+static char *spelling_hint(const struct lookup *lookup, const struct suggestion *suggestion)
+{
+	const char *typed = lookup->typed;
 	char *nearest __free = suggestion_hint(suggestion, "", "it may be inlined or stripped");
 
 	if (*typed == '-')
 		return xstrdup("that looks like an option; give the function's name before it");
 	if (strpbrk(typed, ",|") && !strpbrk(typed, "(<[") && !strstr(typed, "operator"))
 		return xstrdup("to name several functions, repeat the option for each");
-	return xformat(
-		"%s\n  write FILE:FUNC if it is in a file that is loaded or run later, and kernel:FUNC if in the kernel",
-		nearest);
+	return bare_name_hint(lookup)
+		       ?: xformat("%s\n  write FILE:FUNC if it is in a file that is loaded or run later, and kernel:FUNC if in the kernel",
+				  nearest);
 }
 
 int lookup_report_missing(const struct lookup *lookup, const struct image_set *set)
@@ -156,7 +245,7 @@ int lookup_report_missing(const struct lookup *lookup, const struct image_set *s
 	const char *first = image_name(images->items[0]);
 	struct suggestion suggestion = { .typed = lookup->typed };
 	char *runtime __free = runtime_hint(images, lookup->typed);
-	char *hint __free = NULL;
+	char *inner __free = find_inner_body(lookup, true), *hint __free = NULL;
 
 	for (size_t i = 0; i < images->count; i++)
 		names_suggest(images->items[i], &suggestion);
@@ -164,8 +253,11 @@ int lookup_report_missing(const struct lookup *lookup, const struct image_set *s
 		hint = xformat(
 			"the debug file %s is from another build, and was rejected; install the right one",
 			set->mismatched.items[0]);
+	else if (inner)
+		hint = xformat("it may be inlined; did you mean '%s', which was written inside it?",
+			       inner);
 	else
-		hint = spelling_hint(lookup->typed, &suggestion);
+		hint = spelling_hint(lookup, &suggestion);
 	if (images->count == 1)
 		return fail("no function '%s' in %s\n  %s%s", lookup->typed, first, hint, runtime);
 	return fail("no function '%s' in %s or its %zu librar%s\n  %s%s", lookup->typed, first,
@@ -201,6 +293,21 @@ static int choose_target_files(struct lookup *lookup, const char *option,
 	return 0;
 }
 
+static int refuse_debug_file(const struct lookup *lookup, const char *option,
+			     const struct image_set *set, const struct image *debug)
+{
+	const char *program = "PROGRAM";
+
+	for (size_t i = 0; i < set->of_target.count; i++)
+		if (set->of_target.items[i] != debug &&
+		    debuginfo_same_build(debug, set->of_target.items[i]))
+			program = image_name(set->of_target.items[i]);
+	return fail("%s is a debug file: it has symbols, but none of the code that runs\n"
+		    "  write %s %s:%s; if its symbols are then not found, link the two with\n"
+		    "  objcopy --add-gnu-debuglink=%s %s",
+		    image_name(debug), option, program, lookup->typed, image_name(debug), program);
+}
+
 static int choose_named_file(struct lookup *lookup, const char *option, struct image_set *set,
 			     const char *file)
 {
@@ -213,6 +320,8 @@ static int choose_named_file(struct lookup *lookup, const char *option, struct i
 	image = image_set_find(set, option, file);
 	if (!image)
 		return -1;
+	if (image_lacks_code(image))
+		return refuse_debug_file(lookup, option, set, image);
 	lookup->file = image;
 	list_add(&lookup->images, image);
 	return 0;
@@ -230,6 +339,7 @@ static void download_until_found(struct lookup *lookup)
 	     i++) {
 		if (!debuginfo_download(lookup->images.items[i]))
 			continue;
+		sizeless_add(lookup->images.items[i]);
 		lookup_again(lookup, false);
 		if (!lookup->matches.count && spelling_could_be_glob(lookup->typed))
 			lookup_again(lookup, true);

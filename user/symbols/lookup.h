@@ -52,6 +52,21 @@ bool lookup_covers(const struct lookup *lookup, const struct image *image);
 void lookup_in_late_image(struct lookup *lookup, const struct image *image,
 			  struct matches *matches);
 
+/* Warn if some of the function's code lies under another symbol, and may run outside its calls. */
+void lookup_warn_of_inner_body(const struct lookup *lookup, const char *option);
+
+/* The matches of a glob that can take no probe. */
+struct passed_over {
+	size_t count;
+	/* The first of them, and why, as in "it REASON". */
+	const char *symbol;
+	char reason[256];
+};
+
+void passed_over_add(struct passed_over *passed, const char *symbol, const char *reason);
+/* Warn of them. If they are all that there is, among @total, that is a failure. */
+int passed_over_report(const struct passed_over *passed, const struct lookup *lookup, size_t total);
+
 /* Tell the user that there is no such function, and what they may have meant. Returns -1. */
 int lookup_report_missing(const struct lookup *lookup, const struct image_set *set);
 void lookup_free(struct lookup *lookup);

@@ -15,9 +15,26 @@ static bool has_version(const struct symbol *function, const char *version)
 	return !version || (own && !strcmp(own, version));
 }
 
-static bool is_meant(const struct image *image, const struct spelling *spelling,
-		     const struct symbol *function)
+static bool holds_fortran(const struct image *image)
 {
+	const struct link_list *slots = &image_links(image)->slots;
+	const struct symbols *functions = image_functions(image);
+
+	for (size_t i = 0; i < slots->count; i++)
+		if (text_after(slots->items[i].name ?: "", "_gfortran_"))
+			return true;
+	for (size_t i = 0; i < functions->count; i++)
+		if (strstr(functions->items[i].name, "_gfortran_") ||
+		    !strcmp(functions->items[i].name, "MAIN__"))
+			return true;
+	return false;
+}
+
+bool names_means(const struct image *image, const struct spelling *spelling,
+		 const struct symbol *function)
+{
+	if (spelling_matches_fortran(spelling, function->name) && holds_fortran(image))
+		return true;
 	/* In Go, main.cold is a function like any other. */
 	if (image_is_go(image) && !strcmp(function->name, spelling->name))
 		return true;
@@ -40,7 +57,7 @@ void names_find(const struct image *image, const struct spelling *spelling, stru
 		const struct symbols *functions = image_functions(image);
 
 		for (size_t i = 0; i < functions->count; i++)
-			if (is_meant(image, spelling, &functions->items[i]))
+			if (names_means(image, spelling, &functions->items[i]))
 				list_add(&matches, functions->items[i]);
 	}
 	if (!matches.count)
@@ -51,6 +68,7 @@ void names_find(const struct image *image, const struct spelling *spelling, stru
 			list_add(found, matches.items[i]);
 		/* A resolver has a plain name too, and a glob may take both. */
 		found->items[found->count - 1].ifunc |= matches.items[i].ifunc;
+		found->items[found->count - 1].untyped &= matches.items[i].untyped;
 	}
 	free(matches.items);
 }
@@ -78,6 +96,19 @@ void names_find_parts(const struct image *image, const struct spelling *spelling
 		if (!extents_find(&others, parts.items[i].address).end)
 			list_add(found, parts.items[i]);
 	free(parts.items);
+}
+
+const char *names_inner_body(const struct image *image, const struct spelling *spelling,
+			     bool lambdas)
+{
+	for (; image && !spelling->glob; image = image_debuginfo(image)) {
+		const struct symbols *functions = image_functions(image);
+
+		for (size_t i = 0; i < functions->count; i++)
+			if (spelling_encloses(spelling, functions->items[i].name, lambdas))
+				return functions->items[i].name;
+	}
+	return NULL;
 }
 
 const char *names_at(const struct image *image, uint64_t address)
@@ -129,30 +160,6 @@ const char *names_ifunc_twin(const struct image *image, const struct symbol *fun
 		for (size_t j = 0; j < theirs.count; j++)
 			if (sites_contain(&ours, image, theirs.items[j].address))
 				return other->name;
-	}
-	return NULL;
-}
-
-/* C libraries give one function several names, such as open, open64 and __libc_open. */
-static bool is_alias(const char *first, const char *second)
-{
-	char *one __free = spelling_readable(first), *other __free = spelling_readable(second);
-
-	return strstr(one, "::") ? !strcmp(one, other) : strstr(one, other) || strstr(other, one);
-}
-
-const char *names_folded_twin(const struct image *image, const struct symbol *function,
-			      const struct spelling *spelling)
-{
-	const struct symbols *functions = image_functions(image_debuginfo(image) ?: image);
-
-	for (size_t i = 0; i < functions->count; i++) {
-		const struct symbol *other = &functions->items[i];
-
-		if (other->address == function->address && !other->ifunc && !function->ifunc &&
-		    !spelling_matches(spelling, other->name) &&
-		    !is_alias(function->name, other->name))
-			return other->name;
 	}
 	return NULL;
 }

@@ -6,6 +6,7 @@
 #include "symbols/names.h"
 #include "symbols/ranges.h"
 #include "symbols/tail_calls.h"
+#include "symbols/twins.h"
 #include "util/diag.h"
 
 /* For each file. Inlined copies may be all that there is to find, so they are worth some seconds. */
@@ -82,16 +83,14 @@ static void add_function(const struct range_search *search, struct jump_graph *g
 			  search->tails.option, function->name, image_name(match->image));
 }
 
-static void warn_of_twin(const struct range_search *search, const struct matches *matches)
+static void warn_of_ifunc_twin(const struct range_search *search, const struct matches *matches)
 {
 	const struct lookup *lookup = &search->lookup;
 
 	for (size_t i = 0; i < matches->count && i < MAX_TWIN_SEARCHES && !lookup->by_address;
 	     i++) {
 		const struct match *match = &matches->items[i];
-		const char *twin = names_ifunc_twin(match->image, &match->function)
-					   ?: names_folded_twin(match->image, &match->function,
-								&lookup->spelling);
+		const char *twin = names_ifunc_twin(match->image, &match->function);
 		char *name __free = NULL, *other __free = NULL;
 
 		if (!twin || spelling_matches(&lookup->spelling, twin))
@@ -141,7 +140,8 @@ static void add_ranges(struct range_search *search, const struct images *scope,
 {
 	struct jump_graph graph __cleanup(jump_graph_free) = { .scope = scope };
 
-	warn_of_twin(search, matches);
+	warn_of_ifunc_twin(search, matches);
+	twins_warn(&search->lookup, matches, search->tails.option);
 	add_named_code(search, &graph, matches, ranges);
 	for (size_t i = 0; i < searched->count; i++)
 		add_copies(search, &graph, searched->items[i], matches, ranges);
@@ -199,8 +199,10 @@ static int start(struct range_search *search, struct image_set *set, const struc
 	}
 	prefer_inlined_to_glob(lookup);
 	add_ranges(search, &set->all, &lookup->images, &lookup->matches, ranges);
-	if (ranges->count > before)
+	if (ranges->count > before) {
+		lookup_warn_of_inner_body(lookup, option);
 		return 0;
+	}
 	if (!lookup->matches.count)
 		return lookup_report_missing(lookup, set);
 	return fail("cannot tell where the code of %s in %s lies\n"

@@ -8,6 +8,11 @@
 #include "util/memory.h"
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define DIGITS "0123456789"
+#define CLOSURE "::{{closure}}"
+#define NUMBERED_CLOSURE "::{closure#"
+#define IN_MODULE "_MOD_"
+#define RUST_HASH_LENGTH 16
 #define OPERATOR "operator"
 #define OPERATOR_CHARACTERS "<>=-!+*/%^&|~"
 
@@ -52,12 +57,27 @@ static void unwrap_impl(char *name)
 	cut(name, 1);
 }
 
+/* Rust's v0 mangling numbers a closure, and the legacy one does not. */
+static void unnumber_closures(char *name)
+{
+	for (char *at = name; (at = strstr(at, NUMBERED_CLOSURE)); at++) {
+		size_t length = strcspn(at, "}") + 1;
+
+		if (!at[length - 1] || length < strlen(CLOSURE))
+			return;
+		cut(at, length - strlen(CLOSURE));
+		for (size_t i = 0; i < strlen(CLOSURE); i++)
+			at[i] = CLOSURE[i];
+	}
+}
+
 /* Leave out what people do: template arguments, ABI tags and anonymous namespaces. */
 static void simplify(char *name)
 {
 	static const char anonymous[] = "(anonymous namespace)::";
 
 	unwrap_impl(name);
+	unnumber_closures(name);
 	for (char *at = name; *at;) {
 		if (text_after(at, OPERATOR))
 			at += strlen(OPERATOR) + strspn(at + strlen(OPERATOR), OPERATOR_CHARACTERS);
@@ -74,6 +94,16 @@ static void simplify(char *name)
 	}
 }
 
+/* Where the word before the first parenthesis is part of a return type, or is abbreviated. */
+static bool has_odd_start(const char *name)
+{
+	const char *open = strchrnul(name, '(');
+	const char *standard = strstr(name, " std::");
+
+	return strstr(name, "decltype") || (standard && standard < open) ||
+	       text_after(open, "(&") || (text_after(open, "(*") && !strstr(name, ".("));
+}
+
 /* The last word of the function's own name; "" where mangling may spell it otherwise. */
 static char *clue_in(const char *name, bool glob)
 {
@@ -82,8 +112,8 @@ static char *clue_in(const char *name, bool glob)
 
 	simplify(simple);
 	/* A Go method has its receiver in parentheses, and a Go function no parameters. */
-	end = strcspn(simple, strstr(simple, ".(") ? "" : "(");
-	if (strstr(simple, OPERATOR) || text_after(simple, "std::") ||
+	end = strcspn(simple, strstr(simple, ".(") ? "" : "({");
+	if (strstr(simple, OPERATOR) || text_after(simple, "std::") || has_odd_start(simple) ||
 	    (glob && strpbrk(simple, "[\\")))
 		return xstrdup("");
 	while (end && !strchr(WORD_CHARACTERS, simple[end - 1]))
@@ -91,6 +121,28 @@ static char *clue_in(const char *name, bool glob)
 	for (start = end; start && strchr(WORD_CHARACTERS, simple[start - 1]);)
 		start--;
 	return xstrndup(simple + start, end - start);
+}
+
+/* What demanglers add: "f(int) [clone .isra.0]", "std[0123456789abcdef]::f::h0123456789abcdef". */
+static void cut_additions(char *name)
+{
+	char *clone = strstr(name, "[clone ."), *colon;
+
+	if (clone)
+		*clone = '\0';
+	/* The frame stands in for the parameters of a coroutine. */
+	if (strstr(name, ".Frame*)"))
+		name[strcspn(name, "(")] = '\0';
+	for (char *at = name; (at = strchr(at, '[')); at++) {
+		size_t digits = strspn(at + 1, DIGITS "abcdef");
+
+		if (digits > RUST_HASH_LENGTH / 2 && text_after(at + 1 + digits, "]::"))
+			cut(at, digits + strlen("[]"));
+	}
+	colon = strrchr(name, ':');
+	if (colon && colon > name && text_after(colon - 1, "::h") &&
+	    strspn(colon + strlen(":h"), DIGITS "abcdef") == RUST_HASH_LENGTH)
+		colon[-1] = '\0';
 }
 
 void spelling_init(struct spelling *spelling, const char *typed, bool glob)
@@ -102,6 +154,7 @@ void spelling_init(struct spelling *spelling, const char *typed, bool glob)
 	/* As Go's tracebacks write every instance of a generic function. */
 	if (strstr(spelling->name, "[...]"))
 		cut(strstr(spelling->name, "[...]"), strlen("[...]"));
+	cut_additions(spelling->name);
 	spelling->version = at ? at + strspn(at, "@") : NULL;
 	spelling->clue = clue_in(spelling->name, glob);
 	spelling->glob = glob;
@@ -119,21 +172,52 @@ bool spelling_could_be_glob(const char *typed)
 	return strpbrk(typed, "*?[");
 }
 
+/* gcc names a coroutine's body for its frame, as in _Z1fPZ1fvE11_Z1fv.Frame.actor. Or NULL. */
+static char *coroutine_of(const char *symbol)
+{
+	const char *frame = strstr(symbol, ".Frame.");
+
+	for (const char *at = symbol + 1; frame && at < frame; at++) {
+		char *name;
+
+		if (isdigit((unsigned char)*at) &&
+		    strtol(at, &name, 10) == frame + strlen(".Frame") - (at + strspn(at, DIGITS)))
+			return xstrndup(name, frame - name);
+	}
+	return NULL;
+}
+
+/* gcc numbers a nested function, as in inner.0. Returns @length less any such number. */
+static size_t without_number(const char *symbol, size_t length)
+{
+	size_t dot = strcspn(symbol, ".");
+
+	return dot + 1 < length && dot + 1 + strspn(symbol + dot + 1, DIGITS) == length ? dot
+											: length;
+}
+
 /* @symbol without its version, or the suffix of a compiler's clone. To be freed. */
 static char *source_name(const char *symbol)
 {
 	static const char *const clones[] = { ".constprop.",   ".isra.", ".part.",
 					      ".lto_priv.",    ".llvm.", ".__uniq.",
-					      ".specialized.", ".abi0" };
+					      ".specialized.", ".abi0",	 ".localalias" };
+	static const char *const of_coroutines[] = { ".resume", ".destroy", ".cleanup" };
 	size_t length = strcspn(symbol, "@");
+	char *coroutine = text_after(symbol, "_Z") ? coroutine_of(symbol) : NULL;
 
+	if (coroutine)
+		return coroutine;
+	for (size_t i = 0; text_after(symbol, "_Z") && i < ARRAY_SIZE(of_coroutines); i++)
+		if (!strcmp(strchrnul(symbol, '.'), of_coroutines[i]))
+			length = strcspn(symbol, ".");
 	for (size_t i = 0; strchr(symbol, '.') && i < ARRAY_SIZE(clones); i++) {
 		const char *suffix = strstr(symbol, clones[i]);
 
 		if (suffix && (size_t)(suffix - symbol) < length)
 			length = suffix - symbol;
 	}
-	return xstrndup(symbol, length);
+	return xstrndup(symbol, without_number(symbol, length));
 }
 
 /* Where the suffix of a part that was split from its function starts, or NULL. */
@@ -166,8 +250,27 @@ bool spelling_is_part_beside(const char *symbol, const char *other)
 	       (!other[length] || part_suffix(other) == other + length);
 }
 
+/* In gfortran's __module_MOD_procedure, the procedure; or NULL. */
+static const char *module_procedure(const char *symbol)
+{
+	const char *joint =
+		symbol[0] == '_' && symbol[1] == '_' ? strstr(symbol + 2, IN_MODULE) : NULL;
+
+	return joint ? joint + strlen(IN_MODULE) : NULL;
+}
+
+bool spelling_is_mangled(const char *symbol)
+{
+	return text_after(symbol, "_Z") || text_after(symbol, "_R") || module_procedure(symbol);
+}
+
 static char *demangle(const char *symbol, int options)
 {
+	const char *procedure = module_procedure(symbol);
+
+	if (procedure)
+		return xformat("%.*s::%s", (int)(procedure - strlen(IN_MODULE) - symbol - 2),
+			       symbol + 2, procedure);
 	if (!text_after(symbol, "_Z") && !text_after(symbol, "_R"))
 		return NULL;
 	return cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | options);
@@ -216,19 +319,86 @@ static bool same_in_go(const struct spelling *spelling, const char *symbol)
 	return same(spelling, name);
 }
 
+/* Fortran ignores case, and a procedure is called without its module. */
+static bool same_in_module(const struct spelling *spelling, const char *symbol)
+{
+	char *source __free = source_name(symbol);
+	char *name __free = module_procedure(source) ? demangle(source, 0) : NULL;
+
+	return name && (!fnmatch(spelling->name, name, FNM_CASEFOLD) ||
+			!fnmatch(spelling->name, module_procedure(source), FNM_CASEFOLD));
+}
+
+bool spelling_matches_fortran(const struct spelling *spelling, const char *symbol)
+{
+	size_t length = strlen(spelling->name);
+	char *source __free = NULL;
+
+	if (strncasecmp(symbol, spelling->name, length) != 0 || part_suffix(symbol))
+		return false;
+	source = source_name(symbol);
+	return strlen(source) >= length &&
+	       (!strcmp(source + length, "_") || (!source[length] && symbol[length] == '.'));
+}
+
+/* People write a C function as "f()". */
+static bool same_as_call(const struct spelling *spelling, const char *source)
+{
+	const char *rest = text_after(spelling->name, source);
+
+	return rest && !strcmp(rest, "()");
+}
+
 bool spelling_matches(const struct spelling *spelling, const char *symbol)
 {
 	char *source __free = NULL;
 
+	if (module_procedure(symbol) && !part_suffix(symbol) && same_in_module(spelling, symbol))
+		return true;
 	if (!strstr(symbol, spelling->clue) || part_suffix(symbol))
 		return false;
 	source = source_name(symbol);
-	return same(spelling, symbol) || same(spelling, source) ||
+	return same(spelling, symbol) || same(spelling, source) || same_as_call(spelling, source) ||
 	       same_demangled(spelling, source, 0) ||
 	       (strpbrk(source, "[(") && same_in_go(spelling, source)) ||
 	       (strchr(spelling->name, '(') &&
 		(same_demangled(spelling, source, DMGL_PARAMS | DMGL_RET_DROP) ||
-		 same_demangled(spelling, source, DMGL_PARAMS)));
+		 same_demangled(spelling, source, DMGL_PARAMS) ||
+		 same_demangled(spelling, source, DMGL_PARAMS | DMGL_VERBOSE)));
+}
+
+bool spelling_encloses(const struct spelling *spelling, const char *symbol, bool lambdas)
+{
+	char *source __free = NULL, *name __free = NULL, *inner;
+
+	/* The clue may be in another case than a Fortran symbol. */
+	if ((!strstr(symbol, spelling->clue) && !strstr(symbol, OPENMP_REGION)) ||
+	    part_suffix(symbol))
+		return false;
+	source = source_name(symbol);
+	inner = strstr(source, OPENMP_REGION) ?: lambdas ? strstr(source, ".func") : NULL;
+	if (inner) {
+		*inner = '\0';
+		return !spelling_matches(spelling, symbol) &&
+		       (spelling_matches(spelling, source) ||
+			spelling_matches_fortran(spelling, source));
+	}
+	/* Spare the demangling of all that has no closure. */
+	if (!strstr(source, "closure") && !text_after(source, "_RNC") &&
+	    !(lambdas && text_after(source, "_ZZ")))
+		return false;
+	name = demangle(source, 0);
+	if (!name)
+		return false;
+	simplify(name);
+	inner = strstr(name, CLOSURE) ?: strstr(name, "::{lambda");
+	if (!inner || (text_after(inner, CLOSURE) && inner[strlen(CLOSURE)]))
+		return false;
+	*inner = '\0';
+	if (same(spelling, name))
+		return true;
+	name[strcspn(name, "(")] = '\0';
+	return same(spelling, name);
 }
 
 bool spelling_matches_part(const struct spelling *spelling, const char *symbol)
@@ -249,6 +419,33 @@ char *spelling_readable(const char *symbol)
 	if (name)
 		simplify(name);
 	return name ?: xstrdup(source);
+}
+
+char *spelling_signature(const char *symbol)
+{
+	char *source __free = source_name(symbol);
+
+	return demangle(source, DMGL_PARAMS | DMGL_RET_DROP) ?: xstrdup(source);
+}
+
+char *spelling_bare(const char *typed)
+{
+	char *name __free = xstrdup(typed + strspn(typed, " \t"));
+	char *start = strstr(name, " <");
+	size_t end;
+
+	/* objdump and gdb put it in angle brackets. */
+	if (*name == '<' && !strstr(name, ">::"))
+		cut(name, 1);
+	else if (start && !strchr(name, '('))
+		cut(name, start + strlen(" <") - name);
+	simplify(name);
+	end = strcspn(name, "(+@>");
+	while (end && !strchr(WORD_CHARACTERS, name[end - 1]))
+		end--;
+	for (start = name + end; start > name && strchr(WORD_CHARACTERS ":.~", start[-1]);)
+		start--;
+	return xstrndup(start, name + end - start);
 }
 
 void spelling_suggest(struct suggestion *suggestion, const char *symbol)

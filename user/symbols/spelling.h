@@ -7,6 +7,9 @@
 
 #include "util/text.h"
 
+/* In the symbol that gcc gives to the body of a parallel region. */
+#define OPENMP_REGION "._omp_fn."
+
 /* A typed name, prepared for comparing with many symbols. */
 struct spelling {
 	/* Without its version and its spaces. */
@@ -28,6 +31,16 @@ bool spelling_matches(const struct spelling *spelling, const char *symbol);
 /* For a name as the source has it, with its namespaces. */
 bool spelling_matches_demangled(const struct spelling *spelling, const char *name);
 
+/* As an external or contained procedure of Fortran, whose symbols look like those of C. */
+bool spelling_matches_fortran(const struct spelling *spelling, const char *symbol);
+/*
+ * Is @symbol a Rust closure or async body, or an OpenMP region, of a function that matches? With
+ * @lambdas, C++'s lambdas and Go's function literals count too.
+ */
+bool spelling_encloses(const struct spelling *spelling, const char *symbol, bool lambdas);
+
+/* By C++, Rust or a Fortran module. */
+bool spelling_is_mangled(const char *symbol);
 /* Is @symbol a part that the compiler split from a function, such as f.cold? */
 bool spelling_is_part(const char *symbol);
 /* Is @symbol a part of the function that @other is, or is a part of? */
@@ -37,6 +50,10 @@ bool spelling_matches_part(const struct spelling *spelling, const char *symbol);
 
 /* @symbol as people would write it; to be freed. */
 char *spelling_readable(const char *symbol);
+/* The same, with its template arguments and parameters. */
+char *spelling_signature(const char *symbol);
+/* The name alone, out of a declaration or a line that another tool has printed; to be freed. */
+char *spelling_bare(const char *typed);
 /* Offer @symbol as people would write it. */
 void spelling_suggest(struct suggestion *suggestion, const char *symbol);
 

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
+#include <string.h>
 
 #include "arch/arch.h"
 #include "bpf/shared/settings.h"
 #include "symbols/syscalls.h"
 #include "util/diag.h"
 #include "util/text.h"
+
+/* Tracepoints and kernel symbols use the kernel's own names, such as newuname for uname. */
+static bool is_kernel_name(const char *typed, const char *name)
+{
+	char *ours __free = arch_syscall_function(name),
+		   *theirs __free = arch_syscall_function(typed);
+
+	return !strcmp(ours, theirs);
+}
 
 int syscalls_find(const char *pattern, struct ints *numbers)
 {
@@ -23,7 +33,7 @@ int syscalls_find(const char *pattern, struct ints *numbers)
 
 		if (!name)
 			continue;
-		if (!fnmatch(pattern, name, 0))
+		if (!fnmatch(pattern, name, 0) || is_kernel_name(pattern, name))
 			list_add(numbers, nr);
 		suggestion_offer(&suggestion, name);
 	}

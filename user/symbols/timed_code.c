@@ -12,7 +12,9 @@
 #include "symbols/moved_code.h"
 #include "symbols/names.h"
 #include "symbols/part.h"
+#include "symbols/sizeless.h"
 #include "symbols/timed_code.h"
+#include "symbols/twins.h"
 #include "util/diag.h"
 #include "util/text.h"
 
@@ -21,6 +23,8 @@
 #define DWARF_BUDGET (24 << 20)
 #define USE_IN "write --in for --under, which probes the exits too"
 #define INLINED_WAYS_OUT "time a caller, or mark it __attribute__((noinline))"
+/* In place of -1, for one of a glob's functions. */
+#define PASSED_OVER 1
 
 struct search {
 	const struct timed_request *request;
@@ -28,12 +32,18 @@ struct search {
 	/* Of the matches. */
 	struct sites starts;
 	struct code_ranges *ranges;
+	struct passed_over passed;
 };
 
-static int refuse(const struct timed_entry *entry, const char *reason, const char *way_out)
+static int refuse(struct search *search, const struct timed_entry *entry, const char *reason,
+		  const char *way_out)
 {
 	char *name __free = spelling_readable(entry->name);
 
+	if (search->lookup.spelling.glob) {
+		passed_over_add(&search->passed, entry->name, reason);
+		return PASSED_OVER;
+	}
 	return fail("cannot time %s in %s with one probe: it %s\n  %s", name,
 		    image_name(entry->image), reason, way_out);
 }
@@ -46,14 +56,15 @@ static int refuse_go(const struct image *image)
 		image_name(image));
 }
 
-static int refuse_tail_call(const struct timed_entry *entry, const struct way *way)
+static int refuse_tail_call(struct search *search, const struct timed_entry *entry,
+			    const struct way *way)
 {
 	const char *symbol = way->kind == WAY_DIRECT ? names_at(entry->image, way->to) : NULL;
 	char *callee __free = symbol ? spelling_readable(symbol) : NULL;
 	char *reason __free = xformat("can end in a tail call%s%s, which takes it off the stack",
 				      callee ? " to " : "", callee ?: "");
 
-	return refuse(entry, reason, USE_IN "; or name its caller");
+	return refuse(search, entry, reason, USE_IN "; or name its caller");
 }
 
 /* Does @way lead to a cold part, which runs in the same frame? */
@@ -87,12 +98,12 @@ static int follow(struct search *search, const struct timed_entry *entry, const 
 	if (way->kind == WAY_RETURN)
 		return 0;
 	if (way->kind != WAY_DIRECT)
-		return refuse_tail_call(entry, way);
+		return refuse_tail_call(search, entry, way);
 	part = image_extent_at(image, way->to);
 	if (sites_contain(parts, image, part.start) || leads_to_clone(search, entry, way))
 		return 0;
 	if (!stays_in_frame(image, way))
-		return refuse_tail_call(entry, way);
+		return refuse_tail_call(search, entry, way);
 	sites_add(parts, image, part.start, 0);
 	code_ranges_add(search->ranges, image, part, MARK_INSIDE, "cold", entry->name);
 	return 0;
@@ -108,16 +119,19 @@ static int add_cold_parts(struct search *search, const struct timed_entry *entry
 		struct part part __cleanup(part_free) = {};
 
 		if (!part_scan(&part, image, image_extent_at(image, parts.items[i].address)))
-			return refuse(entry, "jumps to a part that cannot be decoded",
+			return refuse(search, entry, "jumps to a part that cannot be decoded",
 				      "name its caller");
-		for (size_t j = 0; j < part.count; j++)
-			if (follow(search, entry, &part.items[j], &parts))
-				return -1;
+		for (size_t j = 0; j < part.count; j++) {
+			int error = follow(search, entry, &part.items[j], &parts);
+
+			if (error)
+				return error;
+		}
 	}
 	return 0;
 }
 
-static int place_probe(const struct search *search, struct timed_entry *entry)
+static int place_probe(struct search *search, struct timed_entry *entry)
 {
 	const struct timed_request *request = search->request;
 	const struct image *image = entry->image;
@@ -125,19 +139,20 @@ static int place_probe(const struct search *search, struct timed_entry *entry)
 	struct part part __cleanup(part_free) = {};
 
 	if (!first_block.end)
-		return refuse(entry, "has neither a size nor unwind information",
+		return refuse(search, entry, "has neither a size nor unwind information",
 			      "name its caller");
 	if (!part_scan(&part, image, first_block))
-		return refuse(entry, "holds bytes that are not instructions", "name its caller");
+		return refuse(search, entry, "holds bytes that are not instructions",
+			      "name its caller");
 	if (!decode_starts_instruction(image, entry->function) ||
 	    image_frame_at(image, entry->function) == FRAME_IN_USE)
-		return refuse(entry, "is not the start of a function",
+		return refuse(search, entry, "is not the start of a function",
 			      "give its address in the file, as nm and objdump show it");
 	first_block.start = entry->function;
 	first_block.end = part.first_label ?: first_block.end;
 	entry->probe = arch_entry_probe(image, first_block, request->reads_arguments);
 	if (!entry->probe.address)
-		return refuse(entry,
+		return refuse(search, entry,
 			      "starts with a loop, or with an instruction that takes no probe",
 			      USE_IN "; or name its caller");
 	return moved_code_refuse(request->images, request->target,
@@ -147,9 +162,13 @@ static int place_probe(const struct search *search, struct timed_entry *entry)
 static int add_entry(struct search *search, struct timed_entry entry, struct timed_entries *entries)
 {
 	struct extent timed = image_extent_at(entry.image, entry.function);
+	size_t before = search->ranges->count;
+	int error = place_probe(search, &entry) ?: add_cold_parts(search, &entry);
 
-	if (place_probe(search, &entry) || add_cold_parts(search, &entry))
-		return -1;
+	while (error && search->ranges->count > before)
+		free(search->ranges->items[--search->ranges->count].label);
+	if (error)
+		return error < 0 ? -1 : 0;
 	timed.start = entry.probe.passed_at;
 	code_ranges_add(search->ranges, entry.image, timed, MARK_INSIDE, "function", entry.name);
 	list_add(entries, entry);
@@ -161,14 +180,17 @@ static int list_entries(struct search *search, const struct match *match,
 {
 	struct timed_entry entry = { .image = match->image, .name = match->function.name };
 	const char *twin = names_ifunc_twin(match->image, &match->function);
+	const char *doubt = sizeless_doubt(match->image, &match->function);
 	size_t first = search->starts.count;
 
 	if (image_is_go_at(match->image, match->function.address))
 		return refuse_go(match->image);
+	if (doubt && search->lookup.spelling.glob)
+		return refuse(search, &entry, doubt, "name it exactly");
 	if (!match->function.ifunc)
 		sites_add(&search->starts, match->image, match->function.address, 0);
 	else if (!ifunc_candidates(match->image, match->function.address, &search->starts))
-		return refuse(&entry,
+		return refuse(search, &entry,
 			      "is an IFUNC that may choose code in the vDSO, or that no file shows",
 			      "name its caller");
 	if (twin)
@@ -237,8 +259,10 @@ static int find_functions(struct search *search, struct timed_entries *found)
 	    strchr(lookup->spelling.name, '.'))
 		return refuse_go(lookup->images.items[0]);
 	for (size_t i = 0; i < matches->count; i++)
-		if (list_entries(search, &matches->items[i], found))
+		if (list_entries(search, &matches->items[i], found) < 0)
 			return -1;
+	twins_warn(lookup, matches, "a probe");
+	lookup_warn_of_inner_body(lookup, "--under");
 	if (check_inlining(lookup))
 		return -1;
 	return matches->count ? 0 : lookup_report_missing(lookup, request->images);
@@ -250,6 +274,7 @@ int timed_code_find(const struct timed_request *request, struct timed_entries *e
 	struct search search = { .request = request, .ranges = ranges };
 	struct timed_entries found = {};
 	int error = find_functions(&search, &found);
+	size_t total = found.count + search.passed.count;
 
 	for (size_t i = 0; i < found.count && !error; i++) {
 		error = add_entry(&search, found.items[i], entries);
@@ -257,6 +282,7 @@ int timed_code_find(const struct timed_request *request, struct timed_entries *e
 		    (!i || found.items[i].image != found.items[i - 1].image))
 			add_named_parts(&search, found.items[i].image);
 	}
+	error = error ?: passed_over_report(&search.passed, &search.lookup, total);
 	free(found.items);
 	sites_free(&search.starts);
 	lookup_free(&search.lookup);

@@ -9,6 +9,8 @@
 #include "symbols/lookup.h"
 #include "symbols/moved_code.h"
 #include "symbols/names.h"
+#include "symbols/sizeless.h"
+#include "symbols/twins.h"
 #include "trigger/kind.h"
 #include "trigger/trial.h"
 #include "util/diag.h"
@@ -53,8 +55,10 @@ static bool is_specialised_copy(const char *name)
 	return strstr(name, ".constprop") || strstr(name, ".isra") || strstr(name, ".part");
 }
 
+/* With @passed, a function that can take no probe is added to it, and is no failure. */
 static int add_function(struct functions *functions, const struct match *match,
-			const struct span *span, const struct trigger_context *context)
+			const struct span *span, const struct trigger_context *context,
+			struct passed_over *passed)
 {
 	const struct symbol *function = &match->function;
 	const struct image *image = match->image;
@@ -65,6 +69,12 @@ static int add_function(struct functions *functions, const struct match *match,
 	const char *twin = names_ifunc_twin(image, function);
 	struct user_probe probe = { .label = function->name };
 
+	if (passed && !problem)
+		problem = sizeless_doubt(image, function);
+	if (passed && problem) {
+		passed_over_add(passed, function->name, problem);
+		return 0;
+	}
 	if (problem)
 		return fail("cannot gate %s in %s: it %s\n  " TRY_UNDER
 			    "; or gate its caller, or a function that it calls",
@@ -154,10 +164,12 @@ static int report_missing(const struct lookup *lookup, const struct image_set *s
 		return refuse_go(images->items[0]);
 	for (size_t i = 0; i < images->count; i++) {
 		inlining_find(&inlining, images->items[i], &lookup->spelling, &(struct extents){});
-		if (inlining.copies)
-			return fail(
-				"cannot gate %s in %s: it is inlined wherever it is called, as in %s\n  " INLINED_WAYS_OUT,
-				lookup->typed, image_name(images->items[i]), inlining.caller);
+		if (!inlining.copies)
+			continue;
+		lookup_warn_of_inner_body(lookup, "--in");
+		return fail(
+			"cannot gate %s in %s: it is inlined wherever it is called, as in %s\n  " INLINED_WAYS_OUT,
+			lookup->typed, image_name(images->items[i]), inlining.caller);
 	}
 	return lookup_report_missing(lookup, set);
 }
@@ -199,6 +211,8 @@ static int check_matches(const struct lookup *lookup, const struct image_set *se
 			return refuse_go(matches->items[i].image);
 	if (!lookup->by_address)
 		warn_if_inlined(lookup);
+	twins_warn(lookup, matches, "a probe");
+	lookup_warn_of_inner_body(lookup, "--in");
 	return 0;
 }
 
@@ -206,13 +220,17 @@ static int function_resolve(void *state, const struct span *span,
 			    const struct trigger_context *context)
 {
 	struct lookup lookup __cleanup(lookup_free) = {};
+	struct passed_over passed = {};
 
 	if (lookup_start(&lookup, "--in", span->name, context->images, context->target) ||
 	    check_matches(&lookup, context->images))
 		return -1;
 	for (size_t i = 0; i < lookup.matches.count; i++)
-		if (add_function(state, &lookup.matches.items[i], span, context))
+		if (add_function(state, &lookup.matches.items[i], span, context,
+				 lookup.spelling.glob ? &passed : NULL))
 			return -1;
+	if (passed_over_report(&passed, &lookup, lookup.matches.count))
+		return -1;
 	return needs_exits(span) ? add_landings(state, span, context) : 0;
 }
 

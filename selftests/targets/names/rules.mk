@@ -4,9 +4,13 @@ NAMES_OUT := $(O)/selftests/targets
 NAMES_MARK := $(O)/selftests/names/mark.o
 NAMES_FLAGS := -D_GNU_SOURCE -O2 -g $(WARNINGS)
 NAMES_LINKED := $(addprefix $(NAMES_OUT)/named_,pie fixed static static_pie lld lld_fixed no_id)
-NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader waiter)
+NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader waiter handwritten)
 NAMES_RUST := $(addprefix $(NAMES_OUT)/mycrate_,legacy v0)
-NAMES := $(NAMES_LINKED) $(NAMES_PLAIN) $(NAMES_RUST) $(NAMES_OUT)/libplugin.so $(NAMES_OUT)/mangled
+NAMES_ALIKE := $(addprefix $(NAMES_OUT)/alike_,lld mold)
+NAMES_BODIES := $(addprefix $(NAMES_OUT)/bodies_,legacy v0 optimised)
+NAMES_COROUTINES := $(addprefix $(NAMES_OUT)/coroutine_,gcc clang)
+NAMES := $(NAMES_LINKED) $(NAMES_PLAIN) $(NAMES_RUST) $(NAMES_OUT)/libplugin.so $(NAMES_OUT)/mangled \
+	$(NAMES_ALIKE) $(NAMES_BODIES) $(NAMES_COROUTINES) $(NAMES_OUT)/procedures $(NAMES_OUT)/copier_musl
 
 named_pie_flags := -fPIE -pie
 named_fixed_flags := -fno-pie -no-pie
@@ -17,6 +21,11 @@ named_lld_fixed_flags := -fno-pie -no-pie -fuse-ld=lld
 named_no_id_flags := -Wl,--build-id=none
 copier_flags := -fno-builtin
 mycrate_v0_flags := -C symbol-mangling-version=v0
+bodies_legacy_flags := -C strip=debuginfo
+bodies_v0_flags := -C strip=debuginfo -C symbol-mangling-version=v0
+bodies_optimised_flags := -O -g
+coroutine_gcc_compiler = $(CXX)
+coroutine_clang_compiler = $(CLANG) --driver-mode=g++
 
 targets: $(NAMES)
 $(NAMES): $(NAMES_MARK) | $(NAMES_OUT)
@@ -40,3 +49,18 @@ $(NAMES_OUT)/mangled: selftests/targets/names/mangled.cc
 # The standard library's DWARF is megabytes that each run of the tests would copy.
 $(NAMES_RUST): selftests/targets/names/mycrate.rs
 	$(RUSTC) -O -D warnings -C strip=debuginfo $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
+
+$(NAMES_BODIES): selftests/targets/names/bodies.rs
+	$(RUSTC) --edition 2021 -D warnings $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
+
+$(NAMES_ALIKE): $(NAMES_OUT)/alike_%: selftests/targets/names/alike.c
+	gcc -O2 -ffunction-sections -fuse-ld=$* -Wl,--icf=all -o $@ $^
+
+$(NAMES_COROUTINES): selftests/targets/names/coroutine.cc
+	$($(@F)_compiler) -std=c++20 -o $@ $^
+
+$(NAMES_OUT)/procedures: selftests/targets/names/procedures.f90
+	gfortran -g -fopenmp -J $(dir $(NAMES_MARK)) -o $@ $^
+
+$(NAMES_OUT)/copier_musl: selftests/targets/names/copier.c
+	musl-gcc -D_GNU_SOURCE -O2 -fno-builtin -o $@ $< selftests/targets/names/mark.c
