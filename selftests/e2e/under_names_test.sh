@@ -130,7 +130,7 @@ unreadable_debug_information_is_warned_of() {
 	LC_ALL=C sed 's/\.dwo\x00/.dwX\x00/g; s/copies_split-/missing.dwo\x00-/g' "$bin/copies_split" >program
 	chmod +x program
 	keeps partly f=1 ./program
-	expect_text err "may miss inlined copies of partly: .* missing .dwo files"
+	expect_text err "may miss inlined copies of partly: .* .dwo or .dwp file that is missing"
 }
 
 # Tail calls
