@@ -452,6 +452,7 @@ fortran_procedures() {
 	both relax b=1 procedures
 	both Solver::RELAX b=1 procedures
 	both ASSEMBLE c=1 procedures
+	both 'procedures:[ar][se][sl]*' "b=1 c=1" procedures
 	both tidy d=1 procedures
 	warning="some code of spread_out lies in spread_out_._omp_fn.0" both spread_out e=1 procedures
 }
@@ -487,6 +488,7 @@ pasted_names() {
 	for pasted in 'work+0x1a' '<work>:' 'void work(int)' '0000000000001234 T work' "'work'" work@plt; do
 		both_refuse "did you mean work\?" "$pasted" named_pie
 	done
+	both_refuse "a line of source" named.c:12 named_pie
 	both_refuse "spell it as nm -C does: .*'ns::f\(int, char const\*\)'" 'ns::f(int, const char *)' mangled
 }
 

@@ -363,6 +363,10 @@ int lookup_start(struct lookup *lookup, const char *option, const char *name, st
 		return fail(
 			"'%s' is a name from a runtime's perf map, not FILE:FUNC\n  write --under 'jit:%s*'",
 			name, name);
+	if (file && !lookup->typed[strspn(lookup->typed, "0123456789")])
+		return fail("'%s' looks like a line of source, or an address with no 0x\n"
+			    "  give the function's name, or write FILE:0xADDRESS",
+			    name);
 	if (image_set_load(set, target) ||
 	    (file ? choose_named_file(lookup, option, set, file)
 		  : choose_target_files(lookup, option, set, target)))

@@ -319,14 +319,20 @@ static bool same_in_go(const struct spelling *spelling, const char *symbol)
 	return same(spelling, name);
 }
 
+static bool same_in_any_case(const struct spelling *spelling, const char *name)
+{
+	return spelling->glob ? !fnmatch(spelling->name, name, FNM_CASEFOLD)
+			      : !strcasecmp(spelling->name, name);
+}
+
 /* Fortran ignores case, and a procedure is called without its module. */
 static bool same_in_module(const struct spelling *spelling, const char *symbol)
 {
 	char *source __free = source_name(symbol);
 	char *name __free = module_procedure(source) ? demangle(source, 0) : NULL;
 
-	return name && (!fnmatch(spelling->name, name, FNM_CASEFOLD) ||
-			!fnmatch(spelling->name, module_procedure(source), FNM_CASEFOLD));
+	return name && (same_in_any_case(spelling, name) ||
+			same_in_any_case(spelling, module_procedure(source)));
 }
 
 bool spelling_matches_fortran(const struct spelling *spelling, const char *symbol)
