@@ -40,6 +40,8 @@ $(NAMES_LINKED): selftests/targets/names/named.c
 $(NAMES_PLAIN): $(NAMES_OUT)/%: selftests/targets/names/%.c
 	$(CC) $(NAMES_FLAGS) $($*_flags) -o $@ $^
 
+$(NAMES_OUT)/handwritten: selftests/targets/names/sizeless.S
+
 $(NAMES_OUT)/libplugin.so: selftests/targets/names/libplugin.c selftests/targets/names/libplugin.map
 	$(CC) $(NAMES_FLAGS) -shared -fPIC -Wl,--version-script=$(word 2,$^) -o $@ $< $(NAMES_MARK)
 
