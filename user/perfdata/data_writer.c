@@ -37,9 +37,9 @@ bool data_writer_begin(struct data_writer *writer, int fd, const struct stream *
 	struct bytes head __cleanup(bytes_free) = {}, attrs __cleanup(bytes_free) = {};
 	struct file_header *header = &writer->header;
 
-	*writer =
-		(struct data_writer){ .fd = fd,
-				      .header = { .magic = PERF_MAGIC, .size = sizeof(*header) } };
+	*writer = (struct data_writer){
+		.fd = fd, .header = { .magic = PERF_MAGIC_BYTES, .size = sizeof(*header) }
+	};
 	bytes_add(&head, header, sizeof(*header));
 	add_aligned(&head, label, strlen(label));
 	for (size_t i = 0; i < stream->events.count; i++) {

@@ -7,6 +7,11 @@
 #include <stdint.h>
 
 #define PERF_MAGIC "PERFILE2"
+/* For a header's field, which has no room for a string's NUL. */
+#define PERF_MAGIC_BYTES                               \
+	{                                              \
+		'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' \
+	}
 
 #define RECORD_HEADER_ATTR 64
 #define RECORD_HEADER_TRACING_DATA 66

@@ -214,7 +214,7 @@ static const char *take_records(struct stream *stream, struct byte_range *rest,
 
 const char *stream_parse(struct stream *stream, stream_visitor visit, void *context)
 {
-	const struct pipe_header start = { PERF_MAGIC, sizeof(start) };
+	const struct pipe_header start = { PERF_MAGIC_BYTES, sizeof(start) };
 	struct bytes *input = &stream->input;
 	struct byte_range rest = { input->at, input->size };
 	const char *problem;
