@@ -6,12 +6,16 @@ O ?= build
 # Chooses the folder under user/arch and under bpf/arch.
 ARCH := x86
 CLANG ?= clang
-BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
+# The first that runs: Ubuntu's is a script that fails without the running kernel's own package.
+BPFTOOL ?= $(shell for tool in bpftool /usr/sbin/bpftool /usr/lib/linux-tools/*/bpftool; do \
+	$$tool version >/dev/null 2>&1 && echo $$tool && exit; done; echo bpftool)
+PKG_CONFIG ?= pkg-config
 # For the tests' programs. Debian's come first, whatever else is on the PATH.
 RUSTC ?= $(firstword $(wildcard /usr/bin/rustc) rustc)
 GO ?= $(firstword $(wildcard /usr/bin/go) go)
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror
+# The tests and the linters set WERROR. A newer compiler's new warning must not stop a user's build.
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
 .DELETE_ON_ERROR:

@@ -1,11 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 include user/arch/$(ARCH)/rules.mk
 
+# MODULE:LIBRARY. Where pkg-config is missing or does not know the module, the compiler looks.
+LIBRARIES := libbpf:bpf libdw:dw libelf:elf $(ARCH_LIBRARIES) jansson:jansson libzstd:zstd \
+	liblzma:lzma zlib:z
+library_flags = $(shell for library in $(LIBRARIES); do \
+	$(PKG_CONFIG) $1 $${library%:*} 2>/dev/null || echo $2; done)
+LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(call library_flags,--cflags-only-I))
+
 USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c user/arch/$(ARCH)/*.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
-	-Iuser -I. -Ikernel/include -isystem $(O)/generated
-USER_LIBS := -lbpf -ldw -lelf $(ARCH_LIBS) -ljansson -lunistring -lzstd -llzma -lz -liberty -lm
+	-Iuser -I. -Ikernel/include -isystem $(O)/generated $(LIBRARY_CPPFLAGS)
+USER_LIBS := $(call library_flags,--libs,-l$$(echo $$library | cut -d: -f2)) -lunistring -liberty -lm
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
 	$(O)/generated/trial_library.h
 
@@ -22,6 +29,6 @@ $(O)/perfgate: $(O)/user/cli/main.o $(O)/libperfgate.a
 
 $(O)/user/examples/bind: user/examples/bind.c kernel/include/perfgate_abi.h
 	@mkdir -p $(@D)
-	$(CC) -Ikernel/include $(CFLAGS) $(WARNINGS) $< -lbpf -o $@
+	$(CC) -Ikernel/include $(LIBRARY_CPPFLAGS) $(CFLAGS) $(WARNINGS) $< $(call library_flags,--libs-only-L) -lbpf -o $@
 
 -include $(USER_OBJECTS:.o=.d)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-ARCH_LIBS := -lZydis
+ARCH_LIBRARIES := zydis:Zydis
 
 $(O)/generated/syscall_names.h:
 	@mkdir -p $(@D)
