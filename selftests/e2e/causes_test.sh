@@ -43,6 +43,20 @@ unfit_perf() {
 	refused 'does not work: not for this kernel' --per-thread -- touch started
 }
 
+schedule tool perf_wrapper_without_exec
+perf_wrapper_without_exec() {
+	local script="sh -c 'echo \$\$ >real; exec \"\$0\" \"\$@\"' $(command -v perf) \"\$@\""
+
+	mock_perf "$script; exit"
+	refused "mock/perf is a wrapper.*'exec'" -- touch started
+	eventually ended "$(<real)"
+	refused 'mock/perf is a wrapper' --in outer --slower-than 1ms -- actor
+	eventually ended "$(<real)"
+	mock_perf "case \$* in *--control*) sleep 1000 & echo \$! >real ;; *) exec $(command -v perf) \"\$@\" ;; esac"
+	refused 'mock/perf is a wrapper' -- touch started
+	eventually ended "$(<real)"
+}
+
 schedule tool perf_runs_once_for_common_options
 perf_runs_once_for_common_options() {
 	mock_perf "echo run >>runs; exec $(command -v perf) \"\$@\""

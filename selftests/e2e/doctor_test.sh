@@ -112,6 +112,22 @@ without_perf() {
 	expect_available triggers "function usdt syscall tracepoint app bpf"
 }
 
+# expect_perf_hint OS-RELEASE HINT
+expect_perf_hint() {
+	printf '%b\n' "$1" >os-release
+	# shellcheck disable=SC2016 # the inner shell expands it
+	via=(unshare --mount sh -c 'mount --bind os-release /etc/os-release && PATH=$0 exec "$@"' "$bin")
+	refused "no perf on the PATH.*$2" -- actor
+}
+
+schedule tool perfs_package_on_each_distribution
+perfs_package_on_each_distribution() {
+	expect_perf_hint 'ID_LIKE=debian\nID=ubuntu' 'apt install linux-tools-common'
+	expect_perf_hint 'ID="rocky"\nID_LIKE="rhel centos fedora"' 'dnf install perf'
+	expect_perf_hint 'ID=arch' 'pacman -S perf'
+	expect_perf_hint 'ID=archery' "your distribution's package"
+}
+
 schedule tool kernel_without_a_feature
 kernel_without_a_feature() {
 	via=(without bpf)

@@ -125,11 +125,35 @@ switch_output() {
 	expect_kept
 }
 
+# The type and config of the sampling event in perf.data, by which perf diff pairs files.
+sampled_event() {
+	perf evlist -v | grep -v '^dummy' | grep -oE ' (type|config): [0-9a-fx]+' | grep -vE ' 0(x0)?$'
+}
+
+# expect_perfs_default_event OPTION...
+expect_perfs_default_event() {
+	local own
+
+	perf record -q -B -N --no-bpf-event -- true
+	own=$(sampled_event || true)
+	record -B -N "$@" -- actor 'outer{ spin:1000 }'
+	expect "the event with '$*'" "$(sampled_event || true)" "$own"
+}
+
+schedule tool default_event_is_perfs_own
+default_event_is_perfs_own() {
+	expect_perfs_default_event
+	expect_perfs_default_event --in outer --windows
+}
+
+schedule system default_event_per_cpu
+default_event_per_cpu() { expect_perfs_default_event --sampling per-cpu; }
+
 schedule tool default_event
 default_event() {
 	record -- actor spin:50000
 	perf evlist -v >events
-	expect_text events '(^|'$'\n'')(cycles|cpu-clock): .*sample_freq *\}?: 3989,'
+	expect_text events '(^|'$'\n'')(cycles|cpu-clock|task-clock): .*sample_freq *\}?: 3989,'
 	expect_no_text events 'precise_ip|bpf_event'
 	expect_that samples.kept "$(account samples kept) > 0"
 }

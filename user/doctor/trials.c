@@ -69,7 +69,7 @@ int trial_hardware_pmu(void)
 		return fail("cannot open a perf event: %s\n"
 			    "  run perfgate as root (sudo), or with CAP_PERFMON",
 			    strerror(errno));
-	return fail("no PMU samples cycles here, so the default event is cpu-clock\n"
+	return fail("no PMU samples cycles here, so the default event is cpu-clock or task-clock\n"
 		    "  record on bare metal, or give the virtual machine a PMU");
 }
 

@@ -34,6 +34,7 @@ struct perf {
 	bool has_complained;
 	/* Commands, which it answers in order. */
 	uint64_t sent, answered;
+	char *program;
 	const char *path;
 	struct wait_rules *rules;
 	/* What perf has written to its stderr and we have not yet relayed. */
@@ -167,8 +168,11 @@ static struct child_wait wait_for(const struct perf *perf, const char *task)
 
 static void kill_perf(struct perf *perf)
 {
-	if (perf->pid)
+	if (perf->pid) {
+		/* It leads a process group, which holds the real perf if it is a wrapper. */
+		kill(-perf->pid, SIGKILL);
 		child_kill(perf->pid);
+	}
 	perf->pid = 0;
 }
 
@@ -271,10 +275,22 @@ static int report_failure(const struct perf *perf, int status, const char *event
 		    event, WEXITSTATUS(status));
 }
 
+static int refuse_wrapper(const struct perf *perf)
+{
+	return fail(
+		"%s is a wrapper that runs perf as its child, whose events perfgate cannot take\n"
+		"  have it start perf with 'exec', or put the real perf first on the PATH",
+		perf->program);
+}
+
 static int report_early_end(struct perf *perf)
 {
+	pid_t group = perf->pid;
 	int status = reap(perf, "exit", NULL);
 
+	/* It left the real perf running in the background. */
+	if (!status && group && !kill(-group, SIGKILL))
+		return refuse_wrapper(perf);
 	return status < 0 ? -1
 			  : report_failure(perf, status, "perf ended before it began to record",
 					   "mend the option or event that it names");
@@ -287,6 +303,7 @@ struct perf *perf_start(const struct strings *argv, const char *path, int output
 
 	*perf = (struct perf){ .pidfd = -1, .control = -1, .messages = -1, .parked_fds = -1 };
 	perf->piped = output >= 0;
+	perf->program = xstrdup(argv->items[0]);
 	perf->path = path;
 	perf->rules = rules;
 	if (!spawn(perf, argv, output))
@@ -322,13 +339,19 @@ void perf_free(struct perf *perf)
 	close_fd(&perf->control);
 	close_fd(&perf->messages);
 	close_fd(&perf->parked_fds);
+	free(perf->program);
 	free(perf->unrelayed);
 	free(perf);
 }
 
 int perf_borrow_events(const struct perf *perf, struct ints *events)
 {
-	return descriptors_borrow_events(perf->pid, perf->pidfd, "perf", NULL, events);
+	if (descriptors_borrow_events(perf->pid, perf->pidfd, "perf", NULL, events))
+		return -1;
+	/* A perf that answers has opened its events, so it was another process that answered. */
+	if (!events->count && !process_is_exiting(perf->pid))
+		return refuse_wrapper(perf);
+	return 0;
 }
 
 int perf_park_fds(struct perf *perf, const struct ints *fds)

@@ -4,10 +4,11 @@
 
 #include "bpf/shared/threads.h"
 #include "perf/cache.h"
+#include "perf/default_event.h"
+#include "perf/package.h"
 #include "perf/perf_args.h"
 #include "perf/query.h"
 #include "util/diag.h"
-#include "util/perf_event.h"
 #include "util/process.h"
 
 /* The prime nearest below perf's own 4000, which aliases with periodic work. */
@@ -50,7 +51,7 @@ int perf_args_init(struct perf_args *args)
 {
 	args->output = "perf.data";
 	args->perf = process_find_program("perf");
-	return args->perf ? 0 : fail("no perf on the PATH\n  " INSTALL_PERF);
+	return args->perf ? 0 : fail("no perf on the PATH\n  %s", perf_install_hint());
 }
 
 static int ask_for_options(char *perf, struct perf_options *options, struct wait_rules *rules)
@@ -62,7 +63,7 @@ static int ask_for_options(char *perf, struct perf_options *options, struct wait
 		return -1;
 	perf_options_parse(options, help);
 	if (!options->count)
-		return fail("%s does not work: %.400s\n  " INSTALL_PERF, perf, help);
+		return fail("%s does not work: %.400s\n  %s", perf, help, perf_install_hint());
 	if (!perf_option_by_name(options, "synth", &negated))
 		return fail("%s is too old\n  install perf 5.16 or later", perf);
 	return 0;
@@ -343,12 +344,8 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	strings_add(argv, "record");
 	strings_add(argv, "--no-bpf-event");
 	/* Before the user's, since -G and --filter apply to the events named so far. */
-	if (!args->events) {
-		int cycles __close =
-			perf_event_open_trial(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
-
-		strings_add(argv, cycles >= 0 ? "--event=cycles" : "--event=cpu-clock");
-	}
+	if (!args->events)
+		strings_take(argv, xformat("--event=%s", default_event(args->perf, target)));
 	if (!args->has_rate && !args->counts_each_hit)
 		strings_add(argv, "--freq=" DEFAULT_HZ);
 	/*

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "perf/package.h"
 #include "perf/query.h"
 #include "util/bytes.h"
 #include "util/child_wait.h"
@@ -26,7 +27,7 @@ static char *ask(char *const *argv, const char *task, struct wait_rules *rules)
 	if (!stream) {
 		diag_note("cannot run %s: %s\n  %s", argv[0], strerror(errno),
 			  errno == EMFILE ? "raise the limit on open files (ulimit -n)"
-					  : INSTALL_PERF);
+					  : perf_install_hint());
 		return NULL;
 	}
 	while (got > 0 && answer.size < MAX_ANSWER && !error) {
@@ -44,6 +45,16 @@ static char *ask(char *const *argv, const char *task, struct wait_rules *rules)
 char *perf_query_help(char *perf, struct wait_rules *rules)
 {
 	return ask((char *[]){ perf, "record", "-h", NULL }, "list its options", rules);
+}
+
+bool perf_query_is_from(char *perf, const char *version)
+{
+	static const char label[] = "perf version ";
+	struct wait_rules rules = WAIT_RULES_DEFAULT;
+	char *answer __free = ask((char *[]){ perf, "version", NULL }, "tell its version", &rules);
+	const char *found = answer ? strstr(answer, label) : NULL;
+
+	return found && strverscmp(found + strlen(label), version) >= 0;
 }
 
 /* The system's file is under the prefix that perf was built for, unless that is /usr. */

@@ -5,10 +5,10 @@
 
 #include "util/child_wait.h"
 
-#define INSTALL_PERF "install it: apt install linux-perf"
-
 /* What 'perf record -h' prints, to be freed; or NULL. */
 char *perf_query_help(char *perf, struct wait_rules *rules);
+/* Is it @version, such as "6.8", or later? */
+bool perf_query_is_from(char *perf, const char *version);
 /* *@value, to be freed, is what perf's configuration gives @key, or NULL. Returns 0 or -1. */
 int perf_query_config(char *perf, char *key, char **value);
 

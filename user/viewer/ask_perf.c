@@ -8,6 +8,7 @@
 #include "perf/cache.h"
 #include "perfdata/ownership.h"
 #include "perfdata/tally.h"
+#include "perf/package.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -49,8 +50,7 @@ static int child_start(struct child *child)
 	if (child->output)
 		return 0;
 	return fail("cannot run perf: %s\n  %s", strerror(errno),
-		    errno == EMFILE ? "raise 'ulimit -n'"
-				    : "install it (Debian's package is linux-perf)");
+		    errno == EMFILE ? "raise 'ulimit -n'" : perf_install_hint());
 }
 
 static int child_wait(struct child *child)
