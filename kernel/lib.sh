@@ -28,18 +28,25 @@ source_tarball() {
 	echo "$tarball"
 }
 
+debian_mirror() {
+	local mirror
+
+	# shellcheck disable=SC2016 # apt expands it
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Origin: Debian')
+	[ -n "$mirror" ] || die "apt knows no Debian mirror; run 'apt-get update'"
+	echo "${mirror%%$'\n'*}"
+}
+
 # use_suite SUITE DIR: from here on apt sees only that suite of Debian, and keeps its state in DIR,
 # so that the system's stays as it is.
 use_suite() {
 	local suite=$1 mirror
 
 	shift
-	# shellcheck disable=SC2016 # apt expands it
-	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian')
-	[ -n "$mirror" ] || die "apt knows no Debian 12 mirror; run 'apt-get update'"
+	mirror=$(debian_mirror) || exit
 	mkdir -p "$1/lists/partial"
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"${mirror%%$'\n'*} $suite main" >"$1/sources.list"
+		"$mirror $suite main" >"$1/sources.list"
 	printf '%s "%s";\n' Dir::Etc::SourceList "$1/sources.list" Dir::Etc::SourceParts /nonexistent \
 		Dir::State::Lists "$1/lists" Dir::Cache "$1" >"$1/apt.conf"
 	export APT_CONFIG=$1/apt.conf
@@ -144,28 +151,52 @@ layout_findings() {
 	}'
 }
 
-# install_missing PACKAGE...: by Debian 12's names.
-install_missing() {
-	local package missing=() apt
+# Which of debian, ubuntu, fedora and arch this is, or is closest to; nothing if none.
+distribution() {
+	local name
 
-	if ! command -v dpkg-query >/dev/null; then
-		say "this is not Debian; going on as if it had the equivalents of: $*"
-		return
-	fi
-	for package; do
-		[[ $(dpkg-query -W -f ' ${db:Status-Status}' "$package" 2>/dev/null) == *' installed'* ]] ||
-			missing+=("$package")
+	# shellcheck disable=SC1091 # the system's
+	for name in $(. /etc/os-release 2>/dev/null && echo "${ID-} ${ID_LIKE-}"); do
+		case $name in debian | ubuntu | fedora | arch) echo "$name" && return ;; esac
 	done
+}
+
+# is_installed DISTRIBUTION PACKAGE
+is_installed() {
+	case $1 in
+	fedora) rpm -q --whatprovides "$2" ;;
+	arch) pacman -T "$2" ;;
+	*) [[ $(dpkg-query -W -f ' ${db:Status-Status}' "$2") == *' installed'* ]] ;;
+	esac &>/dev/null
+}
+
+# install_missing PACKAGE...: by this distribution's names.
+install_missing() {
+	local package missing=() system manager install prefix=()
+
+	system=$(distribution)
+	case $system in
+	debian | ubuntu)
+		prefix=(env DEBIAN_FRONTEND=noninteractive)
+		manager=(apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+		install=(install -y --no-install-recommends)
+		;;
+	fedora) manager=(dnf) install=(install -y) ;;
+	arch) manager=(pacman) install=(-S --needed --noconfirm) ;;
+	*) say "unknown distribution; going on as if it had the equivalents of: $*" && return ;;
+	esac
+	for package; do is_installed "$system" "$package" || missing+=("$package"); done
 	[ ${#missing[@]} -gt 0 ] || return 0
 
-	apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
 	if [ "$EUID" -ne 0 ]; then
-		command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
-		apt=(sudo "${apt[@]}")
+		command -v sudo >/dev/null ||
+			die "there is no sudo; as root, run: ${manager[0]} ${install[0]} ${missing[*]}"
+		prefix=(sudo "${prefix[@]}")
 	fi
-	say "installing with apt-get: ${missing[*]}"
+	say "installing with ${manager[0]}: ${missing[*]}"
 	# One unreachable source fails the update, though it may have nothing that we need.
-	"${apt[@]}" update || say "apt-get update failed; going on with the lists that there are"
-	"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
-		die "cannot install ${missing[*]}; these are Debian 12's names, and some need its security updates"
+	[ "${manager[0]}" != apt-get ] || "${prefix[@]}" "${manager[@]}" update ||
+		say "apt-get update failed; going on with the lists that there are"
+	"${prefix[@]}" "${manager[@]}" "${install[@]}" "${missing[@]}" >/dev/null ||
+		die "cannot install ${missing[*]}; update the system, and see docs/install.md for the releases that have them"
 }
