@@ -125,9 +125,9 @@ switch_output() {
 	expect_kept
 }
 
-# The type and config of the sampling event in perf.data, by which perf diff pairs files.
+# The numbers of perf.data's cycles or clock event, by which perf diff pairs files. A 0 is not shown.
 sampled_event() {
-	perf evlist -v | grep -v '^dummy' | grep -oE ' (type|config): [0-9a-fx]+' | grep -vE ' 0(x0)?$'
+	perf evlist -v | grep -E '^[^ ]*(cycles|clock)' | grep -oE ' (type|config|size): [0-9a-fx]+'
 }
 
 # expect_perfs_default_event OPTION...
@@ -135,9 +135,9 @@ expect_perfs_default_event() {
 	local own
 
 	perf record -q -B -N --no-bpf-event -- true
-	own=$(sampled_event || true)
+	own=$(sampled_event)
 	record -B -N "$@" -- actor 'outer{ spin:1000 }'
-	expect "the event with '$*'" "$(sampled_event || true)" "$own"
+	expect "the event with '$*'" "$(sampled_event)" "$own"
 }
 
 schedule tool default_event_is_perfs_own

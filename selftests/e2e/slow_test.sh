@@ -133,7 +133,7 @@ schedule tool perf_reads_the_file
 perf_reads_the_file() {
 	record --in request --slower-than 20ms --call-graph dwarf -- calls 20000 10 1000 3 30000
 	perf report --stdio --header -g none --time 0%-100% >shown 2>report.err
-	expect_text shown "Samples: [0-9]+ +of event '(cpu-clock|cycles)'.* main"
+	expect_text shown "Samples: [0-9]+ +of event '(cpu-clock|task-clock|cycles)'.* main"
 	expect_text shown 'time of first sample : [1-9]'
 	expect_no_text report.err 'out of order|[Ff]ailed'
 	perf buildid-list >ids
