@@ -217,6 +217,14 @@ late_landing_is_no_clean_close() {
 	done
 }
 
+# The stack is deeper at the exit than it was in the call. Kernels differ in how that is seen.
+schedule kernel unseen_exit_is_found_at_the_end
+unseen_exit_is_found_at_the_end() {
+	unharmed --in unseen_exit -- ways unseen_then_exit
+	expect_windows 0 1
+	expect_text summary.json '1 window stayed open after the call was over'
+}
+
 schedule tool longjmp_of_musl
 longjmp_of_musl() {
 	exact ways_musl gated_musl musl

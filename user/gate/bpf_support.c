@@ -180,6 +180,11 @@ bool version_reads_user_in_interrupts(uint32_t version)
 	       (version >= KERNEL_VERSION(6, 1, 36) && version < KERNEL_VERSION(6, 2, 0));
 }
 
+bool version_traces_exit_with_memory(uint32_t version)
+{
+	return version >= KERNEL_VERSION(6, 16, 0);
+}
+
 uint32_t kernel_version(void)
 {
 	const struct {

@@ -27,6 +27,8 @@ bool kernel_lets_probes_set_registers(void);
  * which the interrupted code holds. @version is as KERNEL_VERSION() makes it.
  */
 bool version_reads_user_in_interrupts(uint32_t version);
+/* Does a thread still have its memory at the sched_process_exit tracepoint? */
+bool version_traces_exit_with_memory(uint32_t version);
 /* The running kernel's, from its vDSO: distributions' release strings leave out the last number. */
 uint32_t kernel_version(void);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "arch/search.h"
+#include "symbols/exits.h"
 #include "symbols/landings.h"
 #include "symbols/part.h"
 #include "util/text.h"
@@ -26,6 +29,18 @@ void landings_find(const struct image *image, struct sites *sites)
 	extents_sort(&candidates);
 	for (size_t i = 0; i < candidates.count; i++)
 		add_landings(image, candidates.items[i], sites);
+}
+
+void landings_find_exit(const struct image *image, struct sites *sites)
+{
+	const struct symbols *functions = image_functions(image);
+	struct exits exits __cleanup(exits_free) = {};
+
+	for (size_t i = 0; i < functions->count && !exits.sites.count; i++)
+		if (!strcmp(functions->items[i].name, "_Exit"))
+			exits_find_entries(image, &functions->items[i], &exits);
+	if (exits.sites.count)
+		sites_add(sites, image, exits.sites.items[0].address, PROBE_UNWIND_START);
 }
 
 bool landings_in_v8_builtin(const struct image *image, uint64_t address)

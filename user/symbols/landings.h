@@ -7,6 +7,8 @@
 
 /* Add the start and the last instruction of each longjmp and unwinder, and each switch of fibers. */
 void landings_find(const struct image *image, struct sites *sites);
+/* Add libc's _Exit(), the last place where a process's stack can be checked for a call that was left. */
+void landings_find_exit(const struct image *image, struct sites *sites);
 /*
  * Is @address in one of V8's builtins? Their landings unwind JavaScript's frames and never those of
  * C or C++, so they matter to no function but another builtin.

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "gate/bpf_support.h"
 #include "symbols/exits.h"
 #include "symbols/inlining.h"
 #include "symbols/landings.h"
@@ -124,6 +125,9 @@ static void find_landings(struct functions *functions, const struct image *image
 	struct sites found __cleanup(sites_free) = {};
 
 	landings_find(image, &found);
+	/* System-wide, it would make the time of every process that ends count as the target's. */
+	if (!version_traces_exit_with_memory(kernel_version()) && !context->target->system_wide)
+		landings_find_exit(image, &found);
 	for (size_t i = 0; i < found.count; i++) {
 		const struct site *site = &found.items[i];
 

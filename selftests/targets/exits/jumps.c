@@ -26,8 +26,7 @@ static void call_with_each(void (*gated)(int which), int count)
 
 /* The kernel refuses a probe on a locked instruction, as on a vector one, and any CPU can run it. */
 void locked_first(char *page);
-asm(".pushsection .text; .type locked_first, @function; locked_first: .cfi_startproc;"
-    "lock incb (%rdi); ret; .cfi_endproc; .size locked_first, . - locked_first; .popsection");
+asm(".pushsection .text; .type locked_first, @function; locked_first: .cfi_startproc; lock incb (%rdi); ret; .cfi_endproc; .size locked_first, . - locked_first; .popsection");
 
 KIND(locked_first)
 {

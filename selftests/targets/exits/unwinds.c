@@ -93,18 +93,26 @@ KIND(unseen_then_longjmp)
 	longjmp(back, 1);
 }
 
-static __attribute__((noreturn)) void end_thread_from_deep(void)
+static __attribute__((noreturn)) void end_from_deep(bool process)
 {
 	char filler[4096];
 
 	explicit_bzero(filler, sizeof(filler));
+	if (process)
+		_exit(0);
 	pthread_exit(NULL);
+}
+
+KIND(unseen_then_exit)
+{
+	call_and_escape();
+	end_from_deep(true);
 }
 
 static void *escape_and_end(void *unused)
 {
 	call_and_escape();
-	end_thread_from_deep();
+	end_from_deep(false);
 }
 
 KIND(unseen_then_unwinding)
