@@ -94,8 +94,8 @@ static void add_landing(const struct image *image, const struct instruction *loa
 	/* __builtin_eh_return(), where there are no shadow stacks to forbid a ret. */
 	bool unwinds = x86_register(load, 1) == ZYDIS_REGISTER_RCX;
 	bool from_memory = x86(load)->operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY;
-	bool lands_by_return = raises ||
-			       (!shape.saves_stack_pointer && (!shape.calls || from_memory));
+	bool lands_by_return =
+		raises || (!shape.saves_stack_pointer && (!shape.calls || from_memory));
 	uint64_t at = load->next;
 	struct instruction insn;
 
