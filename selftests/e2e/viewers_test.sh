@@ -450,9 +450,17 @@ fold_takes_what_perf_records() {
 	record_plain "${faults[@]}" -e page-faults -- actor a1
 	view fold
 	expect_text err "more than one event named page-faults"
-	perf stat record -e page-faults -- true 2>stat.err
+	perf stat record -o - -e page-faults -- true >perf.data 2>stat.err
 	try fold
 	expect_refusal "has no sampled event"
+	perf stat record -e page-faults -- true 2>stat.err
+	try fold
+	# perf 7.3 cannot read the file that it has just written.
+	if perf evlist &>listed; then
+		expect_refusal "has no sampled event"
+	else
+		expect_refusal "HEADER_COMPRESSED.*perf evlist failed"
+	fi
 }
 
 schedule tool blocked_time_needs_no_windows
