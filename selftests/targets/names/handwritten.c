@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls sizeless.S, and fails if its table has changed. */
 #include "mark.h"
-
-void untyped(char *page), sizeless(char *page);
-int is_intact(void);
+#include "sizeless.h"
 
 int main(void)
 {
