@@ -45,8 +45,9 @@ unfit_perf() {
 
 schedule tool perf_wrapper_without_exec
 perf_wrapper_without_exec() {
-	local script="sh -c 'echo \$\$ >real; exec \"\$0\" \"\$@\"' $(command -v perf) \"\$@\""
+	local script
 
+	script="sh -c 'echo \$\$ >real; exec \"\$0\" \"\$@\"' $(command -v perf) \"\$@\""
 	mock_perf "$script; exit"
 	refused "mock/perf is a wrapper.*'exec'" -- touch started
 	eventually ended "$(<real)"

@@ -24,7 +24,7 @@ static const char *hint_by(const char *key)
 	while (file && fgets(line, sizeof(line), file)) {
 		char *rest = text_after(line, key) ? line + strlen(key) : NULL, *name;
 
-		while ((name = strsep(&rest, "\"' \n")))
+		while ((name = strsep(&rest, " \"'\n")))
 			for (size_t i = 0; i < ARRAY_SIZE(hints); i++)
 				if (!strcmp(name, hints[i].distribution))
 					return hints[i].hint;
