@@ -7,6 +7,9 @@ LIBRARIES := libbpf:bpf libdw:dw libelf:elf $(ARCH_LIBRARIES) jansson:jansson li
 library_flags = $(shell for library in $(LIBRARIES); do \
 	$(PKG_CONFIG) $1 $${library%:*} 2>/dev/null || echo $2; done)
 LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(call library_flags,--cflags-only-I))
+# Fedora puts libiberty's headers among the others.
+LIBRARY_CPPFLAGS += $(shell $(CC) $(CPPFLAGS) -E -include libiberty/demangle.h - </dev/null >/dev/null 2>&1 || \
+	echo -DLIBIBERTY_HAS_NO_FOLDER)
 
 USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c user/arch/$(ARCH)/*.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)

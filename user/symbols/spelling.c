@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <fnmatch.h>
-#if __has_include(<libiberty/demangle.h>)
-#include <libiberty/demangle.h>
-#else
+#ifdef LIBIBERTY_HAS_NO_FOLDER
 #include <demangle.h>
+#else
+#include <libiberty/demangle.h>
 #endif
 #include <string.h>
 
