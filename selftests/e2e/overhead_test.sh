@@ -89,7 +89,8 @@ switches_are_in_the_estimate() {
 	switches=$(account overhead slowed_switches)
 	expect_that "slowed switches" "$switches > 400 && $switches < 8000"
 	expect_that "their cost" "$(account overhead cost_ns) > $switches * 20"
-	record -B -N -i --in outer -- actor "$rally"
+	# It ends by exit_group itself, since _Exit() has a probe on older kernels.
+	record -B -N -i --in outer -- actor "$rally syscall:231"
 	expect "slowed switches and cost with -i" "$(account overhead slowed_switches) $(account overhead cost_ns)" "0 0"
 }
 

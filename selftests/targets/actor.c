@@ -202,7 +202,7 @@ static void do_reply(const struct step *step)
 
 static void do_syscall(const struct step *step)
 {
-	syscall(step->count);
+	syscall(step->count, 0);
 }
 
 static void do_app_begin(const struct step *step)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "arch/decode.h"
 #include "arch/search.h"
 #include "symbols/exits.h"
 #include "symbols/landings.h"
 #include "symbols/part.h"
 #include "util/text.h"
+
+#define MAX_START_UP_SIZE 256
 
 static void add_landings(const struct image *image, struct extent function, struct sites *sites)
 {
@@ -21,14 +24,35 @@ static void add_landings(const struct image *image, struct extent function, stru
 		sites->count = before;
 }
 
+/*
+ * A loader's entry point calls the loader, restores the first stack pointer and jumps to the program.
+ * That leaves no call, and every exec would take its traps. Returns the jump's address, or 0.
+ */
+static uint64_t jump_to_program(const struct image *image)
+{
+	const Elf64_Ehdr *header = image_contents(image);
+	struct instruction insn;
+	bool calls = false;
+
+	for (uint64_t at = header->e_entry;
+	     decode(image, at, header->e_entry + MAX_START_UP_SIZE, &insn); at = insn.next) {
+		calls |= insn.flow == FLOW_CALL;
+		if (insn.flow != FLOW_ON && insn.flow != FLOW_CALL)
+			return calls && insn.flow == FLOW_JUMP ? at : 0;
+	}
+	return 0;
+}
+
 void landings_find(const struct image *image, struct sites *sites)
 {
 	struct extents candidates __cleanup(extents_free) = {};
+	uint64_t start_up = jump_to_program(image);
 
 	arch_find_stack_loaders(image, &candidates);
 	extents_sort(&candidates);
 	for (size_t i = 0; i < candidates.count; i++)
-		add_landings(image, candidates.items[i], sites);
+		if (!extent_holds(candidates.items[i], start_up))
+			add_landings(image, candidates.items[i], sites);
 }
 
 void landings_find_exit(const struct image *image, struct sites *sites)
