@@ -80,7 +80,7 @@ debian_headers() {
 	dir=$cache/headers-$release
 	lock "headers-$1"
 	if [ ! -d "$dir" ]; then
-		kbuild=$(apt-cache depends "linux-headers-$release" | grep -om1 'linux-kbuild-.*') ||
+		kbuild=$(apt-cache depends "linux-headers-$release" | grep -o 'linux-kbuild-.*') ||
 			die "apt has no headers for $release; remove ${image%/*} to get a newer kernel"
 		say "downloading linux-headers-$release into $dir"
 		rm -rf "$dir.part"
