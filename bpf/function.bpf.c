@@ -13,7 +13,8 @@ static __always_inline struct thread_state *thread_in_function(struct task_struc
 	return thread && (thread->inside & SPAN_FUNCTION) ? thread : NULL;
 }
 
-static __always_inline void enter(struct task_struct *task, __u64 sp, struct place place)
+static __always_inline void enter(struct task_struct *task, __u64 sp, __u64 return_link,
+				  struct place place)
 {
 	struct thread_state *thread = window_opener(task);
 
@@ -27,7 +28,7 @@ static __always_inline void enter(struct task_struct *task, __u64 sp, struct pla
 	}
 	thread->entry_sp = sp;
 	thread->left_unseen = false;
-	read_saved_return(sp, &thread->return_address);
+	thread->return_address = read_return_address(return_link);
 	thread->signal_stack = (struct signal_stack){ task->sas_ss_sp, task->sas_ss_size };
 	window_enter_at(thread, SPAN_FUNCTION, place);
 }
@@ -56,15 +57,24 @@ static __always_inline void leave(struct task_struct *task, __u64 sp)
 }
 
 /* By the time of its landing, an unwinder has itself overwritten the evidence. */
-static __always_inline void start_unwinding(struct task_struct *task, __u64 sp)
+static __always_inline void start_unwinding(struct task_struct *task, const struct pt_regs *regs)
 {
 	struct thread_state *thread = thread_in_function(task);
 
 	if (thread)
-		thread->left_unseen = call_was_left(task, thread, sp);
+		thread->left_unseen = call_was_left(task, thread, regs);
 }
 
-/* A longjmp or an exception is about to resume with the stack pointer @sp. */
+/*
+ * At a landing: a place on the stack that is above the entry of each call that it ends. Where a
+ * call pushes nothing, the caller resumes with the very stack pointer that the call began with.
+ */
+static __always_inline __u64 landing_level(__u32 actions, __u64 sp)
+{
+	return (actions & PROBE_UNWIND_JUMP ? sp_before_return(sp) : sp) + 1;
+}
+
+/* A longjmp or an exception is about to resume, and @sp is its landing_level(). */
 static __always_inline void unwind_to(struct task_struct *task, __u64 sp)
 {
 	struct thread_state *thread = thread_in_function(task);
@@ -109,14 +119,14 @@ __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = recorded_thread(task);
-	__u64 *call, landing_sp = actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp);
+	__u64 *call;
 	int events = 0;
 
 	if (!thread)
 		return 0;
 	call = &thread->call_sp[point % MAX_POINTS];
 	if (*call && (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) &&
-	    frame_is_gone(task, thread, *call, landing_sp))
+	    frame_is_gone(task, thread, *call, landing_level(actions, sp)))
 		events = CALL_UNWOUND;
 	if ((actions & PROBE_AFTER_CALL) && sp == sp_after_return(*call))
 		events = CALL_RETURNED;
@@ -237,13 +247,13 @@ int perfgate_probe(struct pt_regs *regs)
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions, regs_app_label(regs));
 	if (actions & PROBE_UNWIND_START)
-		start_unwinding(task, sp);
+		start_unwinding(task, regs);
 	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
-		unwind_to(task, actions & PROBE_UNWIND_JUMP ? sp : sp_after_return(sp));
+		unwind_to(task, landing_level(actions, sp));
 	if (actions & PROBE_AFTER_CALL)
 		leave(task, sp);
 	if (actions & PROBE_ENTRY)
-		enter(task, sp, place);
+		enter(task, sp, regs_return_link(regs), place);
 	if (actions & PROBE_RETURN)
 		leave(task, sp_after_return(sp));
 	if (actions & PROBE_INDIRECT_TAIL_CALL)

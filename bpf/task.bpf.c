@@ -177,8 +177,7 @@ int perfgate_exit(__u64 *args)
 	/* Nothing would close a window in what is left of its exit. */
 	thread->role = ROLE_EXCLUDED;
 	abandon_other_windows(thread, !BPF_CORE_READ(task, signal, live.counter));
-	if ((thread->inside & SPAN_FUNCTION) &&
-	    call_was_left(task, thread, regs_sp(user_regs(task))))
+	if ((thread->inside & SPAN_FUNCTION) && call_was_left(task, thread, user_regs(task)))
 		window_overrun(thread);
 	/* A gated system call that is not the present one has lost its fexit. */
 	if ((thread->inside & SPAN_SYSCALL) &&

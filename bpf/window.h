@@ -264,14 +264,12 @@ static __always_inline bool call_is_over(struct task_struct *task, struct thread
  * But later calls will mostly have written over its return address.
  */
 static __always_inline bool call_was_left(struct task_struct *task, struct thread_state *thread,
-					  __u64 sp)
+					  const struct pt_regs *regs)
 {
-	__u64 found;
-
-	if (thread->left_unseen || call_is_over(task, thread, sp))
+	if (thread->left_unseen || call_is_over(task, thread, regs_sp(regs)))
 		return true;
-	return thread->return_address && read_saved_return(thread->entry_sp, &found) &&
-	       found != thread->return_address;
+	return thread->return_address &&
+	       return_address_is_lost(regs, thread->entry_sp, thread->return_address);
 }
 
 static __always_inline void window_overrun(struct thread_state *thread)

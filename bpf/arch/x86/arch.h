@@ -103,10 +103,14 @@ static __always_inline __u64 read_return_address(__u64 link)
 	return address;
 }
 
-/* What is now in the place of the return address of a call that began at @entry_sp. */
-static __always_inline bool read_saved_return(__u64 entry_sp, __u64 *address)
+/* Has the stack lost the return address of a call that began at @entry_sp? */
+static __always_inline bool return_address_is_lost(const struct pt_regs *regs
+						   __attribute__((unused)),
+						   __u64 entry_sp, __u64 address)
 {
-	return !bpf_probe_read_user(address, sizeof(*address), (void *)entry_sp);
+	__u64 found;
+
+	return !bpf_probe_read_user(&found, sizeof(found), (void *)entry_sp) && found != address;
 }
 
 static __always_inline bool is_breakpoint(__u64 address)
