@@ -6,6 +6,8 @@
 #include "points.h"
 #include "task_list.h"
 
+#define LANDING (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)
+
 static __always_inline struct thread_state *thread_in_function(struct task_struct *task)
 {
 	struct thread_state *thread = thread_find(task);
@@ -87,6 +89,17 @@ static __always_inline void unwind_to(struct task_struct *task, __u64 sp)
 		window_leave(thread, SPAN_FUNCTION, COUNT_CLOSED);
 }
 
+/* Where swapcontext() ends in setcontext(), take that function's work out of @actions. */
+static __always_inline __u32 without_fiber_switch(struct task_struct *task, __u32 actions)
+{
+	struct thread_state *thread = thread_find(task);
+
+	if (!thread || !(thread->is_switching || (actions & PROBE_SWITCH_BY_LANDING)))
+		return actions;
+	thread->is_switching = !(actions & LANDING);
+	return actions & ~(PROBE_UNWIND_START | LANDING);
+}
+
 /* Unless there is a probe where the call returns to, a tail call is the last that we see of it. */
 static __always_inline bool return_is_probed(__u64 return_link)
 {
@@ -115,7 +128,8 @@ enum call_event {
  * Track the outermost call that a FUNC%return point waits for, and return a mask of enum
  * call_event. The function is global, so that the verifier checks it only once.
  */
-__noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 return_link)
+__noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 return_link,
+				    __u64 popped)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = recorded_thread(task);
@@ -125,7 +139,7 @@ __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 
 	if (!thread)
 		return 0;
 	call = &thread->call_sp[point % MAX_POINTS];
-	if (*call && (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) &&
+	if (*call && (actions & LANDING) &&
 	    frame_is_gone(task, thread, *call, landing_level(actions, sp)))
 		events = CALL_UNWOUND;
 	if ((actions & PROBE_AFTER_CALL) && sp == sp_after_return(*call))
@@ -139,7 +153,7 @@ __noinline int perfgate_follow_call(__u32 point, __u32 actions, __u64 sp, __u64 
 		else
 			*call = sp;
 	}
-	if (sp != *call)
+	if (sp + popped != *call)
 		return events;
 	if ((actions & PROBE_INDIRECT_TAIL_CALL) && !return_is_probed(return_link))
 		events |= CALL_CUT_SHORT;
@@ -155,8 +169,8 @@ static __always_inline __u32 action_if_in(__u32 points, __u32 point, enum probe_
 	return (points >> point & 1) * action;
 }
 
-static __always_inline void hit_points(const volatile struct probe_job *job, __u64 sp,
-				       __u64 return_link, struct place place)
+static __always_inline void hit_points(const volatile struct probe_job *job, __u32 landing,
+				       __u64 sp, __u64 return_link, struct place place)
 {
 	__u32 hit = points_that_hold(job->points, place), returned = 0, unwound = 0, cut_short = 0;
 	/* The return of a call that fails its condition closes nothing, so it is not followed. */
@@ -167,12 +181,11 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 
 		if (!(gate_settings.return_points >> point & 1))
 			continue;
-		actions = (job->actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET)) |
-			  action_if_in(job->returned, point, PROBE_AFTER_CALL) |
+		actions = landing | action_if_in(job->returned, point, PROBE_AFTER_CALL) |
 			  action_if_in(entry, point, PROBE_ENTRY) |
 			  action_if_in(job->returns, point, PROBE_RETURN) |
 			  action_if_in(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
-		events = perfgate_follow_call(point, actions, sp, return_link);
+		events = perfgate_follow_call(point, actions, sp, return_link, job->popped);
 		returned |= (events / CALL_RETURNED & 1) << point;
 		unwound |= (events / CALL_UNWOUND & 1) << point;
 		/* From a function to its own return, a recursive call is one window. */
@@ -237,25 +250,27 @@ int perfgate_probe(struct pt_regs *regs)
 	/* First, so that it falls outside a window that opens here. */
 	if (!(actions & PROBE_ON_RET))
 		count_hit(task, actions & PROBE_ON_EMULATED);
+	if (SWITCHES_BY_LANDING && (actions & (PROBE_SWITCH_BY_LANDING | PROBE_UNWIND_START | LANDING)))
+		actions = without_fiber_switch(task, actions);
 	place = place_at(regs, job->readings);
 	if (gate_settings.times_calls) {
 		begin_timed_call(task, sp + job->cfa_offset, regs_ip(regs), place);
 		actions &= PROBE_ON_RET;
 	}
 	if (gate_settings.nr_pairs)
-		hit_points(job, sp, regs_return_link(regs), place);
+		hit_points(job, actions & LANDING, sp, regs_return_link(regs), place);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions, regs_app_label(regs));
 	if (actions & PROBE_UNWIND_START)
 		start_unwinding(task, regs);
-	if (actions & (PROBE_UNWIND_JUMP | PROBE_UNWIND_RET))
+	if (actions & LANDING)
 		unwind_to(task, landing_level(actions, sp));
 	if (actions & PROBE_AFTER_CALL)
 		leave(task, sp);
 	if (actions & PROBE_ENTRY)
 		enter(task, sp, regs_return_link(regs), place);
 	if (actions & PROBE_RETURN)
-		leave(task, sp_after_return(sp));
+		leave(task, sp_after_return(sp + job->popped));
 	if (actions & PROBE_INDIRECT_TAIL_CALL)
 		tail_call(task, sp, regs_return_link(regs));
 	if ((actions & PROBE_FIBER_SWITCH) && thread_in_function(task))

@@ -79,6 +79,9 @@ __noinline int perfgate_take_step(const struct step *step, __u64 context, __u32 
 	case STEP_SIGN_EXTEND:
 		*number = (__s64)(*number << unused_bits) >> unused_bits;
 		return true;
+	case STEP_MULTIPLY:
+		*number *= size;
+		return true;
 	default:
 		*number = *number >> 32 ? *number : (__u64)(__s32)*number;
 		return true;

@@ -19,6 +19,13 @@ USER_LIBS := $(call library_flags,--libs,-l$$(echo $$library | cut -d: -f2)) -lu
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
 	$(O)/generated/trial_library.h
 
+# Two of the header's names are no system call's.
+$(O)/generated/syscall_names.h:
+	@mkdir -p $(@D)
+	echo '#include <asm/unistd.h>' | $(CC) $(CPPFLAGS) -dM -E - | grep -Ev '_(syscalls|arch_specific_syscall) ' | \
+		sed -n 's/^#define __NR_\([a-z0-9_]*\) .*/[__NR_\1] = "\1",/p' | sort >$@
+	test -s $@
+
 $(O)/user/%.o: user/%.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(WARNINGS) $(SANITIZERS) -MD -MP -c $< -o $@

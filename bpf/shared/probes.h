@@ -30,6 +30,8 @@ enum probe_action {
 	PROBE_APP_TEXT = 1 << 12,
 	/* Handled first: a longjmp or an unwinder has yet to touch the stack that it will leave. */
 	PROBE_UNWIND_START = 1 << 13,
+	/* With PROBE_FIBER_SWITCH: the switch ends in the next landing, which so leaves no call. */
+	PROBE_SWITCH_BY_LANDING = 1 << 14,
 };
 
 /* All that one probe does. */
@@ -47,6 +49,8 @@ struct probe_job {
 	__u16 readings;
 	/* For a call that --under times: from the stack pointer here to its CFA. */
 	__u16 cfa_offset;
+	/* Where the probe stands just before a return: what is yet to be popped on the way there. */
+	__u16 popped;
 };
 
 /*

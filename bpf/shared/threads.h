@@ -53,6 +53,8 @@ struct thread_state {
 	__u64 return_address;
 	/* Likewise for the outermost gated kernel function, or 0. */
 	__u64 kernel_frame;
+	/* It has passed a PROBE_SWITCH_BY_LANDING, and not yet the landing. */
+	__u64 is_switching;
 	/* Saved at the function's entry, since SS_AUTODISARM clears it while a handler runs. */
 	struct signal_stack signal_stack;
 	struct window windows[NR_OPENERS];

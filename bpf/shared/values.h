@@ -16,6 +16,8 @@ enum step_kind {
 	STEP_LOAD,
 	STEP_ZERO_EXTEND,
 	STEP_SIGN_EXTEND,
+	/* Multiply it by @size. */
+	STEP_MULTIPLY,
 	/* Take it for an int if its upper half is zero. */
 	STEP_GUESS_SIGN,
 };

@@ -12,6 +12,8 @@ struct btf;
 
 /* NULL if no system call has this number. */
 const char *arch_syscall_name(int nr);
+/* What most architectures call the system call @call in the name of its function. */
+const char *syscall_name_in_kernel(const char *call);
 /* The kernel function that implements the system call named @call. To be freed. */
 char *arch_syscall_function(const char *call);
 /* The kernel function that every 32-bit system call passes; NULL if there is none, or no @btf. */

@@ -29,4 +29,7 @@ bool jump_is_marked_as_switch(const struct instruction *jump);
 /* Is it an indirect jump in the guise of a call, as a retpoline is? */
 bool jump_is_disguised(const struct instruction *insn, struct extent extent);
 
+/* As image_frame_at() for the jump at @address, but mends what some compilers leave out. */
+enum frame_state jump_frame_state(const struct image *image, uint64_t address);
+
 #endif

@@ -12,12 +12,15 @@
 #define MAX_TRAP_DISTANCES 3
 
 struct image;
+struct instruction;
 
 struct probe_traits {
 	/* The instruction is a plain return, which the BPF program may emulate. */
 	bool plain_return;
 	/* The kernel emulates the instruction, and takes no single step. */
 	bool emulated;
+	/* If it stands in for a return that takes no probe: what it adds to the stack pointer. */
+	uint16_t popped_before_return;
 	/* How many bytes after the probe a sample that is taken in its trap may seem to be. */
 	uint8_t distances[MAX_TRAP_DISTANCES];
 	size_t nr_distances;
@@ -25,6 +28,9 @@ struct probe_traits {
 
 /* All zero if there is no instruction at @address. */
 struct probe_traits arch_probe_traits(const struct image *image, uint64_t address);
+
+/* Where a probe sees a call leave by the return or the jump @exit; or 0. */
+uint64_t arch_exit_point(const struct instruction *exit);
 
 /* A place near a function's entry, which each call passes once. */
 struct entry_probe {

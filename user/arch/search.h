@@ -5,6 +5,18 @@
 
 #include "elf/site.h"
 
+/* Add the function that holds @address, unless it was added last. False if none is known. */
+static inline bool arch_add_function_at(const struct image *image, uint64_t address,
+					struct extents *candidates)
+{
+	struct extent function = image_extent_at(image, address);
+
+	if (function.end && (!candidates->count ||
+			     candidates->items[candidates->count - 1].start != function.start))
+		list_add(candidates, function);
+	return function.end;
+}
+
 /*
  * Add each function that may refer to an address in @targets, which is sorted and not empty.
  * Where no function is known, add the few bytes that may be the instruction.

@@ -89,11 +89,18 @@ static bool is_code(const GElf_Sym *symbol, const char *name)
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 
+/* On Arm, $x and $d only mark where code and data begin. */
+static bool is_mapping_symbol(const char *name)
+{
+	return name[0] == '$' && (name[1] == 'x' || name[1] == 'd') && (!name[2] || name[2] == '.');
+}
+
 static bool is_label(Elf *elf, const GElf_Sym *symbol, const char *name)
 {
 	GElf_Shdr section;
 
 	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && *name && !is_code(symbol, name) &&
+	       !is_mapping_symbol(name) &&
 	       gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
 	       (section.sh_flags & SHF_EXECINSTR) &&
 	       symbol->st_value - section.sh_addr < section.sh_size;

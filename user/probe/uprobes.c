@@ -158,6 +158,7 @@ static struct probe_job describe_to_bpf(const struct uprobe *probe, struct setti
 
 	job.actions |= (traits.plain_return ? PROBE_ON_RET : 0) |
 		       (traits.emulated ? PROBE_ON_EMULATED : 0);
+	job.popped = traits.popped_before_return;
 	for (size_t i = 0; i < traits.nr_distances; i++)
 		settings->probe_distances[(probe->offset + traits.distances[i]) % PROBE_SLOTS] |=
 			1U << traits.distances[i];

@@ -8,7 +8,8 @@
 #include <string.h>
 
 #include "symbols/callers.h"
-#include "arch/decode.h"
+#include "arch/jumps.h"
+#include "arch/probe.h"
 #include "symbols/exits.h"
 #include "symbols/ifunc.h"
 #include "symbols/part.h"
@@ -103,20 +104,22 @@ static bool reach(struct search *search, const struct image *image, const struct
 static const char *follow(struct search *search, const struct image *image, const struct way *way)
 {
 	struct instruction insn;
+	uint64_t probe;
 
 	if (way->kind != WAY_RETURN) {
 		search->exits->jumps_out = true;
 		if (reach(search, image, way))
 			return NULL;
 		/* The probe could not tell such a jump from one in a deeper call. */
-		if (image_frame_at(image, way->from) == FRAME_IN_USE)
+		if (jump_frame_state(image, way->from) == FRAME_IN_USE)
 			return "jumps to a part that cannot be decoded";
 		search->has_indirect_tail_call = true;
 		search->exits->may_repeat = true;
 	}
-	if (!decode(image, way->from, UINT64_MAX, &insn) || !decode_can_probe(&insn))
+	probe = decode(image, way->from, UINT64_MAX, &insn) ? arch_exit_point(&insn) : 0;
+	if (!probe)
 		return "can leave by an instruction that the kernel cannot probe";
-	sites_add(&search->exits->sites, image, way->from,
+	sites_add(&search->exits->sites, image, probe,
 		  way->kind == WAY_RETURN ? PROBE_RETURN : PROBE_INDIRECT_TAIL_CALL);
 	return search->exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;
 }

@@ -2,7 +2,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "arch/decode.h"
+#include "arch/jumps.h"
 #include "symbols/ifunc.h"
 #include "symbols/jump_graph.h"
 #include "symbols/names.h"
@@ -281,7 +281,7 @@ static bool is_tail_call(const struct image *image, const struct extents *copies
 			 const struct way *way)
 {
 	if (way->kind == WAY_RETURN || !extents_find(copies, way->from).end ||
-	    image_frame_at(image, way->from) == FRAME_IN_USE)
+	    jump_frame_state(image, way->from) == FRAME_IN_USE)
 		return false;
 	if (way->kind != WAY_DIRECT || image_in_plt(image, way->to))
 		return true;
@@ -297,7 +297,8 @@ static bool may_make_tail_call(const struct image *image, struct extent copy, st
 	for (uint64_t at = copy.start; at < copy.end && decode(image, at, holder.end, &insn);
 	     at = insn.next)
 		if ((insn.flow == FLOW_JUMP || insn.flow == FLOW_BRANCH) &&
-		    !extent_holds(holder, insn.target) && image_frame_at(image, at) != FRAME_IN_USE)
+		    !extent_holds(holder, insn.target) &&
+		    jump_frame_state(image, at) != FRAME_IN_USE)
 			return true;
 	return false;
 }

@@ -78,7 +78,7 @@ static void scan_indirect_jump(struct scan *scan, const struct instruction *jump
 	if (jump_tracker_is_local(scan->jumps, jump, &cases)) {
 		add_cases(scan, jump, &cases);
 	} else if (jump_is_marked_as_switch(jump) ||
-		   image_frame_at(scan->image, jump->address) == FRAME_IN_USE ||
+		   jump_frame_state(scan->image, jump->address) == FRAME_IN_USE ||
 		   (cases.count && is_in_sibling(scan, cases.items[0]))) {
 		/*
 		 * No tail call, which gives up the frame first. The table's address or its bound

@@ -122,14 +122,27 @@ static struct formula read_argument(const struct image *image, const struct usdt
 	return *formula;
 }
 
+/* Arguments are parted by spaces, but some assemblers put those within brackets too. */
+static size_t argument_length(const char *text)
+{
+	size_t length = strcspn(text, " [");
+
+	if (text[length] == '[')
+		length += strcspn(text + length, "]");
+	return length + strcspn(text + length, " ");
+}
+
 size_t usdt_read_arguments(const struct image *image, const struct usdt *usdt,
 			   struct formula formulas[MAX_USDT_ARGUMENTS])
 {
-	char *copy __free = xstrdup(usdt->arguments), *rest;
+	const char *rest = usdt->arguments;
 	size_t count = 0;
 
-	for (char *text = strtok_r(copy, " ", &rest); text && count < MAX_USDT_ARGUMENTS;
-	     text = strtok_r(NULL, " ", &rest))
+	for (; *(rest += strspn(rest, " ")) && count < MAX_USDT_ARGUMENTS;
+	     rest += argument_length(rest)) {
+		char *text __free = xformat("%.*s", (int)argument_length(rest), rest);
+
 		formulas[count++] = read_argument(image, usdt, text);
+	}
 	return count;
 }

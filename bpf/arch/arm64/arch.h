@@ -17,6 +17,8 @@
 /* No kernel gives a process fewer, so no signature reaches down into these. */
 #define MIN_ADDRESS_BITS 36
 #define MAX_WORDS_SEARCHED 8192
+/* Can a probe be a PROBE_SWITCH_BY_LANDING? */
+#define SWITCHES_BY_LANDING true
 
 /* The ABI's struct bpf_perf_event_data, whose header would bring a second struct pt_regs. */
 struct overflow {

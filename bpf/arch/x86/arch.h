@@ -16,6 +16,8 @@
 #define X86_EFLAGS_TF (1 << 8)
 #define ARCH_SHSTK_SHSTK 1
 #define USER_ADDRESS_BITS 47
+/* Can a probe be a PROBE_SWITCH_BY_LANDING? */
+#define SWITCHES_BY_LANDING false
 
 /* The ABI's struct bpf_perf_event_data, whose header would bring a second struct pt_regs. */
 struct overflow {

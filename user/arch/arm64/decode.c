@@ -7,6 +7,9 @@
 #define MAX_EXCLUSIVE_LENGTH 32
 /* bti, adrp, ldr, add, autia1716 and br. */
 #define MAX_STUB_LENGTH 6
+/* In bytes: an epilogue may lie between the load of a target and the jump. */
+#define MAX_WAY_TO_JUMP 64
+#define BR_X16 0xd61f0200
 
 /* The second word of an instruction's details. */
 #define ONLY_COMPUTES_ADDRESS 1
@@ -39,14 +42,28 @@ bool decode_bytes(const void *bytes, size_t size, uint64_t address, struct instr
 	return is_allocated(word);
 }
 
-/* Is what the instruction at @load reads from @slot only the target of a jump or a call? */
-static bool feeds_jump(const struct image *image, uint64_t load, uint64_t slot)
+/* A linker's veneer reaches a distant function by adrp x16; add x16; br x16. Returns 0 for all else. */
+static uint64_t target_of_veneer(const struct image *image, uint64_t jump)
 {
-	uint64_t at = load;
+	uint64_t start = jump - 2 * A64_SIZE;
 
-	while (at < load + 16 * A64_SIZE && a64_flow(a64_word_at(image, at)) == FLOW_ON)
+	if (a64_word_at(image, jump) != BR_X16 || !a64_is_adrp(a64_word_at(image, start)) ||
+	    a64_has_label(image, start, jump))
+		return 0;
+	return a64_address_in(image, jump, a64_rn(BR_X16));
+}
+
+/* Is @address only the target of the next jump or call, or the slot that holds its target? */
+static bool feeds_jump(const struct image *image, struct a64_address address)
+{
+	uint64_t at = address.user;
+
+	while (at < address.user + MAX_WAY_TO_JUMP && a64_flow(a64_word_at(image, at)) == FLOW_ON)
 		at += A64_SIZE;
-	return a64_is_indirect(a64_word_at(image, at)) && a64_slot_of_jump(image, at) == slot;
+	if (!a64_is_indirect(a64_word_at(image, at)))
+		return false;
+	return address.value ==
+	       (address.is_accessed ? a64_slot_of_jump(image, at) : target_of_veneer(image, at));
 }
 
 /* One instruction of those that share an address stands for them all: the jump, or else the first. */
@@ -54,12 +71,14 @@ static void resolve_address(struct instruction *insn)
 {
 	struct a64_address address;
 
-	if (a64_is_indirect(a64(insn)) && insn->flow != FLOW_RETURN)
+	if (a64_is_indirect(a64(insn)) && insn->flow != FLOW_RETURN) {
 		insn->memory = a64_slot_of_jump(insn->image, insn->address);
+		insn->target = target_of_veneer(insn->image, insn->address);
+	}
 	if (!a64_is_adr(a64(insn)) && !a64_is_adrp(a64(insn)))
 		return;
 	address = a64_address_begun(insn->image, insn->address);
-	if (address.is_accessed && feeds_jump(insn->image, address.user, address.value))
+	if (address.user && feeds_jump(insn->image, address))
 		address.value = 0;
 	insn->memory = address.value;
 	insn->details[ONLY_COMPUTES_ADDRESS] = !address.is_accessed;

@@ -243,3 +243,8 @@ bool jump_is_disguised(const struct instruction *insn, struct extent extent)
 	       !x86(&store)->operands[0].mem.disp.value &&
 	       image_frame_at(insn->image, insn->address) != FRAME_IN_USE;
 }
+
+enum frame_state jump_frame_state(const struct image *image, uint64_t address)
+{
+	return image_frame_at(image, address);
+}

@@ -46,6 +46,11 @@ struct probe_traits arch_probe_traits(const struct image *image, uint64_t addres
 	return traits;
 }
 
+uint64_t arch_exit_point(const struct instruction *exit)
+{
+	return decode_can_probe(exit) ? exit->address : 0;
+}
+
 struct arch_code arch_emulated_code(void)
 {
 	/* nop; ret */

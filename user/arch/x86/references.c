@@ -19,22 +19,10 @@ struct search {
 	uint64_t lowest, span;
 };
 
-static void add_candidate(const struct search *search, uint64_t address)
-{
-	struct extent function = image_extent_at(search->image, address);
-	const struct extents *found = search->candidates;
-
-	if (function.end &&
-	    (!found->count || found->items[found->count - 1].start != function.start))
-		list_add(search->candidates, function);
-}
-
 /* The field at @address may be in code that has neither a symbol nor unwind information. */
 static void add_holder(const struct search *search, uint64_t address)
 {
-	if (image_extent_at(search->image, address).end)
-		add_candidate(search, address);
-	else
+	if (!arch_add_function_at(search->image, address, search->candidates))
 		list_add(search->candidates, (struct extent){ address - MAX_BYTES_BEFORE_FIELD,
 							      address + sizeof(int32_t) });
 }
@@ -127,8 +115,8 @@ void arch_find_referrers(const struct image *image, const struct extents *target
 	image_walk_code(image, search_bytes, &search);
 	for (size_t i = 0; i < targets->count; i++) {
 		for (uint64_t distance = 1; distance <= SHORT_JUMP_REACH; distance++)
-			add_candidate(&search, targets->items[i].start - distance);
+			arch_add_function_at(image, targets->items[i].start - distance, candidates);
 		for (uint64_t distance = 0; distance < SHORT_JUMP_REACH; distance++)
-			add_candidate(&search, targets->items[i].end + distance);
+			arch_add_function_at(image, targets->items[i].end + distance, candidates);
 	}
 }
