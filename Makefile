@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 VERSION := 0.1.0
 
+include user/arch/toolchain.mk
+
 # O=build/sanitized SANITIZE=1 builds a second copy under ASan and UBSan.
-O ?= build
-# Chooses the folder under user/arch and under bpf/arch.
-ARCH := x86
+O ?= build$(if $(CROSS_COMPILE),/$(ARCH))
 CLANG ?= clang
 # The first that runs: Ubuntu's is a script that fails without the running kernel's own package.
 BPFTOOL ?= $(shell for tool in bpftool /usr/sbin/bpftool /usr/lib/linux-tools/*/bpftool; do \
@@ -31,7 +31,7 @@ include user/packaging/rules.mk
 include $(wildcard selftests/rules.mk selftests/*/rules.mk)
 
 kernel:
-	@dir=$$(kernel/build) && echo "$$dir/arch/x86/boot/bzImage"
+	@dir=$$(kernel/build --arch $(ARCH)) && ls "$$dir"/arch/$(ARCH)/boot/*Image
 
 clean:
 	rm -rf build

@@ -2,7 +2,7 @@
 BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(O)/%.o)
 BPF_CPPFLAGS = -target bpf -D__TARGET_ARCH_$(ARCH) -Ibpf/include -Ibpf/arch/$(ARCH) \
-	$(LIBRARY_CPPFLAGS) -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	$(LIBRARY_CPPFLAGS) -idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch)
 BPF_COMPILE = $(CLANG) $(BPF_CPPFLAGS) -mcpu=v3 -O2 -g "-fdebug-prefix-map=$(CURDIR)=." $(WARNINGS) -c $< -o $@
 EXAMPLE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard bpf/examples/*.bpf.c))
 SKELETON := $(O)/generated/programs.skel.h

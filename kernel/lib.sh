@@ -5,9 +5,27 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${PERFGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfgate}
 mainline=7.3
+# Debian's packages of what perfgate links on every architecture.
+# shellcheck disable=SC2034 # for the scripts
+library_packages=(libbpf-dev libelf-dev libdw-dev libjansson-dev libunistring-dev libzstd-dev liblzma-dev
+	zlib1g-dev libiberty-dev)
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 die() { say "$@"; exit 125; }
+
+# use_arch x86|arm64: the names that Debian, its compilers and Kbuild have for it.
+# shellcheck disable=SC2034 # for the scripts
+use_arch() {
+	arch=$1
+	case $arch in
+	x86) debian_arch=amd64 machine=x86_64 boot_image=arch/x86/boot/bzImage arch_suffix='' ;;
+	arm64) debian_arch=arm64 machine=aarch64 boot_image=arch/arm64/boot/Image arch_suffix=-arm64 ;;
+	*) die "unknown architecture '$arch'; name x86 or arm64" ;;
+	esac
+	cross_compile=$machine-linux-gnu-
+	[ "$machine" != "$HOSTTYPE" ] || cross_compile=''
+}
+use_arch x86
 
 # digest FILE...: a short name for what the files hold.
 digest() { cat "$@" | sha256sum | cut -c1-16; }
@@ -37,18 +55,19 @@ debian_mirror() {
 	echo "${mirror%%$'\n'*}"
 }
 
-# use_suite SUITE DIR: from here on apt sees only that suite of Debian, and keeps its state in DIR,
-# so that the system's stays as it is.
+# use_suite SUITE DIR: from here on apt sees only that suite of Debian, for the architecture in use,
+# with nothing installed. It keeps its state in DIR, so that the system's stays as it is.
 use_suite() {
 	local suite=$1 mirror
 
 	shift
 	mirror=$(debian_mirror) || exit
-	mkdir -p "$1/lists/partial"
+	mkdir -p "$1"/{lists,archives}/partial
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
 		"$mirror $suite main" >"$1/sources.list"
 	printf '%s "%s";\n' Dir::Etc::SourceList "$1/sources.list" Dir::Etc::SourceParts /nonexistent \
-		Dir::State::Lists "$1/lists" Dir::Cache "$1" >"$1/apt.conf"
+		Dir::State::Lists "$1/lists" Dir::State::Status /dev/null Dir::Cache "$1" \
+		APT::Architecture "$debian_arch" APT::Architectures "$debian_arch" >"$1/apt.conf"
 	export APT_CONFIG=$1/apt.conf
 	apt-get update >"$1/log" 2>&1 || die "cannot read $suite:" "$(cat "$1/log")"
 }
@@ -59,6 +78,23 @@ use_backports() { use_suite trixie-backports "$1"; }
 download() {
 	(cd "$1" && apt-get download "${@:2}" >log 2>&1) ||
 		die "cannot download ${*:2}; try 'apt-get update':" "$(cat "$1/log")"
+}
+
+# extract_suite SUITE DIR PACKAGE...: unpack the packages and what they depend on into DIR, and run
+# none of their scripts. The files stay in DIR/apt/archives. It redirects apt.
+extract_suite() {
+	local dir=$2 package
+
+	use_suite "$1" "$dir/apt"
+	apt-get -y -o Debug::NoLocking=true --download-only --no-install-recommends install "${@:3}" \
+		>"$dir/apt/log" 2>&1 || die "cannot download from $1:" "$(tail -n 20 "$dir/apt/log")"
+	mkdir -p "$dir"/usr/{bin,sbin,lib}
+	ln -s usr/{bin,sbin,lib} "$dir"
+	for package in "$dir"/apt/archives/*.deb; do
+		dpkg-deb --fsys-tarfile "$package" | tar -x -C "$dir" --keep-directory-symlink \
+			--no-same-owner --exclude=./usr/share/{doc,info,locale,man} ||
+			die "cannot unpack $package"
+	done
 }
 
 # Run it in a subshell: it takes a lock, and redirects apt.

@@ -9,7 +9,7 @@ lint demo:
 	@O=$(O) selftests/$@
 
 deps:
-	@selftests/deps build
+	@selftests/deps $(if $(CROSS_COMPILE),cross,build)
 
 deps-test deps-lint: deps-%:
 	@selftests/deps $*

@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
-include user/arch/$(ARCH)/rules.mk
+include $(wildcard user/arch/$(ARCH)/rules.mk)
 
 # MODULE:LIBRARY. Where pkg-config is missing or does not know the module, the compiler looks.
 LIBRARIES := libbpf:bpf libdw:dw libelf:elf $(ARCH_LIBRARIES) jansson:jansson libzstd:zstd \
 	liblzma:lzma zlib:z
 library_flags = $(shell for library in $(LIBRARIES); do \
 	$(PKG_CONFIG) $1 $${library%:*} 2>/dev/null || echo $2; done)
-LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(call library_flags,--cflags-only-I))
+LIBRARY_CPPFLAGS := $(SYSROOT_FLAGS) $(patsubst -I%,-isystem %,$(call library_flags,--cflags-only-I))
 # Fedora puts libiberty's headers among the others.
-LIBRARY_CPPFLAGS += $(shell $(CC) $(CPPFLAGS) -E -include libiberty/demangle.h - </dev/null >/dev/null 2>&1 || \
-	echo -DLIBIBERTY_HAS_NO_FOLDER)
+LIBRARY_CPPFLAGS += $(shell $(CC) $(SYSROOT_FLAGS) $(CPPFLAGS) -E -include libiberty/demangle.h - \
+	</dev/null >/dev/null 2>&1 || echo -DLIBIBERTY_HAS_NO_FOLDER)
 
 USER_SOURCES := $(filter-out user/examples/%,$(wildcard user/*/*.c user/arch/$(ARCH)/*.c))
 USER_OBJECTS := $(USER_SOURCES:%.c=$(O)/%.o)
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPERFGATE_VERSION='"$(VERSION)"' \
 	-Iuser -I. -Ikernel/include -isystem $(O)/generated $(LIBRARY_CPPFLAGS)
-USER_LIBS := $(call library_flags,--libs,-l$$(echo $$library | cut -d: -f2)) -lunistring -liberty -lm
+USER_LIBS := $(SYSROOT_FLAGS) $(call library_flags,--libs,-l$$(echo $$library | cut -d: -f2)) \
+	-lunistring -liberty -lm
 GENERATED := $(SKELETON) $(O)/generated/syscall_names.h $(O)/generated/toggle_library.h \
 	$(O)/generated/trial_library.h
 

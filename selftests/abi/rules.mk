@@ -13,7 +13,7 @@ ABI_TARBALL := $(wildcard /usr/src/linux-source-6.12.tar.xz)
 
 # The kernel to build the test modules for: one of selftests/vm/run, or any build directory.
 ABI_KERNEL ?= patched
-ABI_KDIR ?= $$(selftests/vm/build-dir $(ABI_KERNEL))
+ABI_KDIR ?= $$(selftests/vm/build-dir --arch $(ARCH) $(ABI_KERNEL))
 
 # Only abi-kmods needs a kernel.
 .PHONY: abi-tests abi-programs abi-module-programs abi-kmods

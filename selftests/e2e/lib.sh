@@ -4,8 +4,9 @@
 set -Eeuo pipefail
 trap 'status=$?; [ "$BASH_SUBSHELL" -gt 0 ] || fail "status $status from: $BASH_COMMAND"' ERR
 
-# From the runner: the programs' directory, the engine, and a gate name that nobody else uses.
-bin=${bin-} engine=${engine-} gate=${gate-} patience=${patience-1}
+# From the runner: the programs' directory, the engine, x86 or arm64, and a gate name that nobody
+# else uses.
+bin=${bin-} engine=${engine-} arch=${arch-} gate=${gate-} patience=${patience-1}
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
 # Words to put before perfgate, such as "without bpf".

@@ -7,7 +7,7 @@ STRESS_MUTANTS ?= $(basename $(notdir $(wildcard selftests/stress/mutants/*.diff
 
 STRESS_OUT := $(O)/stress
 STRESS_SOURCES := $(filter-out %/compat.c,$(wildcard selftests/stress/*.c))
-STRESS_KERNEL := $(wildcard kernel/patches/*) kernel/guest.config kernel/debug.config
+STRESS_KERNEL := $(wildcard kernel/patches/*) $(addprefix kernel/,guest.config x86.config debug.config)
 STRESS_FILES := $(addprefix $(STRESS_OUT)/,stress compat bzImage perfgate.ko)
 STRESS_BROKEN := $(patsubst %,$(STRESS_OUT)/%/perfgate.ko,$(filter module-%,$(STRESS_MUTANTS))) \
 	$(patsubst %,$(STRESS_OUT)/%/bzImage,$(filter patch-%,$(STRESS_MUTANTS)))

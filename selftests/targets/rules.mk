@@ -6,10 +6,21 @@ TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so har
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
 
+# As distributions build for arm64: return addresses are signed, and branch targets are marked.
+PROTECTION_arm64 := -mbranch-protection=standard
+# Debian's cross compiler looks for lld only in the folders that it is given.
+CROSS_LINKERS := $(if $(CROSS_COMPILE),-B$(dir $(realpath /usr/bin/ld.lld)))
+$(O)/selftests/%: private CC += $(PROTECTION_$(ARCH)) $(CROSS_LINKERS)
+$(O)/selftests/%: private CXX += $(PROTECTION_$(ARCH)) $(CROSS_LINKERS)
+TARGET_CLANG = $(CLANG) $(if $(CROSS_COMPILE),--target=$(CROSS_COMPILE:-=)) $(PROTECTION_$(ARCH))
+GO_FOR_ARCH = GOARCH=$(ARCH:x86=amd64) CC=$(CROSS_COMPILE)gcc
+
+# These add to TARGETS, or to TARGETS_x86 or TARGETS_arm64 what only one architecture has.
+# Assembly is in a folder for each architecture, as in stacks/$(ARCH)/odd_frames.S.
 include $(wildcard selftests/targets/*/rules.mk)
 
 .PHONY: targets
-targets: $(TARGETS)
+targets: $(TARGETS) $(TARGETS_$(ARCH))
 
 $(TARGETS_OUT):
 	mkdir -p $@

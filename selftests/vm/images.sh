@@ -11,13 +11,25 @@ newest() { apt-cache search --names-only "^$1\$" | cut -d' ' -f1 | sort -V | tai
 
 # debian_packages VERSION: the newest generic image, with its modules; the cloud ones have no 9p.
 debian_packages() {
-	local release="${1/./\\.}\.[0-9]+(-[0-9]+|\+deb[0-9]+)-amd64" image
+	local release="${1/./\\.}\.[0-9]+(-[0-9]+|\+deb[0-9]+)-$debian_arch" image
 
 	if [ "$1" = "$mainline" ]; then
 		image=$(newest "linux-binary-unsigned-$release")
 		echo "$image" "${image/binary-unsigned/modules}" "${image/binary-unsigned/base}"
 	else
 		newest "linux-image-$release"
+	fi
+}
+
+# How the guest's board reaches its shares.
+virtio_bus() { if [ "$arch" = x86 ]; then echo pci; else echo mmio; fi; }
+
+# use_suite_of VERSION DIR: have apt see the suite with that kernel, unless it is this machine's own.
+use_suite_of() {
+	if [ "$1" = "$mainline" ]; then
+		use_backports "$2"
+	elif [ "$arch" = arm64 ]; then
+		use_suite trixie "$2"
 	fi
 }
 
@@ -28,7 +40,7 @@ pick_modules() {
 	release=$(ls "$1/lib/modules")
 	depmod -b "$1" "$release" 2>/dev/null
 	mkdir "$2"
-	modprobe -C /dev/null -d "$1" -S "$release" -a --show-depends virtio_pci 9pnet_virtio 9p |
+	modprobe -C /dev/null -d "$1" -S "$release" -a --show-depends "virtio_$(virtio_bus)" 9pnet_virtio 9p |
 		sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
 		while read -r file; do
 			xz -dcf "$file" >"$2/$n.ko"
@@ -36,18 +48,18 @@ pick_modules() {
 		done
 }
 
-# debian_kernel VERSION: print a directory with bzImage and modules/.
+# debian_kernel VERSION: print a directory with the image and modules/.
 debian_kernel() {
-	local dir=$cache/debian-$1 packages package PATH=$PATH:/usr/sbin:/sbin
+	local dir=$cache/debian-$1$arch_suffix packages package PATH=$PATH:/usr/sbin:/sbin
 
-	lock "debian-$1"
+	lock "${dir##*/}"
 	if [ ! -d "$dir" ]; then
 		need depmod kmod
 		rm -rf "$dir.part"
 		mkdir -p "$dir.part"/{root,apt}
-		[ "$1" != "$mainline" ] || use_backports "$dir.part/apt"
+		use_suite_of "$1" "$dir.part/apt"
 		read -ra packages <<<"$(debian_packages "$1")"
-		[ ${#packages[@]} -gt 0 ] || die "apt knows no Linux $1 image; run 'apt-get update' on Debian 12"
+		[ ${#packages[@]} -gt 0 ] || die "apt knows no Linux $1 image for $arch; run 'apt-get update' on Debian 12"
 		say "downloading ${packages[*]} into $dir"
 		download "$dir.part/apt" "${packages[@]}"
 		for package in "$dir.part"/apt/*.deb; do
@@ -56,39 +68,69 @@ debian_kernel() {
 		done
 		[ -e "$dir.part/root/lib" ] || ln -s usr/lib "$dir.part/root/lib"
 		pick_modules "$dir.part/root" "$dir.part/modules"
-		mv "$(find "$dir.part/root" -type f -name 'vmlinuz*')" "$dir.part/bzImage"
+		mv "$(find "$dir.part/root" -type f -name 'vmlinuz*')" "$dir.part/${boot_image##*/}"
 		rm -r "$dir.part"/{root,apt}
 		mv "$dir.part" "$dir"
 	fi
 	echo "$dir"
 }
 
-# release_of BZIMAGE: its boot header points at its version string.
+# release_of IMAGE: a bzImage's header points at its version string. An Image is not compressed.
 release_of() {
 	local offset
 
+	if [ "$arch" = arm64 ]; then
+		grep -aom1 'Linux version [^ ]*' "$1" | cut -d' ' -f3
+		return
+	fi
 	offset=$(od -An -tu2 -j $((0x20e)) -N 2 "$1")
 	dd if="$1" bs=1 skip=$((offset + 0x200)) count=64 status=none | cut -d' ' -f1
+}
+
+# kbuild_package VERSION RELEASE: Kbuild's tools for that kernel, which run on this machine.
+kbuild_package() {
+	if [ "$arch" = x86 ]; then
+		apt-cache depends "linux-headers-$2"
+	else
+		newest "linux-kbuild-${1/./\\.}\..*"
+	fi | grep -o 'linux-kbuild-.*'
+}
+
+# adapt_headers DIR RELEASE: Debian 13's headers want its compiler and its tools for the same
+# architecture. Ours are Debian 12's.
+adapt_headers() {
+	local headers=$1/usr/src/linux-headers-$2 tools link
+
+	tools=$(echo "$1"/usr/lib/linux-kbuild-*)
+	for link in "$1"/usr/src/linux-headers-*/{scripts,tools}; do
+		ln -sfnr "$tools/${link##*/}" "$link"
+	done
+	printf '%s\n' "override ARCH = $arch" "override KERNELRELEASE = $2" \
+		"CROSS_COMPILE = $cross_compile" >"$headers/.kernelvariables"
+	sed -i /^CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=/d "$headers/include/config/auto.conf"
 }
 
 # debian_headers VERSION: print the directory that modules for debian_kernel's image build against.
 debian_headers() {
 	local image release dir kbuild package
 
-	image=$(debian_kernel "$1")/bzImage
+	image=$(debian_kernel "$1")/${boot_image##*/}
 	release=$(release_of "$image")
 	dir=$cache/headers-$release
-	lock "headers-$1"
+	lock "headers-$1$arch_suffix"
 	if [ ! -d "$dir" ]; then
-		kbuild=$(apt-cache depends "linux-headers-$release" | grep -o 'linux-kbuild-.*') ||
+		kbuild=$(kbuild_package "$1" "$release") ||
 			die "apt has no headers for $release; remove ${image%/*} to get a newer kernel"
 		say "downloading linux-headers-$release into $dir"
 		rm -rf "$dir.part"
 		mkdir -p "$dir.part"
-		download "$dir.part" "linux-headers-${release%-amd64}"-{amd64,common} "$kbuild"
+		download "$dir.part" "$kbuild"
+		use_suite_of "$1" "$dir.part/apt"
+		download "$dir.part" "linux-headers-${release%-"$debian_arch"}"-{"$debian_arch",common}
 		for package in "$dir.part"/*.deb; do dpkg-deb -x "$package" "$dir.part"; done
 		sed -i "s| /usr/src/| $dir/usr/src/|" "$dir.part/usr/src/linux-headers-$release/Makefile"
-		rm "$dir.part"/{log,*.deb}
+		[ "$arch" = x86 ] || adapt_headers "$dir.part" "$release"
+		rm -rf "$dir.part"/{apt,log,*.deb}
 		mv "$dir.part" "$dir"
 	fi
 	echo "$dir/usr/src/linux-headers-$release"
@@ -96,10 +138,10 @@ debian_headers() {
 
 # build_dir KERNEL: print what a module for that kernel of selftests/vm/run builds against.
 build_dir() {
-	local dir=${1%/arch/x86/boot/bzImage}
+	local dir=${1%/"$boot_image"}
 
 	case $1 in
-	patched) "$top/kernel/build" ;;
+	patched) "$top/kernel/build" --arch "$arch" ;;
 	debian-6.1 | debian-6.12) debian_headers "${1#debian-}" ;;
 	"debian-$mainline") die "modules for $1 need Debian 13's tools; use 'kernel/build --mainline'" ;;
 	*)
@@ -111,7 +153,7 @@ build_dir() {
 
 # perfgate_module BUILD-DIR: print the name of a perfgate.ko for that kernel.
 perfgate_module() {
-	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/*) file
+	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/*.*) file
 
 	file=$cache/perfgate-$(digest "${sources[@]}" "$1"/{.config,Module.symvers} \
 		"$1"/include/generated/uts*.h).ko
@@ -127,10 +169,11 @@ perfgate_module() {
 	echo "$file"
 }
 
-# initramfs [MODULE...]: print the name of an archive with our init.
+# initramfs BUSYBOX [MODULE...]: print the name of an archive with our init.
 initramfs() {
-	local init=$top/selftests/vm/init busybox=/bin/busybox file stage
+	local init=$top/selftests/vm/init busybox=$1 file stage
 
+	shift
 	[ -x "$busybox" ] || die "no $busybox; install the package busybox-static, or run 'make deps-test'"
 	file=$cache/initramfs-$(digest "$init" "$busybox" "$@").cpio
 	lock initramfs
@@ -142,7 +185,7 @@ initramfs() {
 		install -D "$busybox" "$stage/bin/busybox"
 		install "$init" "$stage/init"
 		[ $# -eq 0 ] || install -D -t "$stage/modules" "$@"
-		(cd "$stage" && find . | "$busybox" cpio -o -H newc -R 0:0 2>/dev/null) >"$file.part"
+		(cd "$stage" && find . | cpio -o -H newc -R 0:0 2>/dev/null) >"$file.part"
 		rm -r "$stage"
 		mv "$file.part" "$file"
 	fi

@@ -83,4 +83,4 @@ $(TARGETS_OUT)/with_c $(TARGETS_OUT)/with_c_static: $(EXITS)/with_c.go $(EXITS)/
 	CGO_ENABLED=1 $(GO_BUILD) -ldflags='-w -extldflags=$(WITH_C_FLAGS)' $<
 
 $(TARGETS_OUT)/goroutines: $(EXITS)/goroutines.go | $(TARGETS_OUT)
-	GOCACHE=$(abspath $(EXITS_OUT))/go $(GO) build -ldflags=-w -o $@ $<
+	$(GO_BUILD) -ldflags=-w $<

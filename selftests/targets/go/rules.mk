@@ -2,7 +2,7 @@
 # One Go program, linked in several ways.
 SHOP := $(addprefix selftests/targets/go/,shop.go serve.go)
 SHOP_CGO := $(SHOP) $(addprefix selftests/targets/go/,cgo.go callback.go)
-GO_BUILD = GOCACHE=$(abspath $(O))/selftests/go-cache $(GO) build -o $@
+GO_BUILD = GOCACHE=$(abspath $(O))/selftests/go-cache $(GO_FOR_ARCH) $(GO) build -o $@
 
 TARGETS += $(addprefix $(TARGETS_OUT)/,go_shop go_shop_stripped go_shop_cgo go_shop_pie go_tiny)
 

@@ -8,7 +8,7 @@ TARGETS += $(TARGETS_OUT)/stacks $(TARGETS_OUT)/fault32
 
 $(EXITS_OUT)/no_tables.o: $(STACKS)/no_tables.c | $(EXITS_OUT)
 	$(CC) $(STACKS_FLAGS) -fno-omit-frame-pointer -fno-asynchronous-unwind-tables -c -o $@ $<
-	strip --discard-all $@
+	$(STRIP) --discard-all $@
 
 $(TARGETS_OUT)/stacks: $(STACKS)/stacks.c $(STACKS)/odd_frames.S $(EXITS_OUT)/no_tables.o \
 		$(EXITS)/main.c $(EXITS)/marks.c $(EXITS)/ways.h $(STACKS)/frames.h | $(TARGETS_OUT)
