@@ -53,7 +53,7 @@ static __always_inline __u64 call_choose_typical(const struct thread_state *thre
 /* At the probe. Returns the place for the call's label, or NULL if it needs none. */
 static __always_inline struct label *call_begin(struct task_struct *task, __u64 cfa, __u64 probe)
 {
-	struct call_key key = { address_space_id(task->mm), cfa };
+	struct call_key key = { address_space_id(task), cfa };
 	struct thread_state *thread = recorded_thread(task);
 	struct timed_call *call;
 	__u64 typical;
@@ -130,7 +130,7 @@ static __always_inline void call_open(struct task_struct *task, struct thread_st
 static __always_inline bool call_sight(__u64 cfa, __u64 delay)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct call_key key = { address_space_id(task->mm), cfa };
+	struct call_key key = { address_space_id(task), cfa };
 	struct thread_state *thread = thread_find(task);
 	struct timed_call *call = cfa ? bpf_map_lookup_elem(&timed_calls, &key) : NULL;
 	__u64 now = bpf_ktime_get_ns();

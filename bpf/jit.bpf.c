@@ -59,9 +59,9 @@ static __always_inline bool is_stub(__u64 address, __u32 pid)
 }
 
 /* A frame's lowest word may be a return address left by an earlier call, so that alone shows nothing. */
-__noinline int find_hidden_jit_mark(__u64 ip, __u64 sp, __u64 fp, __u32 pid)
+__noinline int find_hidden_jit_mark(__u64 ip, __u64 link, __u64 fp, __u32 pid)
 {
-	__u64 caller = find_return_address(sp);
+	__u64 caller = find_return_address(link);
 
 	if (!caller || (is_stub(ip, pid) ? is_v8_stub_frame(fp) : !is_outside_v8_frame(ip)))
 		return JIT_OTHER;

@@ -84,7 +84,7 @@ struct maple_tree {
 
 struct mm_struct {
 	struct maple_tree mm_mt;
-	unsigned long start_code, start_stack;
+	unsigned long task_size, start_code, start_stack;
 	struct mm_context context;
 	struct seqcount {
 		unsigned int sequence;
@@ -161,6 +161,7 @@ struct task_struct {
 	void *vfork_done;
 	int exit_code, on_cpu;
 	unsigned long nvcsw, nivcsw;
+	__u64 start_time, self_exec_id;
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;

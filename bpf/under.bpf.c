@@ -41,6 +41,8 @@ struct walk {
 	__u8 doubt;
 	__u8 outcome;
 	struct code_facts improvised;
+	/* For next_kernel_link(). */
+	__u64 kernel_record;
 	__u64 kernel_stack[MAX_KERNEL_FRAMES];
 	struct code_facts remembered[NR_REMEMBERED];
 };
@@ -125,7 +127,7 @@ static __always_inline bool is_first_frame(const struct frame *frame)
 /* Returns the reason not to trust this code's frame pointer, or 0. Adds a perf map's marks. */
 static __always_inline __u8 consult_perf_map(struct walk *walk, __u8 reason)
 {
-	__u64 fp = 0;
+	__u64 fp = 0, link = walk->frame.sp;
 	int mark;
 
 	if (!walk_settings.jit)
@@ -137,9 +139,10 @@ static __always_inline __u8 consult_perf_map(struct walk *walk, __u8 reason)
 		return reason == WALK_GENERATED_CODE ? WALK_UNLISTED_JIT_CODE : reason;
 	if (mark != JIT_OTHER)
 		walk->improvised.marks |= mark;
-	if (!walk->frame.is_interrupted || read_register(&walk->frame, DWARF_FP, &fp))
+	if (!walk->frame.is_interrupted || read_register(&walk->frame, DWARF_FP, &fp) ||
+	    (HAS_LINK_REGISTER && read_register(&walk->frame, DWARF_RETURN, &link)))
 		return 0;
-	mark = find_hidden_jit_mark(walk->frame.ip, walk->frame.sp, fp, walk->pid);
+	mark = find_hidden_jit_mark(walk->frame.ip, link, fp, walk->pid);
 	if (mark != JIT_OTHER)
 		walk->improvised.marks |= mark;
 	return mark == JIT_UNLISTED ? WALK_UNLISTED_JIT_CODE : 0;
@@ -240,7 +243,8 @@ static long visit_frame(__u32 depth __attribute__((unused)), struct walk **conte
 	if (facts->rule.kind < RULE_GOROUTINE)
 		failure = step_to_caller(frame, &facts->rule);
 	else if (facts->rule.kind == RULE_GOROUTINE)
-		failure = step_to_goroutine(frame, facts->rule.cfa_offset, facts->rule.extra);
+		failure = step_to_goroutine(frame, facts->rule.cfa_offset, facts->rule.extra,
+					    facts->rule.return_offset);
 	else if (facts->rule.kind == RULE_SIGNAL)
 		failure = step_out_of_signal(frame);
 	else
@@ -251,15 +255,15 @@ static long visit_frame(__u32 depth __attribute__((unused)), struct walk **conte
 }
 
 /* Finding two mappings costs more than walking a dozen frames, so they last from walk to walk. */
-static __always_inline void forget_stale_regions(struct walk *walk, const struct mm_struct *mm)
+static __always_inline void forget_stale_regions(struct walk *walk, const struct task_struct *task)
 {
 	__u32 version = 0;
 
-	if (read_mappings_version(mm, &version) && version == walk->mappings_version &&
-	    address_space_id(mm) == walk->address_space)
+	if (read_mappings_version(task->mm, &version) && version == walk->mappings_version &&
+	    address_space_id(task) == walk->address_space)
 		return;
 	walk->mappings_version = version;
-	walk->address_space = address_space_id(mm);
+	walk->address_space = address_space_id(task);
 	walk->region.size = 0;
 	walk->nr_regions = 0;
 }
@@ -287,7 +291,7 @@ static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struc
 	if (in_kernel && has_uprobes(task->mm) && regs_may_follow_breakpoint(user_regs(task)))
 		walk->doubt = WALK_IN_PROBE;
 	frame_from_task(&walk->frame, task);
-	forget_stale_regions(walk, task->mm);
+	forget_stale_regions(walk, task);
 	walk->pid = 0;
 	walk->presumed = 0;
 	walk->outcome = WALK_TOO_DEEP;
@@ -309,6 +313,14 @@ __noinline int find_kernel_marks(__u64 address)
 	return marks;
 }
 
+/* The kernel's call chain leaves out the caller of interrupted code that has no frame yet. */
+static __always_inline void take_kernel_link(struct walk *walk, __u64 link)
+{
+	if (link)
+		walk->found |= find_kernel_marks(
+			strip_kernel_signature(link, walk_settings.kernel_ranges[0].start) - 1);
+}
+
 static long visit_kernel_frame(__u32 depth, struct walk **context)
 {
 	struct walk *walk = *context;
@@ -317,6 +329,7 @@ static long visit_kernel_frame(__u32 depth, struct walk **context)
 	barrier_var(index);
 	if (index < MAX_KERNEL_FRAMES)
 		walk->found |= find_kernel_marks(walk->kernel_stack[index] - 1);
+	take_kernel_link(walk, next_kernel_link(&walk->kernel_record));
 	return 0;
 }
 
@@ -325,6 +338,7 @@ static __always_inline void walk_kernel_stack(struct walk *walk, struct overflow
 	long size = bpf_get_stack(overflow, walk->kernel_stack, sizeof(walk->kernel_stack), 0);
 
 	walk->found = find_kernel_marks(overflow_ip(overflow));
+	take_kernel_link(walk, first_kernel_link(overflow, &walk->kernel_record));
 	if (size <= 0 || size == sizeof(walk->kernel_stack))
 		walk->doubt = size <= 0 ? WALK_NO_KERNEL_STACK : WALK_TOO_DEEP;
 	if (size > 0)

@@ -21,13 +21,19 @@ enum rule_kind {
 	/* CFA = base + cfa_offset, and one word more from byte number extra of a 16-byte PLT entry. */
 	RULE_PLT,
 	/*
-	 * Go has called C. A depth is at base + cfa_offset, and a goroutine g in the next word.
+	 * CFA >= base + cfa_offset, as where a frame pointer need not point to its frame's top. The
+	 * offsets count from that bound, and the caller's own frame pointer must show where it is.
+	 */
+	RULE_AT_LEAST,
+	/*
+	 * Go has called C. A depth is at base + cfa_offset, and a goroutine g beside it.
 	 * CFA = g->stack.hi - depth + extra, or depth + extra if g is NULL.
 	 */
 	RULE_CGO_CALL,
 	/*
 	 * Go's runtime is on the thread's stack, and the caller is where the goroutine left off:
-	 * at g->m->curg->sched. g is at cfa_offset from the thread pointer, and curg at extra in m.
+	 * at g->m->curg->sched. curg is at extra in m. g is in a register, or else at cfa_offset from
+	 * the thread pointer. A link register is at return_offset in curg.
 	 */
 	RULE_GOROUTINE,
 	/* The kernel's signal frame is at the stack pointer. */
@@ -43,7 +49,7 @@ enum rule_kind {
 /* The registers, beside the stack pointer, that are followed from frame to frame. */
 enum {
 	TRACKED_FP,
-	/* Code that realigns its stack may keep its frame in this one. */
+	/* On x86, code that realigns its stack keeps its frame in this one. On arm64, Go keeps g. */
 	TRACKED_BASE,
 	NR_TRACKED,
 };
@@ -61,15 +67,17 @@ enum saved_at {
 /* It has no padding, so that equal rules are equal bytes. */
 struct unwind_rule {
 	__s32 cfa_offset;
+	__s32 return_offset, saved_offset[NR_TRACKED];
 	__s16 extra;
-	__s16 return_offset, saved_offset[NR_TRACKED];
 	/* An enum rule_kind, a register, and an enum saved_at for each offset above. */
 	__u8 kind, base;
 	__u8 return_at, saved_at[NR_TRACKED];
 	/* The return address follows no call, so it is looked up as it is. */
 	__u8 caller_interrupted;
-	__u8 unused[6];
 };
+
+/* Where there is a link register, Go pushes it in so many bytes before it fakes a call. */
+#define GO_PUSHED_LINK_SIZE 16
 
 #define MAX_RULES 65536
 
@@ -172,6 +180,7 @@ struct walk_settings {
 	__u8 has_syscalls;
 	/* The kernel takes a sample's time after its filter has run, as it did before Linux 6.3. */
 	__u8 stamps_late;
+	__u8 page_shift;
 	/* By system call number. */
 	__u8 syscall_marks[MAX_SYSCALLS];
 	__u32 nr_kernel_ranges;

@@ -23,11 +23,15 @@ struct frame {
 	__u64 tracked[NR_TRACKED];
 	/* Where a signal saved this frame's registers, or 0 if they are the task's own. */
 	__u64 context;
+	/* Where Go's runtime has saved this frame's link register, or 0. */
+	__u64 saved_link;
 	__u8 tracked_state[NR_TRACKED];
 	/* It was interrupted, and made no call. So all of its registers are known. */
 	bool is_interrupted;
 	/* 1 if ip follows a call or system call, which may be the last instruction of its function. */
 	__u8 is_past_call;
+	/* The last step was by RULE_AT_LEAST, so the stack pointer may be higher than sp. */
+	bool sp_is_a_bound;
 };
 
 static __always_inline long read_stack(__u64 address, __u64 *value)
@@ -48,8 +52,7 @@ static __always_inline void frame_from_task(struct frame *frame, struct task_str
 		.is_past_call = regs_follow_syscall(regs),
 	};
 	/* A probed instruction is single-stepped in a copy. */
-	if (probing && probing->active_uprobe &&
-	    frame->ip - probing->xol_vaddr <= MAX_INSTRUCTION_SIZE)
+	if (probing && probing->xol_vaddr && frame->ip - probing->xol_vaddr <= MAX_INSTRUCTION_SIZE)
 		frame->ip += probing->vaddr - probing->xol_vaddr;
 }
 
@@ -76,6 +79,8 @@ __noinline int read_register(struct frame *frame, __u32 number, __u64 *value)
 		return read_tracked(frame, TRACKED_FP, value);
 	if (number == DWARF_BASE)
 		return read_tracked(frame, TRACKED_BASE, value);
+	if (HAS_LINK_REGISTER && number == DWARF_RETURN && frame->saved_link)
+		return read_stack(frame->saved_link, value) ? WALK_UNREADABLE_STACK : 0;
 	if (!frame->is_interrupted || number >= NR_DWARF_REGISTERS)
 		return WALK_UNSUPPORTED_RULE;
 	if (read_any_register(user_regs(bpf_get_current_task_btf()), frame->context, number, value))
@@ -87,6 +92,8 @@ static __always_inline int step_out_of_signal(struct frame *frame)
 {
 	__u64 context = frame->sp;
 
+	if (HAS_LINK_REGISTER && frame->sp_is_a_bound)
+		return WALK_UNSUPPORTED_RULE;
 	*frame = (struct frame){
 		.tracked = { [TRACKED_FP] = context + CONTEXT_FP,
 			     [TRACKED_BASE] = context + CONTEXT_BASE },
@@ -101,14 +108,21 @@ static __always_inline int step_out_of_signal(struct frame *frame)
 }
 
 /* For RULE_GOROUTINE. */
-__noinline int step_to_goroutine(struct frame *frame, __s64 g_offset, __s64 curg_offset)
+__noinline int step_to_goroutine(struct frame *frame, __s64 g_offset, __s64 curg_offset,
+				 __s64 link_offset)
 {
-	__u64 g, m;
+	__u64 g = 0, m;
 
-	if (!frame || read_stack(thread_pointer(bpf_get_current_task_btf()) + g_offset, &g) ||
-	    read_stack(g + G_M, &m) || read_stack(m + curg_offset, &g))
+	if (!frame)
 		return WALK_UNREADABLE_STACK;
-	*frame = (struct frame){ .tracked_state = { REGISTER_LOST, REGISTER_LOST } };
+	if (GO_KEEPS_G_IN_BASE
+		    ? read_tracked(frame, TRACKED_BASE, &g)
+		    : read_stack(thread_pointer(bpf_get_current_task_btf()) + g_offset, &g))
+		return WALK_UNREADABLE_STACK;
+	if (read_stack(g + G_M, &m) || read_stack(m + curg_offset, &g))
+		return WALK_UNREADABLE_STACK;
+	*frame = (struct frame){ .tracked_state = { REGISTER_LOST, REGISTER_LOST },
+				 .saved_link = link_offset ? g + link_offset : 0 };
 	/* Once the scheduler has taken the goroutine off this thread, an address of 0 ends the walk. */
 	if (g && (read_stack(g + G_SCHED_SP, &frame->sp) || read_stack(g + G_SCHED_PC, &frame->ip)))
 		return WALK_UNREADABLE_STACK;
@@ -120,12 +134,27 @@ __noinline int find_go_stack(__u64 *place)
 {
 	__u64 depth, g, top;
 
-	if (!place || read_stack(*place, &depth) || read_stack(*place + sizeof(depth), &g))
+	if (!place || read_stack(*place, &depth) || read_stack(*place + GO_DEPTH_TO_G, &g))
 		return WALK_UNREADABLE_STACK;
 	if (g && read_stack(g + G_STACK_HI, &top))
 		return WALK_UNREADABLE_STACK;
 	*place = g ? top - depth : depth;
 	return 0;
+}
+
+/* With no stack pointer to go by. Code that saves both registers side by side points fp at them. */
+static __always_inline int find_cfa_by_record(struct frame *frame, const struct unwind_rule *rule,
+					      __u64 *cfa)
+{
+	__s64 record = rule->saved_offset[TRACKED_FP];
+	int failure;
+
+	if (rule->kind != RULE_REGISTER || rule->saved_at[TRACKED_FP] != SAVED_AT_CFA ||
+	    rule->return_at != SAVED_AT_CFA || rule->return_offset != record + 8)
+		return WALK_UNSUPPORTED_RULE;
+	failure = read_register(frame, DWARF_FP, cfa);
+	*cfa -= record;
+	return failure ?: *cfa <= frame->sp ? WALK_UNSUPPORTED_RULE : 0;
 }
 
 static __always_inline int find_cfa(struct frame *frame, const struct unwind_rule *rule, __u64 *cfa)
@@ -137,9 +166,11 @@ static __always_inline int find_cfa(struct frame *frame, const struct unwind_rul
 		failure = read_register(frame, rule->base, cfa);
 		if (failure)
 			return failure;
+	} else if (HAS_LINK_REGISTER && frame->sp_is_a_bound) {
+		return find_cfa_by_record(frame, rule, cfa);
 	}
 	*cfa += rule->cfa_offset;
-	if (rule->kind == RULE_REGISTER)
+	if (rule->kind == RULE_REGISTER || (HAS_LINK_REGISTER && rule->kind == RULE_AT_LEAST))
 		return 0;
 	if (rule->kind == RULE_PLT) {
 		*cfa += frame->ip % PLT_ENTRY_SIZE >= (__u64)rule->extra ? sizeof(__u64) : 0;
@@ -186,6 +217,11 @@ static __always_inline int step_to_caller(struct frame *frame, const struct unwi
 	frame->sp = cfa;
 	frame->is_interrupted = false;
 	frame->is_past_call = !rule->caller_interrupted;
+	if (HAS_LINK_REGISTER) {
+		frame->ip = strip_signature(frame->ip);
+		frame->saved_link = rule->caller_interrupted ? cfa - GO_PUSHED_LINK_SIZE : 0;
+		frame->sp_is_a_bound = rule->kind == RULE_AT_LEAST;
+	}
 	return failure;
 }
 

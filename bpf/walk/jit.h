@@ -25,7 +25,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << PAGE_SHIFT);
+	__uint(max_entries, 1);
 } walk_jit_events SEC(".maps") __weak;
 
 extern struct jit_state jit_state;
@@ -73,8 +73,9 @@ static __always_inline void jit_begin_space(struct task_struct *task, __u64 pare
 int find_jit_mark(__u64 address, __u32 pid);
 /*
  * Listed code at @ip that has no frame yet, or no more, hides its caller from a step by the frame
- * pointer. Returns that caller's enum jit_mark, or JIT_OTHER if none is hidden.
+ * pointer. Returns that caller's enum jit_mark, or JIT_OTHER if none is hidden. @link is the link
+ * register, or the stack pointer where there is none.
  */
-int find_hidden_jit_mark(__u64 ip, __u64 sp, __u64 fp, __u32 pid);
+int find_hidden_jit_mark(__u64 ip, __u64 link, __u64 fp, __u32 pid);
 
 #endif

@@ -23,6 +23,8 @@
 /* Larger than any kernel's struct vm_area_struct up to the last field that is read. */
 #define VMA_BYTES 192
 
+const volatile struct walk_settings walk_settings SEC(".rodata.walk");
+
 struct code_mapping {
 	struct file_key file;
 	__u64 start, end, offset;
@@ -93,7 +95,7 @@ __noinline int read_mapping(__u64 entry, __u64 address, struct code_mapping *map
 	if (!file)
 		return 0;
 	inode = BPF_CORE_READ(file, f_inode);
-	mapping->offset = vma->vm_pgoff << PAGE_SHIFT;
+	mapping->offset = vma->vm_pgoff << walk_settings.page_shift;
 	mapping->file.inode = BPF_CORE_READ(inode, i_ino);
 	mapping->file.size = BPF_CORE_READ(inode, i_size);
 	mapping->file.changed_ns = change_time(inode);

@@ -6,8 +6,6 @@
 #include "../pids.h"
 #include "mappings.h"
 
-const volatile struct walk_settings walk_settings SEC(".rodata.walk");
-
 /* The tool gives these their sizes, if it needs them. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -33,7 +31,7 @@ struct {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << PAGE_SHIFT);
+	__uint(max_entries, 1);
 } walk_requests SEC(".maps");
 
 /* What is known of one address. Tables never change, so this never goes stale. */

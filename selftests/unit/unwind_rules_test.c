@@ -79,7 +79,7 @@ static void count(struct subject *subject, bool agree, uint64_t address,
 }
 
 /* Returns an enum saved_at, or -1 if libdw calls the register undefined. */
-static int libdw_column(Dwarf_Frame *frame, int number, int16_t *offset)
+static int libdw_column(Dwarf_Frame *frame, int number, int32_t *offset)
 {
 	Dwarf_Op room[3], *ops;
 	size_t length;
@@ -90,13 +90,13 @@ static int libdw_column(Dwarf_Frame *frame, int number, int16_t *offset)
 	if (!length)
 		return ops ? -1 : SAVED_UNCHANGED;
 	if (length == 1 && ops->atom == DW_OP_regx) {
-		*offset = (int16_t)ops->number;
+		*offset = (int32_t)ops->number;
 		return SAVED_IN_REGISTER;
 	}
 	if (ops->atom != DW_OP_call_frame_cfa || length > 2 ||
-	    (int16_t)ops[length - 1].number != (int64_t)ops[length - 1].number)
+	    (int32_t)ops[length - 1].number != (int64_t)ops[length - 1].number)
 		return SAVED_NOWHERE;
-	*offset = (int16_t)ops[length - 1].number;
+	*offset = (int32_t)ops[length - 1].number;
 	if (length == 1 || ops[1].atom == DW_OP_plus_uconst)
 		return SAVED_AT_CFA;
 	return ops[1].atom == DW_OP_breg0 + native_machine.dwarf_fp ? SAVED_AT_FP : SAVED_NOWHERE;

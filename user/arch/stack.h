@@ -17,7 +17,15 @@ bool stack_builds_frame(uint32_t code);
 
 bool stack_is_system_call(const struct image *image, uint64_t address);
 
-/* The distance between the entries of a PLT. The first of a lazy one is no function's. */
-unsigned int stack_plt_entry_size(void);
+/* The kernel's own code for a signal's return, if this is the vDSO and it has any. */
+struct extent stack_signal_return(const struct image *image);
+
+/* Is this the name of code that a linker has moved out of the middle of a function? */
+bool stack_is_displaced(const char *name);
+
+/* Does the entry rule hold at @address in the PLT at @plt, unless earlier code runs on to there? */
+bool stack_enters_plt(const struct image *image, uint64_t plt, uint64_t address);
+/* For an indirect jump in a PLT: does its slot lead to the next instruction until it is bound? */
+bool stack_plt_jump_goes_on(const struct instruction *jump);
 
 #endif

@@ -8,6 +8,9 @@
 
 #define MAX_REMEMBERED 32
 #define PRIMARY_MASK 0xc0
+/* They say whether arm64's return address is signed. The filter strips every one, signed or not. */
+#define CFA_NEGATE_RA_STATE_WITH_PC 0x2c
+#define CFA_NEGATE_RA_STATE 0x2d
 
 /* The registers whose rules matter: those that are tracked, and these two. */
 enum {
@@ -235,6 +238,8 @@ static uint64_t execute(struct interpreter *cfi)
 	}
 	switch (operation) {
 	case DW_CFA_nop:
+	case CFA_NEGATE_RA_STATE:
+	case CFA_NEGATE_RA_STATE_WITH_PC:
 		break;
 	case DW_CFA_advance_loc1:
 	case DW_CFA_advance_loc2:
@@ -295,32 +300,47 @@ static bool is_short(int64_t value)
 	return value >= INT16_MIN && value <= INT16_MAX;
 }
 
-static bool can_be_followed(const struct row *row, const struct cfa *cfa)
+static bool is_int(int64_t value)
 {
-	const struct column *link = &row->columns[COLUMN_RETURN];
+	return value >= INT32_MIN && value <= INT32_MAX;
+}
 
+/* A return address that has not been saved is still in the link register. */
+static struct column return_column(const struct interpreter *cfi)
+{
+	struct column link = cfi->row.columns[COLUMN_RETURN];
+
+	if (link.where != SAVED_UNCHANGED)
+		return link;
+	return (struct column){ SAVED_IN_REGISTER,
+				(int64_t)cfi->group->cie.return_address_register };
+}
+
+static bool can_be_followed(const struct row *row, const struct cfa *cfa, const struct column *link)
+{
 	/* longjmp() and its like give the stack pointer a rule of its own. */
 	if (cfa->kind == RULE_NONE || cfa->kind == RULE_UNSUPPORTED ||
 	    row->columns[COLUMN_SP].where != SAVED_UNCHANGED ||
-	    cfa->base >= native_machine.nr_dwarf_registers || cfa->offset != (int32_t)cfa->offset ||
+	    cfa->base >= native_machine.nr_dwarf_registers || !is_int(cfa->offset) ||
 	    !is_short(cfa->extra))
 		return false;
 	if (link->where == SAVED_IN_REGISTER)
 		return (uint64_t)link->offset < native_machine.nr_dwarf_registers;
-	return link->where == SAVED_AT_CFA && is_short(link->offset);
+	return link->where == SAVED_AT_CFA && is_int(link->offset);
 }
 
 static struct unwind_rule rule_of(const struct interpreter *cfi)
 {
 	const struct row *row = &cfi->row;
 	const struct cfa *cfa = row->is_computed ? &row->computed : &row->plain;
+	const struct column link = return_column(cfi);
 	struct unwind_rule rule = {
 		.kind = cfa->kind,
 		.base = cfa->base,
 		.cfa_offset = (int32_t)cfa->offset,
 		.extra = (int16_t)cfa->extra,
-		.return_at = row->columns[COLUMN_RETURN].where,
-		.return_offset = (int16_t)row->columns[COLUMN_RETURN].offset,
+		.return_at = link.where,
+		.return_offset = (int32_t)link.offset,
 	};
 
 	if (!cfi->at)
@@ -331,14 +351,14 @@ static struct unwind_rule rule_of(const struct interpreter *cfi)
 		return (struct unwind_rule){ .kind = RULE_SIGNAL };
 	if (rule.return_at == SAVED_UNDEFINED)
 		return (struct unwind_rule){ .kind = RULE_END };
-	if (!can_be_followed(row, cfa))
+	if (!can_be_followed(row, cfa, &link))
 		return (struct unwind_rule){ .kind = RULE_UNSUPPORTED };
 	for (size_t i = 0; i < NR_TRACKED; i++) {
 		const struct column *column = &row->columns[i];
-		bool known = column->where <= SAVED_AT_FP && is_short(column->offset);
+		bool known = column->where <= SAVED_AT_FP && is_int(column->offset);
 
 		rule.saved_at[i] = known ? column->where : SAVED_NOWHERE;
-		rule.saved_offset[i] = (int16_t)(known ? column->offset : 0);
+		rule.saved_offset[i] = (int32_t)(known ? column->offset : 0);
 	}
 	return rule;
 }
@@ -348,7 +368,7 @@ static void update_rule(struct interpreter *cfi)
 {
 	int64_t offset = cfi->row.plain.offset;
 
-	if (cfi->rule_is_fresh && cfi->at && offset == (int32_t)offset) {
+	if (cfi->rule_is_fresh && cfi->at && is_int(offset)) {
 		cfi->rule.cfa_offset = (int32_t)offset;
 		return;
 	}

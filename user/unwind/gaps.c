@@ -12,6 +12,7 @@
 /* For each file. What lies beyond is left to frame pointers, and start-up stays quick. */
 #define MAX_INSTRUCTIONS 100000
 #define NR_PROOF_PASSES 8
+#define PLT_ALIGNMENT 4
 /* The region of all code that is reached from a function's entry with no call on the way. */
 #define CERTAIN 0
 
@@ -128,10 +129,9 @@ static void follow(struct exploration *exploration, struct step step,
 	if (insn->flow == FLOW_RETURN || (insn->flow == FLOW_JUMP && !insn->target)) {
 		region->fits |= same_cfa(&step.rule, &empty);
 		region->clashes |= insn->flow == FLOW_RETURN && !same_cfa(&step.rule, &empty);
-		/* Until it is bound, a PLT entry's slot leads to the instruction after the jump. */
 		goes_on = insn->flow == FLOW_JUMP &&
 			  image_in_plt(exploration->image, insn->address) &&
-			  insn->next % stack_plt_entry_size() &&
+			  stack_plt_jump_goes_on(insn) &&
 			  is_followed_by_code(exploration->image, insn);
 	} else if (!stack_follow(insn, &step.rule)) {
 		region->clashes = true;
@@ -227,8 +227,6 @@ static void explore_array(struct exploration *exploration, const GElf_Shdr *arra
 static void explore_section(struct exploration *exploration, const GElf_Shdr *header,
 			    const char *name)
 {
-	uint64_t step = stack_plt_entry_size();
-
 	if (header->sh_type == SHT_INIT_ARRAY || header->sh_type == SHT_FINI_ARRAY)
 		explore_array(exploration, header);
 	if (!strcmp(name, ".init") || !strcmp(name, ".fini"))
@@ -236,10 +234,8 @@ static void explore_section(struct exploration *exploration, const GElf_Shdr *he
 	if (!image_in_plt(exploration->image, header->sh_addr) ||
 	    !image_bytes(exploration->image, header->sh_addr, header->sh_size, NULL))
 		return;
-	/* Entries that are never bound lazily may have half the size. */
-	for (uint64_t at = 0; at < header->sh_size; at += step / 2)
-		if ((at && at % step == 0) ||
-		    decode_stub_slot(exploration->image, header->sh_addr + at))
+	for (uint64_t at = 0; at < header->sh_size; at += PLT_ALIGNMENT)
+		if (stack_enters_plt(exploration->image, header->sh_addr, header->sh_addr + at))
 			explore(exploration, header->sh_addr + at);
 }
 
@@ -274,7 +270,8 @@ static void explore_functions(struct exploration *exploration, const struct exte
 		if (text_after(function->name, "Builtins_"))
 			continue;
 		/* Nothing calls the entry point, or a cold part. */
-		if (function->address != file.e_entry && !strstr(function->name, ".cold"))
+		if (function->address != file.e_entry && !strstr(function->name, ".cold") &&
+		    !stack_is_displaced(function->name))
 			explore(exploration, function->address);
 	}
 }

@@ -34,6 +34,7 @@ static const struct {
 } assembly_roles[] = {
 	{ "_rt0_amd64", ROLE_OUTERMOST },
 	{ "_rt0_amd64_linux", ROLE_OUTERMOST },
+	{ "_rt0_arm64_linux", ROLE_OUTERMOST },
 	{ "gogo", ROLE_LEAVES },
 	{ "runtime.asmcgocall", ROLE_CALLS_C },
 	{ "runtime.asyncPreempt", ROLE_INJECTED },
@@ -94,8 +95,10 @@ static struct unwind_rule depth_rule(const struct subject *subject, const struct
 	/* As around vfork, whose child would overwrite the return address. */
 	if (depth->value < 0)
 		return go_popped_return_rule(subject->image, depth->start);
-	rule = go_depth_rule(depth->value, depth->value && saved && address >= saved);
-	rule.caller_interrupted = subject->role == ROLE_INJECTED;
+	rule = go_depth_rule(&subject->prologue, depth->value,
+			     depth->value && saved && address >= saved);
+	if (subject->role == ROLE_INJECTED)
+		go_fake_call(&rule);
 	return rule;
 }
 
@@ -119,19 +122,27 @@ struct progress {
 	unsigned int moves;
 	/* The offset of the last register stored on the stack since the last move, or -1. */
 	int32_t slot;
+	bool frame_pointer_is_lost;
 };
 
+static struct unwind_rule frame_pointer_rule(const struct subject *subject,
+					     struct progress progress)
+{
+	return progress.frame_pointer_is_lost ? unsupported_rule
+					      : go_frame_pointer_rule(&subject->prologue);
+}
+
 static struct unwind_rule c_call_rule(const struct subject *subject, const struct go_values *depth,
-				      const struct instruction *insn, int32_t slot)
+				      const struct instruction *insn, struct progress progress)
 {
 	struct unwind_rule rule = depth_rule(subject, depth, insn->address);
 
 	/* Until Go 1.21 it has no frame, so this skips its caller, runtime.cgocall. */
-	if (insn->flow != FLOW_CALL || slot < 0)
-		return go_frame_pointer_rule();
+	if (insn->flow != FLOW_CALL || progress.slot < 0)
+		return frame_pointer_rule(subject, progress);
 	rule.kind = RULE_CGO_CALL;
 	rule.extra = (int16_t)rule.cfa_offset;
-	rule.cfa_offset = slot;
+	rule.cfa_offset = progress.slot;
 	return rule;
 }
 
@@ -147,18 +158,19 @@ static struct unwind_rule moved_rule(const struct subject *subject, const struct
 	case ROLE_LEAVES:
 		return end_rule;
 	case ROLE_CALLS_C:
-		return c_call_rule(subject, depth, insn, progress.slot);
+		return c_call_rule(subject, depth, insn, progress);
 	case ROLE_SERVES_GOROUTINE:
-		/* The second move is the way back. */
+		/* The second move is the way back. A third drops the frame, unknown to the table. */
 		if (progress.moves > 1)
-			return depth_rule(subject, depth, insn->address);
+			return progress.moves == 2 ? depth_rule(subject, depth, insn->address)
+						   : unsupported_rule;
 		if (subject->goroutine_rule.kind == RULE_GOROUTINE)
 			return subject->goroutine_rule;
 		break;
 	default:
 		break;
 	}
-	return framed ? go_frame_pointer_rule() : unsupported_rule;
+	return framed ? frame_pointer_rule(subject, progress) : unsupported_rule;
 }
 
 static void add_by_instruction(const struct subject *subject)
@@ -175,10 +187,13 @@ static void add_by_instruction(const struct subject *subject)
 			rule_ranges_add(subject->ranges, at, insn.next, &rule);
 			/* A move that the table knows of ends one of its steps. */
 			if (insn.flow == FLOW_ON && decode_moves_stack(&insn) &&
-			    insn.next < depth.end)
-				progress = (struct progress){ progress.moves + 1, -1 };
-			else if (go_stack_slot_stored(&insn) >= 0)
+			    insn.next < depth.end) {
+				progress.moves++;
+				progress.slot = -1;
+			} else if (go_stack_slot_stored(&insn) >= 0) {
 				progress.slot = go_stack_slot_stored(&insn);
+			}
+			progress.frame_pointer_is_lost |= go_switches_frame_pointer(&insn);
 		}
 	}
 }
@@ -217,16 +232,18 @@ static void add_function(const struct subject *subject)
 static struct unwind_rule find_goroutine_rule(const struct image *image,
 					      const struct gopclntab *table)
 {
+	struct extent systemstack = {}, morestack = {};
 	struct unwind_rule rule;
 
-	for (size_t i = 0; i < table->nr_functions; i++) {
+	for (size_t i = 0; i < table->nr_functions && !(systemstack.end && morestack.end); i++) {
 		struct go_function function = gopclntab_function(table, i);
 
 		if ((function.flags & GO_ASSEMBLY) && !strcmp(function.name, "runtime.systemstack"))
-			return go_goroutine_rule(image, function.extent, &rule) ? rule
-										: unsupported_rule;
+			systemstack = function.extent;
+		if ((function.flags & GO_ASSEMBLY) && !strcmp(function.name, "runtime.morestack"))
+			morestack = function.extent;
 	}
-	return unsupported_rule;
+	return go_goroutine_rule(image, systemstack, morestack, &rule) ? rule : unsupported_rule;
 }
 
 int go_add_rules(const struct image *image, struct rule_ranges *ranges)

@@ -21,11 +21,12 @@ struct rule_set {
 /* By member: the caller has just written the first, and a wider read would wait for that. */
 static uint32_t slot_of(const struct unwind_rule *rule)
 {
+	uint64_t first = (uint64_t)rule->return_offset << 32 | (uint32_t)rule->cfa_offset;
 	uint64_t offsets, places;
 
-	memcpy(&offsets, &rule->extra, sizeof(offsets));
-	memcpy(&places, &rule->kind, sizeof(places));
-	return ((uint32_t)rule->cfa_offset * 0x9e3779b97f4a7c15 + offsets * 0xc2b2ae3d27d4eb4f +
+	memcpy(&offsets, rule->saved_offset, sizeof(offsets));
+	memcpy(&places, &rule->extra, sizeof(places));
+	return (first * 0x9e3779b97f4a7c15 + offsets * 0xc2b2ae3d27d4eb4f +
 		places * 0x165667b19e3779f9) >>
 	       (64 - SLOT_BITS);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "arch/stack.h"
 #include "unwind/cfi.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
@@ -65,7 +66,11 @@ static int add_frame_section(const struct image *image, bool is_debug_frame,
 static int gather_rules(const struct image *image, struct rule_ranges *ranges)
 {
 	const struct image *debuginfo = image_debuginfo(image);
+	struct extent signal_return = stack_signal_return(image);
 
+	/* The filter could read that code itself, but only once the process has run it. */
+	rule_ranges_add(ranges, signal_return.start, signal_return.end,
+			&(struct unwind_rule){ .kind = RULE_SIGNAL });
 	if (go_add_rules(image, ranges) || add_frame_section(image, false, ranges))
 		return -1;
 	/* Go's own has nothing on its switches of stack. */

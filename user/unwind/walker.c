@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <linux/version.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "gate/bpf_support.h"
 #include "gate/skeleton.h"
@@ -163,6 +164,7 @@ struct walker *walker_plan(const struct predicates *predicates, const struct cod
 	walker->predicates = predicates;
 	walker->timed = timed;
 	walker->settings.stamps_late = kernel_version() < KERNEL_VERSION(6, 3, 0);
+	walker->settings.page_shift = __builtin_ctz(getpagesize());
 	walker->settings.keep_undecided = predicates->keep_undecided;
 	walker->rules = rule_set_new();
 	if (!find_code(walker, images, target, &walker->marked) && !check_kernel(walker) &&

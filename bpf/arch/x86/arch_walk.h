@@ -9,9 +9,14 @@
 #define DWARF_BASE 3
 #define DWARF_FP 6
 #define DWARF_SP 7
+#define DWARF_RETURN 16
 #define NR_DWARF_REGISTERS 16
 
-#define PAGE_SHIFT 12
+#define HAS_LINK_REGISTER false
+#define GO_KEEPS_G_IN_BASE false
+/* For RULE_CGO_CALL. */
+#define GO_DEPTH_TO_G 8
+
 #define PLT_ENTRY_SIZE 16
 #define MAX_INSTRUCTION_SIZE 15
 #define USER32_CS 0x23
@@ -64,10 +69,16 @@ static __always_inline bool regs_may_follow_breakpoint(const struct pt_regs *reg
 }
 
 /* No other address space has ever had this number. */
-static __always_inline __u64 address_space_id(const struct mm_struct *mm)
+static __always_inline __u64 address_space_id(const struct task_struct *task)
 {
-	return mm->context.ctx_id;
+	return task->mm->context.ctx_id;
 }
+
+/* Return addresses are not signed, and all of them are on the stack. */
+#define strip_signature(address) (address)
+#define strip_kernel_signature(address, near) (address)
+#define first_kernel_link(overflow, record) 0
+#define next_kernel_link(record) 0
 
 /* Read a register other than the stack pointer, from a signal's @context or, if 0, from @regs. */
 static __always_inline long read_any_register(const struct pt_regs *regs, __u64 context,

@@ -8,6 +8,7 @@
 #define DWARF_RBP 6
 #define DWARF_R8 8
 #define WORD 8
+#define RECORD (-2 * WORD)
 
 /* push %rbp; mov %rsp, %rbp */
 #define PUSH_AND_SET_RBP "\x55\x48\x89\xe5"
@@ -30,7 +31,7 @@ struct go_prologue go_read_prologue(const struct image *image, uint64_t address,
 	uint64_t length = PATTERN_SIZE;
 
 	if (depth == WORD && code_is(image, address - 1, PUSH_AND_SET_RBP))
-		return (struct go_prologue){ address, address - 1 + PATTERN_SIZE };
+		return (struct go_prologue){ address, address - 1 + PATTERN_SIZE, RECORD };
 	if (code_is(image, address, STORE_RBP_NEAR))
 		length += sizeof(int8_t);
 	else if (code_is(image, address, STORE_RBP_FAR))
@@ -38,10 +39,11 @@ struct go_prologue go_read_prologue(const struct image *image, uint64_t address,
 	else if (!code_is(image, address, STORE_RBP_TOP))
 		return (struct go_prologue){};
 	/* A lea of the same slot, and so of the same length, follows. */
-	return (struct go_prologue){ address + length, address + 2 * length };
+	return (struct go_prologue){ address + length, address + 2 * length, RECORD };
 }
 
-struct unwind_rule go_depth_rule(int32_t depth, bool frame_pointer_saved)
+struct unwind_rule go_depth_rule(const struct go_prologue *prologue __maybe_unused, int32_t depth,
+				 bool frame_pointer_saved)
 {
 	return (struct unwind_rule){
 		.kind = RULE_REGISTER,
@@ -50,25 +52,30 @@ struct unwind_rule go_depth_rule(int32_t depth, bool frame_pointer_saved)
 		.return_at = SAVED_AT_CFA,
 		.return_offset = -WORD,
 		.saved_at[TRACKED_FP] = frame_pointer_saved ? SAVED_AT_CFA : SAVED_UNCHANGED,
-		.saved_offset[TRACKED_FP] = frame_pointer_saved ? -2 * WORD : 0,
+		.saved_offset[TRACKED_FP] = frame_pointer_saved ? RECORD : 0,
 		/* Go preserves no other register for its caller. */
 		.saved_at[TRACKED_BASE] = SAVED_NOWHERE,
 	};
 }
 
-struct unwind_rule go_frame_pointer_rule(void)
+struct unwind_rule go_frame_pointer_rule(const struct go_prologue *prologue)
 {
-	struct unwind_rule rule = go_depth_rule(WORD, true);
+	struct unwind_rule rule = go_depth_rule(prologue, WORD, true);
 
 	rule.base = DWARF_RBP;
 	return rule;
+}
+
+void go_fake_call(struct unwind_rule *rule)
+{
+	rule->caller_interrupted = true;
 }
 
 struct unwind_rule go_popped_return_rule(const struct image *image, uint64_t address)
 {
 	/* The length of a pop into one of r8 to r15. */
 	const uint64_t length = 2;
-	struct unwind_rule rule = go_depth_rule(-WORD, false);
+	struct unwind_rule rule = go_depth_rule(NULL, -WORD, false);
 	struct instruction pop;
 
 	if (!decode(image, address - length, address, &pop) ||
@@ -76,7 +83,7 @@ struct unwind_rule go_popped_return_rule(const struct image *image, uint64_t add
 	    x86_register(&pop, 0) > ZYDIS_REGISTER_R15)
 		return (struct unwind_rule){ .kind = RULE_UNSUPPORTED };
 	rule.return_at = SAVED_IN_REGISTER;
-	rule.return_offset = (int16_t)(DWARF_R8 + x86_register(&pop, 0) - ZYDIS_REGISTER_R8);
+	rule.return_offset = (int32_t)(DWARF_R8 + x86_register(&pop, 0) - ZYDIS_REGISTER_R8);
 	return rule;
 }
 
@@ -100,6 +107,11 @@ int32_t go_stack_slot_stored(const struct instruction *insn)
 	return (int32_t)to->mem.disp.value;
 }
 
+bool go_switches_frame_pointer(const struct instruction *insn __maybe_unused)
+{
+	return false;
+}
+
 /* The offset from the thread pointer that @load reads, or 0. In a library only the loader knows it. */
 static int32_t thread_local_offset(const struct instruction *before, const struct instruction *load)
 {
@@ -119,7 +131,7 @@ static int32_t thread_local_offset(const struct instruction *before, const struc
 
 /* It loads g, and compares that with three fields of g.m, the last of which is curg. */
 bool go_goroutine_rule(const struct image *image, struct extent systemstack,
-		       struct unwind_rule *rule)
+		       struct extent morestack __maybe_unused, struct unwind_rule *rule)
 {
 	struct instruction before = {}, insn;
 

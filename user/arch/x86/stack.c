@@ -4,6 +4,7 @@
 #include "elf/machine.h"
 
 #define WORD 8
+#define PLT_ENTRY_SIZE 16
 #define MAX_FRAME_SIZE (1 << 24)
 
 static const ZydisRegister tracked[NR_TRACKED] = {
@@ -60,12 +61,11 @@ static void follow_tracked(const struct instruction *insn, struct unwind_rule *r
 {
 	bool named = x86_register(insn, 0) == tracked[which];
 	uint8_t *where = &rule->saved_at[which];
-	int16_t *offset = &rule->saved_offset[which];
+	int32_t *offset = &rule->saved_offset[which];
 
-	if (named && x86_mnemonic(insn) == ZYDIS_MNEMONIC_PUSH && *where == SAVED_UNCHANGED &&
-	    rule->cfa_offset < INT16_MAX - WORD) {
+	if (named && x86_mnemonic(insn) == ZYDIS_MNEMONIC_PUSH && *where == SAVED_UNCHANGED) {
 		*where = SAVED_AT_CFA;
-		*offset = (int16_t)(-rule->cfa_offset - WORD);
+		*offset = -rule->cfa_offset - WORD;
 	} else if (named && x86_mnemonic(insn) == ZYDIS_MNEMONIC_POP && *where == SAVED_AT_CFA &&
 		   *offset == -rule->cfa_offset) {
 		*where = SAVED_UNCHANGED;
@@ -135,7 +135,26 @@ bool stack_is_system_call(const struct image *image, uint64_t address)
 	       x86_mnemonic(&insn) == ZYDIS_MNEMONIC_SYSCALL;
 }
 
-unsigned int stack_plt_entry_size(void)
+struct extent stack_signal_return(const struct image *image __maybe_unused)
 {
-	return 16;
+	return (struct extent){};
+}
+
+bool stack_is_displaced(const char *name __maybe_unused)
+{
+	return false;
+}
+
+/* The first entry of a lazy PLT is no function's. Those that are never lazy may have half the size. */
+bool stack_enters_plt(const struct image *image, uint64_t plt, uint64_t address)
+{
+	uint64_t at = address - plt;
+
+	return (at && at % PLT_ENTRY_SIZE == 0) ||
+	       (at % (PLT_ENTRY_SIZE / 2) == 0 && decode_stub_slot(image, address));
+}
+
+bool stack_plt_jump_goes_on(const struct instruction *jump)
+{
+	return jump->next % PLT_ENTRY_SIZE;
 }
