@@ -25,9 +25,6 @@ struct thread_struct {
 
 /* The kernel's mm_context_t. */
 struct mm_context {
-	struct {
-		__s64 counter;
-	} id;
 	void *vdso;
 };
 

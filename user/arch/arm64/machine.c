@@ -5,8 +5,8 @@
 #include "arch/arm64/a64.h"
 #include "elf/machine.h"
 
-/* Where clang keeps the base of a realigned frame. */
-#define DWARF_X19 19
+/* Where Go keeps its goroutine. No frame has a base but the stack or the frame pointer. */
+#define DWARF_X28 28
 
 const struct elf_machine native_machine = {
 	.id = EM_AARCH64,
@@ -18,7 +18,7 @@ const struct elf_machine native_machine = {
 	.reloc_irelative = R_AARCH64_IRELATIVE,
 	.dwarf_sp = A64_SP,
 	.dwarf_fp = A64_FP,
-	.dwarf_base = DWARF_X19,
+	.dwarf_base = DWARF_X28,
 	.nr_dwarf_registers = 32,
 	/* A call leaves the stack alone. */
 	.entry_cfa_offset = 0,
