@@ -72,6 +72,9 @@ use_suite() {
 	apt-get update >"$1/log" 2>&1 || die "cannot read $suite:" "$(cat "$1/log")"
 }
 
+# shellcheck disable=SC1091 # the system's
+own_suite() (. /etc/os-release && echo "${VERSION_CODENAME:-sid}")
+
 use_backports() { use_suite trixie-backports "$1"; }
 
 # download DIR PACKAGE...: the files alone; nothing is installed.
@@ -94,6 +97,15 @@ extract_suite() {
 		dpkg-deb --fsys-tarfile "$package" | tar -x -C "$dir" --keep-directory-symlink \
 			--no-same-owner --exclude=./usr/share/{doc,info,locale,man} ||
 			die "cannot unpack $package"
+	done
+}
+
+# make_links_relative DIR: a package's link to /lib would lead to this machine's.
+make_links_relative() {
+	local link
+
+	find "$1" -type l -lname '/*' | while read -r link; do
+		ln -sfr "$1$(readlink "$link")" "$link"
 	done
 }
 

@@ -4,6 +4,8 @@
 #include <asm/ptrace.h>
 #include <asm/unistd.h>
 #include <perfgate.bpf.h>
+/* Finds the arguments, given -D__TARGET_ARCH_x86 or -D__TARGET_ARCH_arm64. */
+#include <bpf/bpf_tracing.h>
 
 #define LARGE (64 << 10)
 
@@ -17,7 +19,7 @@ int read_begins(struct bpf_raw_tracepoint_args *ctx)
 
 	if (ctx->args[1] != __NR_read)
 		return 0;
-	bpf_probe_read_kernel(&count, sizeof(count), &regs->rdx);
+	bpf_probe_read_kernel(&count, sizeof(count), &PT_REGS_PARM3(regs));
 	if (count >= LARGE)
 		bpf_perf_event_sample_enable();
 	return 0;

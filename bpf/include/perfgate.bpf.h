@@ -3,7 +3,7 @@
  * Open and shut a sample gate from your own BPF program. Include vmlinux.h or
  * <linux/bpf.h> first.
  *
- *	clang -target bpf -mcpu=v3 -O2 -g -I/usr/include/x86_64-linux-gnu -c toggle.bpf.c
+ *	clang -target bpf -mcpu=v3 -O2 -g -I/usr/include/$(uname -m)-linux-gnu -c toggle.bpf.c
  *	perfgate record --bpf toggle.bpf.o -- ./app
  *
  * A window is open or shut, so a repeated call does nothing. No sequence of calls can

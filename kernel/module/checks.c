@@ -46,7 +46,7 @@ static int check_event(struct perf_event *event)
 	    (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT))
 		return -EOPNOTSUPP;
 
-	return may_batch(event) ? -ETIME : 0;
+	return SOME_PMUS_BATCH && may_batch(event) ? -ETIME : 0;
 }
 
 int perfgate_event_id(int event_fd, u64 *id)

@@ -10,19 +10,17 @@
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
 #error "perfgate needs Linux 6.1 or later"
 #endif
-#ifndef CONFIG_X86_64
-#error "perfgate knows which events batch their samples only on x86-64; use the patch series"
-#endif
 #if !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_BPF_SYSCALL)
 #error "perfgate needs CONFIG_PERF_EVENTS and CONFIG_BPF_SYSCALL"
 #endif
 #ifndef CONFIG_DYNAMIC_FTRACE_WITH_ARGS
-#error "perfgate needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE; use the bpf engine"
+#error "perfgate needs CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE, and on arm64 Linux 6.2; use the bpf engine"
 #endif
 
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
 
+#include "arch.h"
 #include "perfgate_abi.h"
 
 /**

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 KDIR ?= /lib/modules/$(shell uname -r)/build
-MODULE_FILES := Kbuild kernel/include/perfgate_abi.h $(wildcard kernel/module/*.[ch])
+MODULE_FILES := Kbuild kernel/include/perfgate_abi.h \
+	$(wildcard kernel/module/*.[ch] kernel/module/arch/*/*.h)
 DKMS_SOURCE = $(DESTDIR)/usr/src/perfgate-$(VERSION)
 
 .PHONY: module dkms-source dkms dkms-uninstall
@@ -15,7 +16,8 @@ module:
 		exit 1; }
 	@mkdir -p $(O)/module
 	@cp -p --parents $(MODULE_FILES) $(O)/module
-	env -i PATH="$$PATH" make -C "$(KDIR)" M=$(abspath $(O)/module) $(KFLAGS) modules
+	env -i PATH="$$PATH" make -C "$(KDIR)" M=$(abspath $(O)/module) \
+		$(if $(CROSS_COMPILE),ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE)) $(KFLAGS) modules
 
 dkms-source:
 	mkdir -p "$(DKMS_SOURCE)"

@@ -13,6 +13,10 @@ CROSS_LINKERS := $(if $(CROSS_COMPILE),-B$(dir $(realpath /usr/bin/ld.lld)))
 $(O)/selftests/%: private CC += $(PROTECTION_$(ARCH)) $(CROSS_LINKERS)
 $(O)/selftests/%: private CXX += $(PROTECTION_$(ARCH)) $(CROSS_LINKERS)
 TARGET_CLANG = $(CLANG) $(if $(CROSS_COMPILE),--target=$(CROSS_COMPILE:-=)) $(PROTECTION_$(ARCH))
+RUNTIMES = $$(selftests/targets/fetch-runtimes)
+TARGET_RUSTC = $(RUSTC) $(if $(CROSS_COMPILE),--target aarch64-unknown-linux-gnu \
+	--sysroot "$(RUNTIMES)/usr" -C linker=$(CROSS_COMPILE)gcc)
+MUSL_CC = $(if $(CROSS_COMPILE),$(CC) -specs "$(RUNTIMES)/musl.specs",musl-gcc)
 GO_FOR_ARCH = GOARCH=$(ARCH:x86=amd64) CC=$(CROSS_COMPILE)gcc
 
 # These add to TARGETS, or to TARGETS_x86 or TARGETS_arm64 what only one architecture has.

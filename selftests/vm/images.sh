@@ -96,8 +96,8 @@ kbuild_package() {
 	fi | grep -o 'linux-kbuild-.*'
 }
 
-# adapt_headers DIR RELEASE: Debian 13's headers want its compiler and its tools for the same
-# architecture. Ours are Debian 12's.
+# adapt_headers DIR RELEASE: Debian 13's headers want its compiler, and tools that run on arm64.
+# This gives them this machine's.
 adapt_headers() {
 	local headers=$1/usr/src/linux-headers-$2 tools link
 
@@ -108,6 +108,8 @@ adapt_headers() {
 	printf '%s\n' "override ARCH = $arch" "override KERNELRELEASE = $2" \
 		"CROSS_COMPILE = $cross_compile" >"$headers/.kernelvariables"
 	sed -i /^CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=/d "$headers/include/config/auto.conf"
+	# Without this, Kbuild adds no BTF to a module, for which our pahole is too old.
+	rm -f "$headers/vmlinux"
 }
 
 # debian_headers VERSION: print the directory that modules for debian_kernel's image build against.
@@ -153,7 +155,8 @@ build_dir() {
 
 # perfgate_module BUILD-DIR: print the name of a perfgate.ko for that kernel.
 perfgate_module() {
-	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/*.*) file
+	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/{*.*,arch/*/*})
+	local file
 
 	file=$cache/perfgate-$(digest "${sources[@]}" "$1"/{.config,Module.symvers} \
 		"$1"/include/generated/uts*.h).ko

@@ -19,8 +19,8 @@
 #ifndef PERFGATE_H
 #define PERFGATE_H
 
-#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && defined(__GNUC__) && \
-	!defined(PERFGATE_DISABLE)
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)) && !defined(__ILP32__) && \
+	defined(__GNUC__) && !defined(PERFGATE_DISABLE)
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -33,6 +33,22 @@ extern "C" {
 #define PERFGATE__PRIVATE __attribute__((weak, visibility("hidden")))
 #define PERFGATE__INLINE static __inline__ __attribute__((always_inline, unused))
 
+#ifdef __x86_64__
+#define PERFGATE__LARGEST_PAGE 4096
+#define PERFGATE__FIRST_ARGUMENT "rdi"
+#define PERFGATE__FIRST_OPERAND "%%rdi"
+#define PERFGATE__NR_MMAP 9
+#define PERFGATE__NR_MUNMAP 11
+#define PERFGATE__NR_READLINKAT 267
+#else
+#define PERFGATE__LARGEST_PAGE 65536
+#define PERFGATE__FIRST_ARGUMENT "x0"
+#define PERFGATE__FIRST_OPERAND "x0"
+#define PERFGATE__NR_MMAP 222
+#define PERFGATE__NR_MUNMAP 215
+#define PERFGATE__NR_READLINKAT 78
+#endif
+
 /*
  * Not 0 under perfgate. It is also the probes' semaphore, which the kernel raises in the
  * first mapping of its page. lld would let another segment share that page. It lies well
@@ -41,7 +57,7 @@ extern "C" {
 #define perfgate__active (perfgate__page[64])
 extern unsigned short perfgate__page[65];
 PERFGATE__PRIVATE unsigned short perfgate__page[65]
-	__attribute__((section(".probes"), aligned(4096), used));
+	__attribute__((section(".probes"), aligned(PERFGATE__LARGEST_PAGE), used));
 extern uint64_t *perfgate__word;
 PERFGATE__PRIVATE uint64_t *perfgate__word;
 /* A guess at it with no call open. Reading the word itself after an atomic doubles the cost. */
@@ -74,10 +90,13 @@ PERFGATE__PRIVATE uint64_t perfgate__idle = 1;
  * Two probes on one nop: a label costs no second trap, and a perfgate that knows no labels
  * still sees the begin. The label is where a function's first argument would be.
  */
-#define PERFGATE__LABELLED_BEGIN(name, size, label)                                  \
-	__asm__ __volatile__("971: nop\n" PERFGATE__NOTE("begin", "")                \
-				     PERFGATE__NOTE(name, size "@%%rdi")::"D"(label) \
-			     : "memory")
+#define PERFGATE__LABELLED_BEGIN(name, size, label)                                              \
+	do {                                                                                     \
+		register __typeof__(label) first __asm__(PERFGATE__FIRST_ARGUMENT) = label;      \
+		__asm__ __volatile__("971: nop\n" PERFGATE__NOTE("begin", "") PERFGATE__NOTE(    \
+					     name, size "@" PERFGATE__FIRST_OPERAND)::"r"(first) \
+				     : "memory");                                                \
+	} while (0)
 
 /*
  * The low half is the gate's word: 1, less the open calls, plus 2^30 while the switch is
@@ -172,9 +191,9 @@ PERFGATE__INLINE void perfgate_end(void)
 }
 
 /* Not libc's, which a strict -std hides, and which sets errno. */
-PERFGATE__INLINE uint64_t *perfgate__syscall(long number, const void *a, uintptr_t b, long c,
-					     long d, long e)
+PERFGATE__INLINE uint64_t *perfgate__syscall(long number, long a, long b, long c, long d, long e)
 {
+#ifdef __x86_64__
 	register long r10 __asm__("r10") = d;
 	register long r8 __asm__("r8") = e;
 	register long r9 __asm__("r9") = 0;
@@ -184,6 +203,21 @@ PERFGATE__INLINE uint64_t *perfgate__syscall(long number, const void *a, uintptr
 			     : "=a"(result)
 			     : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
 			     : "rcx", "r11", "memory");
+#else
+	register long x8 __asm__("x8") = number;
+	register long x0 __asm__("x0") = a;
+	register long x1 __asm__("x1") = b;
+	register long x2 __asm__("x2") = c;
+	register long x3 __asm__("x3") = d;
+	register long x4 __asm__("x4") = e;
+	register long x5 __asm__("x5") = 0;
+	register uint64_t *result __asm__("x0");
+
+	__asm__ __volatile__("svc 0"
+			     : "=r"(result)
+			     : "r"(x8), "r"(x0), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+			     : "memory");
+#endif
 	return result;
 }
 
@@ -194,9 +228,6 @@ PERFGATE__INLINE uint64_t *perfgate__syscall(long number, const void *a, uintptr
 static __attribute__((constructor(101), unused)) void perfgate__map(void)
 {
 	enum {
-		NR_MMAP = 9,
-		NR_MUNMAP = 11,
-		NR_READLINK = 89,
 		READ_WRITE = 3,
 		SHARED = 1,
 		PAGE = 4096
@@ -219,19 +250,21 @@ static __attribute__((constructor(101), unused)) void perfgate__map(void)
 	for (; *text >= '0' && *text <= '9'; text++)
 		token = token * 10 + (*text & 15);
 #ifdef __cplusplus
-#define PERFGATE__ADDRESS(pointer) reinterpret_cast<uintptr_t>(pointer)
+#define PERFGATE__ADDRESS(pointer) reinterpret_cast<long>(pointer)
 #else
-#define PERFGATE__ADDRESS(pointer) ((uintptr_t)(pointer))
+#define PERFGATE__ADDRESS(pointer) ((long)(pointer))
 #endif
-	perfgate__syscall(NR_READLINK, path, PERFGATE__ADDRESS(link), sizeof(link), 0, 0);
+	/* The path is absolute, so no directory is needed. */
+	perfgate__syscall(PERFGATE__NR_READLINKAT, -1, PERFGATE__ADDRESS(path),
+			  PERFGATE__ADDRESS(link), sizeof(link), 0);
 	if (__builtin_memcmp(link, kind, sizeof(kind)) != 0)
 		return;
-	page = perfgate__syscall(NR_MMAP, NULL, PAGE, READ_WRITE, SHARED, fd);
+	page = perfgate__syscall(PERFGATE__NR_MMAP, 0, PAGE, READ_WRITE, SHARED, fd);
 	/* An error is a small negative number. */
 	if (PERFGATE__ADDRESS(page) % PAGE)
 		return;
 	if (!token || page[1] != token) {
-		perfgate__syscall(NR_MUNMAP, page, PAGE, 0, 0, 0);
+		perfgate__syscall(PERFGATE__NR_MUNMAP, PERFGATE__ADDRESS(page), PAGE, 0, 0, 0);
 		return;
 	}
 	perfgate__word = page;

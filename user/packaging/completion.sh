@@ -34,11 +34,21 @@ _perfgate_functions() {
 		sed -n 's/^[0-9a-f]* [tTWi] \([[:alnum:]_.]*\)\(@.*\)\?$/\1/p'
 }
 
+# Before Linux 6.11, arm64 has only the list that several architectures share.
+_perfgate_syscall_header() {
+	local header
+
+	for header in /usr/include/{{"$HOSTTYPE"-linux-gnu/,}asm/unistd_64.h,asm-generic/unistd.h}; do
+		[ ! -f "$header" ] || break
+	done
+	echo "$header"
+}
+
 # _perfgate_names HEAD: what can follow "HEAD:" in a span or a point.
 _perfgate_names() {
 	case $1 in
 	jit) ;;
-	syscall) sed -n 's/^#define __NR_\([a-z0-9_]*\) .*/\1/p' /usr/include/{,*/}asm/unistd_64.h ;;
+	syscall) sed -n 's/^#define __NR_\([a-z0-9_]*\)[[:space:]].*/\1/p' "$(_perfgate_syscall_header)" ;;
 	kernel) awk '$2 ~ /^[tT]$/ && $3 !~ /^__pfx_/ { print $3 }' /proc/kallsyms ;;
 	tracepoint) cat /sys/kernel/tracing/available_events ;;
 	*) _perfgate_functions "$1" ;;

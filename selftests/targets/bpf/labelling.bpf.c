@@ -3,6 +3,7 @@
 #include <asm/ptrace.h>
 #include <linux/bpf.h>
 #include <perfgate.bpf.h>
+#include <bpf/bpf_tracing.h>
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -23,7 +24,7 @@ int label_windows(struct bpf_raw_tracepoint_args *ctx)
 	if (ctx->args[1] != 1020)
 		return 0;
 	bpf_get_current_comm(name, sizeof(name));
-	bpf_probe_read_kernel(&text, sizeof(text), &regs->rdi);
+	bpf_probe_read_kernel(&text, sizeof(text), &PT_REGS_PARM1(regs));
 
 	window(perfgate_number(-5000000000));
 	window(perfgate_user_text(text));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A user's toggle program: a window from a call of uname(2) to the next of madvise(2). */
-#include <asm/unistd_64.h>
+#include <asm/unistd.h>
 #include <linux/bpf.h>
 
 #include "../../../bpf/include/perfgate.bpf.h"
