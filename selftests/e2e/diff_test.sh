@@ -34,6 +34,9 @@ record_detours() {
 schedule tool the_detour_leads_with_its_cost
 the_detour_leads_with_its_cost() {
 	record_detours --in handle
+	# A page that the kernel moves or reclaims meanwhile costs one more fault.
+	[ "$(compared '.tables[0].all | .before.total <= 2 and .after.total <= 202')" = true ] ||
+		stalled "the calls took faults that they did not ask for"
 	expect "the first row" "$(compared "$leader")" "detour 200"
 	expect "the function that both paths call" "$(compared '.tables[0].functions[1] |
 		"\(.name) \(.before.sampled.self) \(.after.sampled.self) \(.too_few_samples)"')" \
@@ -41,8 +44,9 @@ the_detour_leads_with_its_cost() {
 	expect "its variance, from 1000 samples in 5 calls and one in the rest" \
 		"$(compared '(.tables[0].functions[0].standard_error | . * .) -
 			1000 / 25 - 1 / .before.calls / .before.calls | fabs < 1e-9')" true
-	expect "ancestors" "$(compared '[.tables[].functions[].name] -
-		([.tables[].functions[].name] - ["main", "handle", "route"]) | length' -i perf.data)" 0
+	# Not among the blocked time: a call can be preempted in any function.
+	expect "ancestors" "$(compared '[.tables[0].functions[].name] |
+		. - (. - ["main", "handle", "route"]) | length' -i perf.data)" 0
 	expect "the nap" "$(compared ".tables[1].functions | map(select(.name == \"detour\"))[0] |
 		.added >= ${nap_us}000 * 0.99" perf.data)" true
 	succeeds diff --top 1 -- --no-inline
