@@ -16,6 +16,15 @@ struct perf_event_sample_gate {
 #define PERF_EVENT_IOC_SET_SAMPLE_GATE _IOW('$', 64, struct perf_event_sample_gate)
 #endif
 
+#ifndef PERF_SAMPLE_GATE_SHARE
+#define PERF_SAMPLE_GATE_SHARE (1U << 0)
+#endif
+
+/* For BPF_PROG_LOAD. Only the series has it. */
+#ifndef BPF_F_EARLY_FILTER
+#define BPF_F_EARLY_FILTER (1U << 24)
+#endif
+
 #define PERFGATE_DEVICE "/dev/perfgate"
 
 struct perfgate_bind {
@@ -23,7 +32,7 @@ struct perfgate_bind {
 	struct perf_event_sample_gate gate;
 };
 
-/* On the device. Like PERF_EVENT_IOC_SET_SAMPLE_GATE, it returns a gate fd. */
+/* On the device. It returns what PERF_EVENT_IOC_SET_SAMPLE_GATE does. */
 #define PERFGATE_IOC_BIND _IOW('$', 65, struct perfgate_bind)
 
 #endif

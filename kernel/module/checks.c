@@ -27,14 +27,17 @@ static bool counts_branches(const struct perf_event *event)
 	       (u16)attr->config == INTEL_RAW_BRANCHES;
 }
 
-/* No driver says so here, so refuse all that PEBS or BTS could batch. */
+/* No driver says so here, so refuse all that Intel's PEBS or BTS could batch. */
 static bool may_batch(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
+	bool wakes_by_samples = attr->wakeup_events && !attr->watermark;
 
-	if (attr->freq)
+	/* AMD's precise events go to IBS, which interrupts for each sample. */
+	if (attr->freq || str_has_prefix(event->pmu->name ?: "", "ibs_"))
 		return false;
-	return attr->precise_ip || (attr->sample_period == 1 && counts_branches(event));
+	return (attr->precise_ip && !wakes_by_samples) ||
+	       (attr->sample_period == 1 && counts_branches(event));
 }
 
 static int check_event(struct perf_event *event)

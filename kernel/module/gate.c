@@ -5,6 +5,7 @@
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/module.h>
+#include <linux/percpu.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -12,6 +13,13 @@ static void gate_free(struct rcu_head *head)
 {
 	struct perfgate_gate *gate = container_of(head, struct perfgate_gate, rcu);
 
+	while (gate->bindings) {
+		struct perfgate_binding *binding = gate->bindings;
+
+		gate->bindings = binding->next;
+		kfree(binding);
+	}
+	free_percpu(gate->check.dropped);
 	if (gate->map)
 		bpf_map_put(gate->map);
 	if (gate->task_map)
@@ -22,10 +30,13 @@ static void gate_free(struct rcu_head *head)
 static ssize_t gate_read(struct file *file, char __user *buf, size_t count, loff_t *ppos)
 {
 	struct perfgate_gate *gate = file->private_data;
-	u64 dropped = atomic64_read(&gate->dropped);
+	u64 dropped = 0;
+	int cpu;
 
 	if (count < sizeof(dropped))
 		return -EINVAL;
+
+	for_each_possible_cpu(cpu) dropped += READ_ONCE(*per_cpu_ptr(gate->check.dropped, cpu));
 
 	return copy_to_user(buf, &dropped, sizeof(dropped)) ? -EFAULT : (ssize_t)sizeof(dropped);
 }
@@ -57,8 +68,8 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	gate->map = map;
 
 	/* An array's values never move, and are aligned to 8 bytes. */
-	gate->sample_disable = map->ops->map_lookup_elem(map, &index);
-	if (!gate->sample_disable)
+	gate->check.sample_disable = map->ops->map_lookup_elem(map, &index);
+	if (!gate->check.sample_disable)
 		return -E2BIG;
 
 	if (arg->task_map_fd == -1)
@@ -68,12 +79,12 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	if (IS_ERR(map))
 		return PTR_ERR(map);
 	gate->task_map = map;
-	gate->task_key = map;
+	gate->check.task_key = map;
 	return 0;
 }
 
 /* Return a file that owns a new gate. */
-static struct file *gate_create(const struct perf_event_sample_gate *arg, u64 event_id)
+static struct file *gate_create(const struct perf_event_sample_gate *arg)
 {
 	struct perfgate_gate *gate = kzalloc(sizeof(*gate), GFP_KERNEL_ACCOUNT);
 	struct file *file;
@@ -82,9 +93,9 @@ static struct file *gate_create(const struct perf_event_sample_gate *arg, u64 ev
 	if (!gate)
 		return ERR_PTR(-ENOMEM);
 
-	gate->event_id = event_id;
-	gate->task_key = gate;
-	err = gate_get_maps(gate, arg);
+	gate->check.task_key = gate;
+	gate->check.dropped = alloc_percpu_gfp(u64, GFP_KERNEL_ACCOUNT);
+	err = gate->check.dropped ? gate_get_maps(gate, arg) : -ENOMEM;
 	if (err)
 		file = ERR_PTR(err);
 	else
@@ -94,30 +105,51 @@ static struct file *gate_create(const struct perf_event_sample_gate *arg, u64 ev
 	return file;
 }
 
+static int gate_share(const struct perf_event_sample_gate *arg, u64 event_id)
+{
+	struct file *file;
+	int err;
+
+	if (arg->index || arg->task_map_fd != -1)
+		return -EINVAL;
+
+	/* While the file is held, the gate cannot be released. */
+	file = fget(arg->map_fd);
+	if (!file)
+		return -EBADF;
+
+	err = file->f_op == &gate_fops ? perfgate_hook_add(file->private_data, event_id) : -EBADFD;
+	fput(file);
+	return err;
+}
+
 int perfgate_bind(const struct perfgate_bind *request)
 {
 	struct file *file;
 	u64 event_id;
 	int fd, err;
 
-	if (request->gate.flags)
+	if (request->gate.flags & ~PERF_SAMPLE_GATE_SHARE)
 		return -EINVAL;
 
 	err = perfgate_event_id(request->event_fd, &event_id);
 	if (err)
 		return err;
 
+	if (request->gate.flags & PERF_SAMPLE_GATE_SHARE)
+		return gate_share(&request->gate, event_id);
+
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
 
-	file = gate_create(&request->gate, event_id);
+	file = gate_create(&request->gate);
 	if (IS_ERR(file)) {
 		err = PTR_ERR(file);
 		goto err_fd;
 	}
 
-	err = perfgate_hook_add(file->private_data);
+	err = perfgate_hook_add(file->private_data, event_id);
 	if (err)
 		goto err_file;
 

@@ -10,19 +10,20 @@
 #include <linux/ftrace.h>
 #include <linux/hashtable.h>
 #include <linux/mutex.h>
+#include <linux/slab.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
 #define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
 #define ftrace_regs_set_instruction_pointer ftrace_instruction_pointer_set
 #endif
 
-/* 128 KiB, and under one gate for each bucket with 10,000 bound. */
+/* 128 KiB, and under one event for each bucket with 10,000 bound. */
 #define TABLE_BITS 14
 
-static DEFINE_HASHTABLE(gates, TABLE_BITS);
-static unsigned long nr_gates;
+static DEFINE_HASHTABLE(bindings, TABLE_BITS);
+static unsigned long nr_bindings;
 /* For changes to those two, and to the hook's registration. */
-static DEFINE_MUTEX(gates_mutex);
+static DEFINE_MUTEX(bindings_mutex);
 
 /* Ids count up, so their lower half spreads as well as the whole, and hashes faster. */
 static __always_inline u32 key_of(u64 event_id)
@@ -30,19 +31,19 @@ static __always_inline u32 key_of(u64 event_id)
 	return event_id;
 }
 
-static __always_inline struct perfgate_gate *find_gate(u64 event_id)
+static __always_inline struct perfgate_binding *find_binding(u64 event_id)
 {
-	struct perfgate_gate *gate;
+	struct perfgate_binding *binding;
 
-	hash_for_each_possible_rcu(gates, gate, node, key_of(event_id),
-				   lockdep_is_held(&gates_mutex))
-		if (likely(gate->event_id == event_id))
-			return gate;
+	hash_for_each_possible_rcu(bindings, binding, node, key_of(event_id),
+				   lockdep_is_held(&bindings_mutex))
+		if (likely(binding->event_id == event_id))
+			return binding;
 	return NULL;
 }
 
 /* The kernel's own lookup is not exported by every version. A task has few values. */
-static __always_inline s32 thread_word(const struct perfgate_gate *gate)
+static __always_inline s32 thread_word(const struct perfgate_check *check)
 {
 	struct bpf_local_storage *storage = rcu_dereference_sched(current->bpf_storage);
 	struct hlist_node *node;
@@ -56,7 +57,7 @@ static __always_inline s32 thread_word(const struct perfgate_gate *gate)
 		struct bpf_local_storage_data *value =
 			SDATA(hlist_entry(node, struct bpf_local_storage_elem, snode));
 
-		if (likely(rcu_access_pointer(value->smap) == gate->task_key))
+		if (likely(rcu_access_pointer(value->smap) == check->task_key))
 			return atomic_read((atomic_t *)value->data);
 	}
 	return 0;
@@ -65,12 +66,18 @@ static __always_inline s32 thread_word(const struct perfgate_gate *gate)
 static __always_inline bool drops(const struct perf_event *event)
 {
 	/* A child holds a reference on its parent, which has no parent itself. */
-	struct perfgate_gate *gate = find_gate((event->parent ?: event)->id);
+	struct perfgate_binding *binding = find_binding((event->parent ?: event)->id);
+	const struct perfgate_check *check;
 
-	if (!gate || (s64)atomic_read(gate->sample_disable) + thread_word(gate) <= 0)
+	if (!binding)
 		return false;
 
-	atomic64_inc(&gate->dropped);
+	check = &binding->check;
+	if ((s64)atomic_read(check->sample_disable) + thread_word(check) <= 0)
+		return false;
+
+	/* On our architectures this is safe against NMIs. */
+	this_cpu_inc(*check->dropped);
 	return true;
 }
 
@@ -96,32 +103,43 @@ static struct ftrace_ops hook = {
 	.flags = FTRACE_OPS_FL_IPMODIFY | FTRACE_OPS_FL_PERMANENT,
 };
 
-int perfgate_hook_add(struct perfgate_gate *gate)
+int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id)
 {
+	struct perfgate_binding *binding = kmalloc(sizeof(*binding), GFP_KERNEL_ACCOUNT);
 	int err = 0;
 
-	mutex_lock(&gates_mutex);
-	if (find_gate(gate->event_id))
+	if (!binding)
+		return -ENOMEM;
+	*binding = (struct perfgate_binding){ .event_id = event_id, .check = gate->check };
+
+	mutex_lock(&bindings_mutex);
+	if (find_binding(event_id))
 		err = -EEXIST;
-	else if (!nr_gates)
+	else if (!nr_bindings)
 		err = register_ftrace_function(&hook);
-	if (!err) {
-		hash_add_rcu(gates, &gate->node, key_of(gate->event_id));
-		nr_gates++;
+	if (err) {
+		kfree(binding);
+	} else {
+		binding->next = gate->bindings;
+		gate->bindings = binding;
+		hash_add_rcu(bindings, &binding->node, key_of(event_id));
+		nr_bindings++;
 	}
-	mutex_unlock(&gates_mutex);
+	mutex_unlock(&bindings_mutex);
 	return err;
 }
 
 void perfgate_hook_remove(struct perfgate_gate *gate)
 {
-	mutex_lock(&gates_mutex);
-	if (hash_hashed(&gate->node)) {
-		hash_del_rcu(&gate->node);
-		if (!--nr_gates)
+	struct perfgate_binding *binding;
+
+	mutex_lock(&bindings_mutex);
+	for (binding = gate->bindings; binding; binding = binding->next) {
+		hash_del_rcu(&binding->node);
+		if (!--nr_bindings)
 			unregister_ftrace_function(&hook);
 	}
-	mutex_unlock(&gates_mutex);
+	mutex_unlock(&bindings_mutex);
 }
 
 int __init perfgate_hook_init(void)

@@ -24,22 +24,42 @@
 #include "perfgate_abi.h"
 
 /**
- * struct perfgate_gate - one binding, owned by its gate fd
- * @node: in the hook's table
- * @event_id: of the bound event. Ids are never reused, so the event may go first.
- * @sample_disable: the word, inside @map
- * @task_key: @task_map, or without one an address that no task's value has for its map
- * @dropped: overflows dropped, by the event and its children
- * @map: the array
- * @task_map: each thread's own word, or NULL
- * @rcu: frees the gate and releases the maps
+ * struct perfgate_check - what an overflow needs of its gate
+ * @sample_disable: the word, inside the array
+ * @task_key: the task map, or without one an address that no task's value has for its map
+ * @dropped: overflows dropped on each CPU, by the gate's events and their children
  */
-struct perfgate_gate {
-	struct hlist_node node;
-	u64 event_id;
+struct perfgate_check {
 	atomic_t *sample_disable;
 	const void *task_key;
-	atomic64_t dropped;
+	u64 __percpu *dropped;
+};
+
+/**
+ * struct perfgate_binding - one event of a gate
+ * @node: in the hook's table
+ * @event_id: ids are never reused, so the event may go first
+ * @check: a copy of the gate's, which spares an overflow one more cache line
+ * @next: of the same gate
+ */
+struct perfgate_binding {
+	struct hlist_node node;
+	u64 event_id;
+	struct perfgate_check check;
+	struct perfgate_binding *next;
+};
+
+/**
+ * struct perfgate_gate - owned by its gate fd
+ * @check: for each binding to copy
+ * @bindings: a list, which grows under the hook's mutex and lasts as long as the gate
+ * @map: the array
+ * @task_map: each thread's own word, or NULL
+ * @rcu: frees the gate with its bindings, and releases the maps
+ */
+struct perfgate_gate {
+	struct perfgate_check check;
+	struct perfgate_binding *bindings;
 	struct bpf_map *map;
 	struct bpf_map *task_map;
 	struct rcu_head rcu;
@@ -55,8 +75,8 @@ int perfgate_bind(const struct perfgate_bind *request);
 /* hook.c */
 int perfgate_hook_init(void);
 void perfgate_hook_exit(void);
-int perfgate_hook_add(struct perfgate_gate *gate);
-/* The hook may use @gate for one more RCU grace period. */
+int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id);
+/* The hook may use @gate's bindings for one more RCU grace period. */
 void perfgate_hook_remove(struct perfgate_gate *gate);
 
 #endif
