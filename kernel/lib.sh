@@ -138,15 +138,16 @@ unpack() {
 	rm -rf "$dir.part"
 	mkdir -p "$dir.part"
 	tar -xf "$tarball" -I 'xz -T0' -C "$dir.part" --strip-components=1 \
-		--wildcards "${@/#/*/}"
+		--wildcards --no-wildcards-match-slash "${@/#/*/}"
 	mv "$dir.part" "$dir"
 }
 
-# The patches in order, less the cover letter.
-series_patches() { printf '%s\n' "$top"/kernel/patches/[0-9]*.patch | grep -v /0000-; }
+# series_patches [$mainline]: the patches for 6.12 or for that, in order, less the cover letter.
+# shellcheck disable=SC2120 # most callers want 6.12
+series_patches() { printf '%s\n' "$top/kernel/patches${1:+/$1}"/[0-9]*.patch | grep -v /0000-; }
 
 # apply_patches DIR PATCH...: all or none, to the files alone.
-# One line of context lets the same series fit later kernels.
+# One line of context lets a series fit the kernels near its own.
 apply_patches() {
 	cat "${@:2}" | GIT_DIR=/nonexistent git -C "$1" apply -q -C1 --whitespace=nowarn
 }

@@ -3,7 +3,7 @@ ABI_OUT := $(O)/abi
 ABI_PROGRAMS := $(patsubst selftests/abi/%.c,$(ABI_OUT)/%,$(wildcard selftests/abi/*.c))
 ABI_HARNESS := $(ABI_OUT)/kselftest/kselftest_harness.h
 # The same tests through /dev/perfgate, and the module's own.
-ABI_THROUGH_MODULE := $(ABI_PROGRAMS:$(ABI_OUT)/%=$(ABI_OUT)/module/%)
+ABI_THROUGH_MODULE := $(filter-out %_early,$(ABI_PROGRAMS:$(ABI_OUT)/%=$(ABI_OUT)/module/%))
 ABI_OF_MODULE := $(patsubst selftests/abi/%.c,$(ABI_OUT)/%,$(wildcard selftests/abi/module/*.c))
 ABI_MODULE_CPPFLAGS := -Ikernel/include -Iselftests/abi -include selftests/abi/module/bind.h
 ABI_HEADERS := $(wildcard selftests/abi/*.h) kernel/include/perfgate_abi.h $(ABI_HARNESS)

@@ -30,6 +30,18 @@ static inline int gate_new(struct event *event, const struct perf_event_sample_g
 	return must(fd < 0 ? -1 : fd);
 }
 
+/* Returns 0 or a negative errno. */
+static inline int gate_share(int event_fd, int gate_fd)
+{
+	struct perf_event_sample_gate arg = {
+		.map_fd = gate_fd,
+		.task_map_fd = -1,
+		.flags = PERF_SAMPLE_GATE_SHARE,
+	};
+
+	return gate_bind(event_fd, &arg);
+}
+
 static inline long dropped(int gate_fd)
 {
 	__u64 count;

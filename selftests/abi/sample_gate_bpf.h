@@ -205,10 +205,24 @@ static inline bool map_released(__u32 id)
 	return object_released(BPF_MAP_GET_FD_BY_ID, id);
 }
 
+static inline int program_load(enum bpf_prog_type type, const struct bpf_insn *insns, size_t size,
+			       __u32 flags)
+{
+	static const char license[] = "GPL";
+	union bpf_attr attr;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = type;
+	attr.prog_flags = flags;
+	attr.insns = (uintptr_t)insns;
+	attr.insn_cnt = size / sizeof(*insns);
+	attr.license = (uintptr_t)license;
+	return sys_bpf(BPF_PROG_LOAD, &attr);
+}
+
 /* An overflow filter that adds @addend to the word of @array's one element. */
 static inline int adder_new(int array, int addend, int verdict)
 {
-	static const char license[] = "GPL";
 	const struct bpf_insn insns[] = {
 		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, 0, array },
 		{},
@@ -217,14 +231,8 @@ static inline int adder_new(int array, int addend, int verdict)
 		{ BPF_ALU | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, verdict },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
-	union bpf_attr attr;
 
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
-	attr.insns = (uintptr_t)insns;
-	attr.insn_cnt = sizeof(insns) / sizeof(*insns);
-	attr.license = (uintptr_t)license;
-	return must(sys_bpf(BPF_PROG_LOAD, &attr));
+	return must(program_load(BPF_PROG_TYPE_PERF_EVENT, insns, sizeof(insns), 0));
 }
 
 #endif /* SAMPLE_GATE_BPF_H */

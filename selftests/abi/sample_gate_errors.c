@@ -7,14 +7,6 @@
 
 #include "sample_gate.h"
 
-static int next_fd(void)
-{
-	int fd = must(dup(STDERR_FILENO));
-
-	close(fd);
-	return fd;
-}
-
 /* After refusing @arg the event still samples and can be bound. */
 static void check_refused(struct __test_metadata *_metadata,
 			  const struct perf_event_sample_gate *arg, int error)
@@ -82,11 +74,11 @@ TEST_F(gate, efault_unreadable_argument)
 	check_refused(_metadata, (void *)(pages + size - 8), EFAULT);
 }
 
-TEST_F(gate, einval_any_flag)
+TEST_F(gate, einval_unknown_flag)
 {
 	struct event event = event_open(breakpoint_attr());
 
-	for (int bit = 0; bit < 32; bit++) {
+	for (int bit = 1; bit < 32; bit++) {
 		self->maps.arg.flags = 1U << bit;
 		EXPECT_EQ(-EINVAL, gate_bind(event.fd, &self->maps.arg));
 	}

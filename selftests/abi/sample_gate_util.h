@@ -52,6 +52,14 @@ static inline void wait_grace_period(void)
 	must(syscall(__NR_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0));
 }
 
+static inline int next_fd(void)
+{
+	int fd = must(dup(STDERR_FILENO));
+
+	close(fd);
+	return fd;
+}
+
 /* The wait status of @pid. */
 static inline int reap(pid_t pid)
 {

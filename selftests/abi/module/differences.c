@@ -128,6 +128,21 @@ TEST_F(gate, etime_precise_with_a_fixed_period)
 	}
 }
 
+/* As with perf record --no-buffering, which makes Intel's driver interrupt for each sample. */
+TEST_F(gate, precise_with_a_wakeup_for_each_sample)
+{
+	struct perf_event_attr attr = sampling_attr(pmu_type("sample_gate_test"), 0);
+
+	if (pmu_type("sample_gate_test") < 0)
+		SKIP(return, NO_PMU);
+
+	attr.precise_ip = 2;
+	attr.wakeup_events = 1;
+	EXPECT_GE(gate_bind(event_open(attr).fd, &self->maps.arg), 0);
+	attr.watermark = 1;
+	EXPECT_EQ(-ETIME, gate_bind(event_open(attr).fd, &self->maps.arg));
+}
+
 /* With config 1 it would tell a patched kernel that it batches. */
 TEST_F(gate, driver_is_not_asked_about_batching)
 {
