@@ -83,7 +83,10 @@ static int bind_at_random(int event, int gate, const struct perf_event_sample_ga
 	arg.map_fd = pick_fd(good->map_fd, good->task_map_fd);
 	arg.task_map_fd = below(4) ? pick_fd(good->task_map_fd, good->map_fd) : -1;
 	arg.index = below(6) ? 0 : below(2) ? 1 : odd_number();
-	arg.flags = below(8) ? 0 : 1U << below(32);
+	arg.flags = below(4) ? 0 : below(2) ? PERF_SAMPLE_GATE_SHARE : 1U << below(32);
+	/* With an odd descriptor that is a gate, that would be a good call. */
+	if (arg.flags == PERF_SAMPLE_GATE_SHARE && arg.map_fd == odd_fds[NR_ODD_FDS - 1])
+		arg.index = 1;
 	valid = gate < 0 && event_fd == event && arg.map_fd == good->map_fd && !arg.index &&
 		!arg.flags && (arg.task_map_fd == -1 || arg.task_map_fd == good->task_map_fd);
 

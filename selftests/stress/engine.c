@@ -54,6 +54,26 @@ int must_bind(int event_fd, const struct perf_event_sample_gate *arg)
 	return gate;
 }
 
+/* Returns 0 or a negative errno. */
+int try_share(int event_fd, int gate)
+{
+	struct perf_event_sample_gate arg = {
+		.map_fd = gate,
+		.task_map_fd = -1,
+		.flags = PERF_SAMPLE_GATE_SHARE,
+	};
+
+	return try_bind(event_fd, &arg);
+}
+
+void must_share(int event_fd, int gate)
+{
+	int result = try_share(event_fd, gate);
+
+	check(!result, "cannot share a gate: %s", strerror(-result));
+	count(BINDS, 1);
+}
+
 long gate_dropped(int gate)
 {
 	__u64 dropped;

@@ -58,6 +58,21 @@ static void fork_with_fault(struct event *event, int gate, int fail_nth)
 	      "a child's drops are miscounted");
 }
 
+/* Fail each step of sharing @gate, until it works. */
+static void share_with_faults(struct event *event, int gate, int fail_nth)
+{
+	int result = -1;
+
+	for (int nth = 1; result; nth++) {
+		set_knob(fail_nth, nth);
+		result = try_share(event->fd, gate);
+		check(disarm(fail_nth) || !result, "sharing failed with no fault: %s",
+		      strerror(-result));
+		probe(event, NULL, result ? -1 : gate);
+		count(result ? STEPS : BINDS, 1);
+	}
+}
+
 void round_fail_nth(void)
 {
 	int fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
@@ -78,6 +93,9 @@ void round_fail_nth(void)
 	}
 
 	gate = must_bind(event.fd, &arg);
+	event_close(&event);
+	event = breakpoint_inherited();
+	share_with_faults(&event, gate, fail_nth);
 	for (int i = 0; i < FORKS; i++)
 		fork_with_fault(&event, gate, fail_nth);
 }

@@ -11,6 +11,7 @@ enum part {
 };
 
 #define NR_ORDERS (4 * 3 * 2)
+#define NR_SHARERS 4
 
 static void nth_order(int n, enum part *order)
 {
@@ -86,6 +87,62 @@ void round_orders(void)
 		close_in_order(order);
 		count(STEPS, 1);
 	}
+}
+
+struct sharer {
+	int event_fd, gate;
+	int result;
+};
+
+static void *share_in_thread(void *arg)
+{
+	struct sharer *sharer = arg;
+
+	sharer->result = try_share(sharer->event_fd, sharer->gate);
+	return NULL;
+}
+
+/* Whichever comes first, the event ends up free. */
+static void close_while_sharing(int gate, struct event *event)
+{
+	struct sharer sharer = { .event_fd = event->fd, .gate = gate };
+	pthread_t thread;
+
+	check(!pthread_create(&thread, NULL, share_in_thread, &sharer), "cannot start a thread");
+	usleep(below(2000));
+	must(close(gate));
+	pthread_join(thread, NULL);
+	check(!sharer.result || sharer.result == -EBADF, "sharing a closing gate gave %d",
+	      sharer.result);
+	probe(event, NULL, -1);
+}
+
+/* Events join one gate and go, the first among them, and then the gate goes. */
+void round_sharing(void)
+{
+	struct perf_event_sample_gate arg = shut_maps();
+	struct event event;
+	int gate;
+
+	pin_to(below(nr_cpus));
+	event = breakpoint_inherited();
+	gate = must_bind(event.fd, &arg);
+	for (int i = 0; i < NR_SHARERS; i++) {
+		struct worker child;
+
+		event_close(&event);
+		event = breakpoint_inherited();
+		child = worker_start(CHILD);
+		must_share(event.fd, gate);
+		wait_grace_period();
+		probe(&event, NULL, gate);
+		probe(&event, &child, gate);
+		worker_stop(&child);
+		count(STEPS, 1);
+	}
+	event_close(&event);
+	event = breakpoint_inherited();
+	close_while_sharing(gate, &event);
 }
 
 /* Unload straight after the last close, with another task still overflowing. */

@@ -28,6 +28,7 @@ static struct scenario {
 	{ .name = "hotplug", .round = round_hotplug, .needs = RACE },
 	{ .name = "throttle", .round = round_throttle, .needs = BASIC },
 	{ .name = "orders", .round = round_orders, .needs = BASIC },
+	{ .name = "sharing", .round = round_sharing, .needs = BASIC },
 	{ .name = "fail-nth", .round = round_fail_nth, .needs = BASIC },
 	{ .name = "failslab", .round = round_failslab, .needs = BASIC },
 	{ .name = "random", .round = round_random, .needs = BASIC },

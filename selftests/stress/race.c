@@ -12,7 +12,7 @@
 #define OPEN (-1)
 
 static struct event events[MAX_CPUS];
-static int gates[MAX_CPUS];
+static int gates[MAX_CPUS], nr_gates;
 static struct perf_event_sample_gate arg;
 static __s32 *word;
 static long dropped;
@@ -50,8 +50,8 @@ static long sum_gates(void)
 {
 	long sum = 0;
 
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		sum += gate_dropped(gates[cpu]);
+	for (int i = 0; i < nr_gates; i++)
+		sum += gate_dropped(gates[i]);
 	return sum;
 }
 
@@ -74,20 +74,29 @@ static void word_close(void)
 	must(close(arg.map_fd));
 }
 
+/* Each event has a gate of its own, or shares an earlier one. */
 static void bind_all(void)
 {
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		gates[cpu] = must_bind(events[cpu].fd, &arg);
-	check(try_bind(events[below(nr_cpus)].fd, &arg) == -EEXIST, "an event took a second gate");
+	int again = events[below(nr_cpus)].fd;
+
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		if (nr_gates && below(2))
+			must_share(events[cpu].fd, gates[below(nr_gates)]);
+		else
+			gates[nr_gates++] = must_bind(events[cpu].fd, &arg);
+	}
+	check(try_bind(again, &arg) == -EEXIST && try_share(again, gates[0]) == -EEXIST,
+	      "an event took a second gate");
 }
 
 static void close_all(void)
 {
-	int first = below(nr_cpus);
+	int first = below(nr_gates);
 
 	dropped += sum_gates();
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		must(close(gates[(first + cpu) % nr_cpus]));
+	for (int i = 0; i < nr_gates; i++)
+		must(close(gates[(first + i) % nr_gates]));
+	nr_gates = 0;
 }
 
 /* Until the gates have dropped something, and tasks have come and gone behind them. */

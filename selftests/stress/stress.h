@@ -56,6 +56,8 @@ void engine_close(void);
 int engine_fd(int event_fd);
 int try_bind(int event_fd, const struct perf_event_sample_gate *arg);
 int must_bind(int event_fd, const struct perf_event_sample_gate *arg);
+int try_share(int event_fd, int gate);
+void must_share(int event_fd, int gate);
 long gate_dropped(int gate);
 
 /* maps.c */
@@ -95,6 +97,7 @@ void round_storm(void);
 void round_hotplug(void);
 void round_throttle(void);
 void round_orders(void);
+void round_sharing(void);
 void round_reload(void);
 void round_fail_nth(void);
 void round_failslab(void);
