@@ -19,8 +19,10 @@
 
 #include "engine/engine.h"
 #include "figure.h"
+#include "gate/skeleton.h"
 #include "gate/tasks.h"
 #include "icount.h"
+#include "perfgate_abi.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
 
@@ -250,12 +252,14 @@ static int measure_bound(struct gate *gate, const struct engine *engine, enum st
 }
 
 /* As under 'record --in' between two windows: shut, and this thread has a word. */
-static struct gate *shut_gate(void)
+static struct gate *shut_gate(__u32 filter_flags)
 {
 	const struct gate_config config = { .triggered = true };
 	const struct target target = { .follow_children = true };
 	struct gate *gate = gate_open(&config, &target);
 
+	if (gate)
+		bpf_program__set_flags(gate_programs(gate)->progs.perfgate_filter, filter_flags);
 	if (gate && (gate_load(gate) || gate_set_role(gate, getpid(), ROLE_RECORDED))) {
 		gate_free(gate);
 		return NULL;
@@ -263,9 +267,10 @@ static struct gate *shut_gate(void)
 	return gate;
 }
 
-static int measure_gated(const struct engine *engine, enum stack stack, double *cost)
+static int measure_gated(const struct engine *engine, __u32 filter_flags, enum stack stack,
+			 double *cost)
 {
-	struct gate *gate = shut_gate();
+	struct gate *gate = shut_gate(filter_flags);
 	int error = gate ? measure_bound(gate, engine, stack, cost) : -1;
 
 	gate_free(gate);
@@ -290,7 +295,8 @@ static int compare_engines(const struct engine *engine, double counting)
 
 		if (measure_ungated(stack, WRITTEN, &ungated) ||
 		    measure_ungated(stack, PAUSED, &paused) ||
-		    measure_gated(&bpf_engine, stack, &bpf) || measure_gated(engine, stack, &early))
+		    measure_gated(&bpf_engine, 0, stack, &bpf) ||
+		    measure_gated(engine, 0, stack, &early))
 			return -1;
 		ratio = (bpf - counting) / (early - counting);
 		cell("%s | %.0f | %.0f | %.0f | %.0f | %.1f", stack_names[stack],
@@ -300,6 +306,20 @@ static int compare_engines(const struct engine *engine, double counting)
 			goal(ratio >= times, "%d or more", times);
 		else
 			no_goal();
+	}
+	return 0;
+}
+
+static int print_early_filter(double counting)
+{
+	table("The same filter, run before the sample is prepared", "Sample | Instructions");
+	for (enum stack stack = 0; stack < NR_STACKS; stack++) {
+		double cost = 0;
+
+		if (measure_gated(&bpf_engine, BPF_F_EARLY_FILTER, stack, &cost))
+			return -1;
+		cell("%s | %.0f", stack_names[stack], cost - counting);
+		no_goal();
 	}
 	return 0;
 }
@@ -381,7 +401,7 @@ static int measure_crowds(const struct engine *engine, double counting)
 		return fail("cannot have %lu descriptors: %s", files.rlim_cur, strerror(errno));
 	if (probe_open(&probe, STACK_FRAMES, true))
 		return -1;
-	binding.gate = shut_gate();
+	binding.gate = shut_gate(0);
 	error = !binding.gate || binding_add(&binding, dup(probe.fd)) ||
 		print_crowds(&binding, &probe, counting) || print_bystander(counting);
 	probe_close(&probe);
@@ -409,7 +429,8 @@ int main(int argc, char **argv)
 	if (ungated)
 		return print_ungated(counting) ? EXIT_FAILED : EXIT_SUCCESS;
 	if (compare_engines(engine, counting) ||
-	    (engine == &module_engine && measure_crowds(engine, counting)))
+	    (engine == &module_engine ? measure_crowds(engine, counting)
+				      : print_early_filter(counting)))
 		return EXIT_FAILED;
 	return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each engine that this kernel has, on real events. */
+#include <errno.h>
 #include <linux/version.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -13,6 +14,7 @@
 
 #define PAGES 100L
 #define PAGE 4096
+#define EVENTS 5
 
 static struct binding binding;
 static struct gate *gate;
@@ -93,6 +95,46 @@ static void a_second_binding_is_refused(void)
 	CHECK(binding_add(&binding, event));
 }
 
+/* Returns how many descriptors the binding of several events takes. */
+static size_t bind_several(const struct engine *engine)
+{
+	struct binding several __cleanup(binding_free) = { .engine = engine, .gate = gate };
+	uint64_t before = binding_dropped(&several), faults = 0;
+	size_t descriptors;
+
+	for (int i = 0; i < EVENTS; i++)
+		CHECK(!binding_add(&several, perf_event_open_disabled(page_faults, 0, -1)));
+	for (int i = 0; i < EVENTS; i++) {
+		ioctl(several.events.items[i], PERF_EVENT_IOC_ENABLE, 0);
+		cause_faults();
+		ioctl(several.events.items[i], PERF_EVENT_IOC_DISABLE, 0);
+		faults += counted(several.events.items[i]);
+	}
+	CHECK(faults >= EVENTS * PAGES);
+	CHECK(binding_dropped(&several) - before == faults);
+	descriptors = several.gate_fds.count;
+	binding_cancel(&several);
+	return descriptors;
+}
+
+static void events_share_one_descriptor(void)
+{
+	CHECK(bind_several(binding.engine) == 1);
+}
+
+static int refuse_the_flag(int gate_fd, int event_fd)
+{
+	return -EINVAL;
+}
+
+static void each_event_has_its_own_on_the_first_release(void)
+{
+	struct engine first_release = *binding.engine;
+
+	first_release.share = refuse_the_flag;
+	CHECK(bind_several(&first_release) == EVENTS);
+}
+
 static void an_event_is_described_from_its_descriptor(void)
 {
 	struct perf_event_attr attr = page_faults;
@@ -147,6 +189,10 @@ static void run_on(const struct engine *engine)
 	RUN(binding_leaves_an_event_disabled);
 	RUN(binding_leaves_enable_on_exec);
 	RUN(a_second_binding_is_refused);
+	if (engine->share) {
+		RUN(events_share_one_descriptor);
+		RUN(each_event_has_its_own_on_the_first_release);
+	}
 	binding_free(&binding);
 }
 

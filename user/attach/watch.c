@@ -80,21 +80,25 @@ static void count_late(struct watch *watch, size_t events)
 	watch->bound_at = now;
 }
 
+/* The events of one scan share a gate, as they are likely to be closed together. */
 static int bind_all(struct watch *watch, const struct scan *scan)
 {
+	int gate_fd = -1;
+
 	if (!scan->count)
 		return 0;
 	for (size_t i = 0; i < scan->count; i++) {
 		const struct sampler *sampler = &scan->items[i];
 		struct bound_event bound = {
 			.id = sampler->facts.id,
-			.gate_fd = binding_add_revocably(watch->binding, sampler->fd),
+			.gate_fd = binding_add_revocably(watch->binding, sampler->fd, gate_fd),
 			.lost = sampler->facts.lost,
 			.mapped = sampler->facts.mappings,
 			.found = true,
 		};
 
-		if (bound.gate_fd < 0)
+		gate_fd = bound.gate_fd;
+		if (gate_fd < 0)
 			return -1;
 		list_add(&watch->bound, bound);
 	}
@@ -111,8 +115,10 @@ static bool hides_events(const struct watch *watch, const struct scan *scan)
 	return descriptors_count_mappings(watch->subjects->profiler->pid) > scan->mappings;
 }
 
+/* A closed event stays bound, and so stays listed, while another needs its gate. */
 static void release_closed(struct watch *watch, const struct scan *scan)
 {
+	struct ints needed __cleanup(ints_free) = {};
 	bool may_live_on = false;
 	size_t kept = 0;
 
@@ -120,13 +126,17 @@ static void release_closed(struct watch *watch, const struct scan *scan)
 		may_live_on |= !watch->bound.items[i].found && watch->bound.items[i].mapped;
 	may_live_on = may_live_on && hides_events(watch, scan);
 	for (size_t i = 0; i < watch->bound.count; i++) {
-		const struct bound_event *bound = &watch->bound.items[i];
+		struct bound_event *bound = &watch->bound.items[i];
 
-		if (bound->found || (bound->mapped && may_live_on))
-			watch->bound.items[kept++] = *bound;
-		else
-			binding_revoke(watch->binding, bound->gate_fd);
+		bound->mapped &= bound->found || may_live_on;
+		if (bound->found || bound->mapped)
+			list_add(&needed, bound->gate_fd);
 	}
+	ints_sort(&needed);
+	binding_revoke_all_but(watch->binding, &needed);
+	for (size_t i = 0; i < watch->bound.count; i++)
+		if (sorted_ints_contain(&needed, watch->bound.items[i].gate_fd))
+			watch->bound.items[kept++] = watch->bound.items[i];
 	watch->bound.count = kept;
 }
 
@@ -158,8 +168,8 @@ int watch_update(struct watch *watch)
 
 void watch_end(struct watch *watch)
 {
-	for (size_t i = 0; i < watch->bound.count; i++)
-		binding_revoke(watch->binding, watch->bound.items[i].gate_fd);
+	if (watch->bound.count)
+		binding_revoke_all_but(watch->binding, &(struct ints){});
 	free(watch->bound.items);
 	watch->bound.items = NULL;
 	watch->bound.count = 0;

@@ -122,11 +122,22 @@ static int add_filter(const struct binding *binding, int event_fd)
 	return 0;
 }
 
+/* Returns 0 or -errno; -EINVAL if the event needs a descriptor of its own. */
+static int share(const struct binding *binding, int gate_fd, int event_fd)
+{
+	/* The first release of the series and the module refuses the flag in the same way. */
+	return gate_fd >= 0 && binding->engine->share ? binding->engine->share(gate_fd, event_fd)
+						      : -EINVAL;
+}
+
 int binding_add(struct binding *binding, int event_fd)
 {
+	const struct ints *earlier = &binding->gate_fds;
+	int error = share(binding, earlier->count ? earlier->items[0] : -1, event_fd);
 	int gate_fd = -1;
-	int error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
 
+	if (error == -EINVAL)
+		error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
 	if (error)
 		return binding->engine->is_program && binding_needs_filter(binding)
 			       ? explain_filter_refusal(error)
@@ -142,11 +153,14 @@ int binding_add(struct binding *binding, int event_fd)
 	return 0;
 }
 
-int binding_add_revocably(struct binding *binding, int event_fd)
+int binding_add_revocably(struct binding *binding, int event_fd, int gate_fd)
 {
-	int gate_fd = -1;
-	int error = binding->engine->bind_revocably(binding->gate, event_fd, &gate_fd);
+	int error = share(binding, gate_fd, event_fd);
 
+	if (!error)
+		return gate_fd;
+	if (error == -EINVAL)
+		error = binding->engine->bind_revocably(binding->gate, event_fd, &gate_fd);
 	if (error == -EEXIST)
 		return fail("one of the profiler's events has a gate already\n"
 			    "  end the other perfgate first; 'perfgate list' shows the live gates");
@@ -164,15 +178,22 @@ static uint64_t dropped_by(int gate_fd)
 	return read(gate_fd, &dropped, sizeof(dropped)) == sizeof(dropped) ? dropped : 0;
 }
 
-void binding_revoke(struct binding *binding, int gate_fd)
+void binding_revoke_all_but(struct binding *binding, const struct ints *gate_fds)
 {
 	struct ints *fds = &binding->gate_fds;
+	size_t kept = 0;
 
-	for (size_t i = 0; i < fds->count; i++)
-		if (fds->items[i] == gate_fd)
-			fds->items[i] = fds->items[--fds->count];
-	binding->dropped += dropped_by(gate_fd);
-	close(gate_fd);
+	for (size_t i = 0; i < fds->count; i++) {
+		int fd = fds->items[i];
+
+		if (sorted_ints_contain(gate_fds, fd)) {
+			fds->items[kept++] = fd;
+			continue;
+		}
+		binding->dropped += dropped_by(fd);
+		close(fd);
+	}
+	fds->count = kept;
 }
 
 uint64_t binding_dropped(const struct binding *binding)

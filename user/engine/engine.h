@@ -30,6 +30,8 @@ struct engine {
 	int (*bind)(const struct gate *gate, int event_fd, int *gate_fd);
 	/* The same, but it always sets *@gate_fd. */
 	int (*bind_revocably)(const struct gate *gate, int event_fd, int *gate_fd);
+	/* Bind under the descriptor of an earlier binding. Returns 0 or -errno. It may be NULL. */
+	int (*share)(int gate_fd, int event_fd);
 };
 
 /* Each engine by its name, and then the table of them all. */
@@ -44,7 +46,7 @@ extern const size_t nr_engines;
 struct binding {
 	const struct engine *engine;
 	struct gate *gate;
-	/* Owned by the gate, or by the caller of binding_add_revocably(). */
+	/* Most often one. Owned by the gate, unless they are of binding_add_revocably(). */
 	struct ints gate_fds;
 	struct ints events;
 	/* Samples dropped by the bindings that have since been revoked. */
@@ -64,9 +66,13 @@ int binding_init(struct binding *binding, struct gate *gate, const struct engine
 bool binding_needs_filter(const struct binding *binding);
 /* On success the binding owns @event_fd. */
 int binding_add(struct binding *binding, int event_fd);
-/* Bind until binding_revoke() is given the descriptor that this returns, or perfgate dies. */
-int binding_add_revocably(struct binding *binding, int event_fd);
-void binding_revoke(struct binding *binding, int gate_fd);
+/*
+ * Bind until the descriptor that this returns is revoked, or perfgate dies. Where the
+ * kernel allows, that is @gate_fd, which is an earlier result or -1.
+ */
+int binding_add_revocably(struct binding *binding, int event_fd, int gate_fd);
+/* @gate_fds is sorted. */
+void binding_revoke_all_but(struct binding *binding, const struct ints *gate_fds);
 uint64_t binding_dropped(const struct binding *binding);
 /* Samples that passed the gate and found the buffer full. */
 uint64_t binding_lost(const struct binding *binding);

@@ -7,16 +7,36 @@
 #include "engine/engine.h"
 #include "perfgate_abi.h"
 
+/* Returns the ioctl's result, or -errno. */
+static int ask_module(int event_fd, struct perf_event_sample_gate gate)
+{
+	struct perfgate_bind request = { .event_fd = event_fd, .gate = gate };
+	int device __close = open(PERFGATE_DEVICE, O_RDONLY | O_CLOEXEC);
+	int result = device < 0 ? -1 : ioctl(device, PERFGATE_IOC_BIND, &request);
+
+	return result < 0 ? -errno : result;
+}
+
 static int module_bind(const struct gate *gate, int event_fd, int *gate_fd)
 {
-	struct perfgate_bind request = {
-		.event_fd = event_fd,
-		.gate = { .map_fd = gate_word_map(gate), .task_map_fd = gate_thread_map(gate) },
+	struct perf_event_sample_gate request = {
+		.map_fd = gate_word_map(gate),
+		.task_map_fd = gate_thread_map(gate),
 	};
-	int device __close = open(PERFGATE_DEVICE, O_RDONLY | O_CLOEXEC);
 
-	*gate_fd = device < 0 ? -1 : ioctl(device, PERFGATE_IOC_BIND, &request);
-	return *gate_fd < 0 ? -errno : 0;
+	*gate_fd = ask_module(event_fd, request);
+	return *gate_fd < 0 ? *gate_fd : 0;
+}
+
+static int module_share(int gate_fd, int event_fd)
+{
+	struct perf_event_sample_gate request = {
+		.map_fd = gate_fd,
+		.task_map_fd = -1,
+		.flags = PERF_SAMPLE_GATE_SHARE,
+	};
+
+	return ask_module(event_fd, request);
 }
 
 const struct engine module_engine = {
@@ -31,4 +51,5 @@ const struct engine module_engine = {
 	.binds_late = true,
 	.bind = module_bind,
 	.bind_revocably = module_bind,
+	.share = module_share,
 };

@@ -17,9 +17,20 @@ static int patch_bind(const struct gate *gate, int event_fd, int *gate_fd)
 	return *gate_fd < 0 ? -errno : 0;
 }
 
+static int patch_share(int gate_fd, int event_fd)
+{
+	struct perf_event_sample_gate request = {
+		.map_fd = gate_fd,
+		.task_map_fd = -1,
+		.flags = PERF_SAMPLE_GATE_SHARE,
+	};
+
+	return ioctl(event_fd, PERF_EVENT_IOC_SET_SAMPLE_GATE, &request) ? -errno : 0;
+}
+
 const struct engine patch_engine = {
 	.name = "patch",
-	.cost = 100,
+	.cost = 70,
 	.needs = "a kernel with perfgate's series",
 	.absent_errno = ENOTTY,
 	.why_absent = "it has no sample gates",
@@ -30,4 +41,5 @@ const struct engine patch_engine = {
 	.comes_first = true,
 	.bind = patch_bind,
 	.bind_revocably = patch_bind,
+	.share = patch_share,
 };

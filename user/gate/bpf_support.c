@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "gate/bpf_support.h"
+#include "perfgate_abi.h"
 #include "util/diag.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -89,6 +90,28 @@ bool kernel_lets_probes_set_registers(void)
 		bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), NULL);
 
 	return program >= 0;
+}
+
+static bool takes_early_flag(enum bpf_prog_type type)
+{
+	const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	struct bpf_prog_load_opts options = {
+		.sz = sizeof(options),
+		.prog_flags = BPF_F_EARLY_FILTER,
+	};
+	int program __close = bpf_prog_load(type, NULL, "GPL", code, ARRAY_SIZE(code), &options);
+
+	return program >= 0;
+}
+
+/* A later kernel may give the bit another meaning, but hardly one for filters alone. */
+bool kernel_runs_filters_early(void)
+{
+	return takes_early_flag(BPF_PROG_TYPE_PERF_EVENT) &&
+	       !takes_early_flag(BPF_PROG_TYPE_KPROBE);
 }
 
 static bool may_call(enum bpf_func_id helper)

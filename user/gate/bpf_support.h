@@ -21,6 +21,8 @@ bool has_capability(int capability);
 
 /* May a probe's program set the thread's registers, and so carry out the instruction? */
 bool kernel_lets_probes_set_registers(void);
+/* Does it know BPF_F_EARLY_FILTER, which our series adds? */
+bool kernel_runs_filters_early(void);
 
 /*
  * Can a filter read user memory? In Linux 6.1 to 6.1.35 and 6.2 to 6.3.9, that may take a lock

@@ -11,6 +11,7 @@
 #include "gate/models.h"
 #include "gate/skeleton.h"
 #include "gate/tasks.h"
+#include "perfgate_abi.h"
 #include "util/deadline.h"
 #include "util/diag.h"
 
@@ -67,6 +68,11 @@ struct gate *gate_open(const struct gate_config *config, const struct target *ta
 	bpf_program__set_autoload(programs->progs.perfgate_mark,
 				  tracks_tasks(config) && config->running_target);
 	bpf_program__set_autoload(programs->progs.perfgate_census, tracks_tasks(config));
+	/* To be placed exactly in a timed call, a sample must have its time before the walk. */
+	if (!config->times_calls && kernel_runs_filters_early()) {
+		bpf_program__set_flags(programs->progs.perfgate_filter, BPF_F_EARLY_FILTER);
+		bpf_program__set_flags(programs->progs.perfgate_under, BPF_F_EARLY_FILTER);
+	}
 
 	gate = xzalloc(sizeof(*gate));
 	gate->programs = programs;

@@ -97,6 +97,25 @@ bool ints_contain(const struct ints *list, int value)
 	return false;
 }
 
+static int compare_ints(const void *a, const void *b)
+{
+	const int *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
+}
+
+void ints_sort(struct ints *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items), compare_ints);
+}
+
+bool sorted_ints_contain(const struct ints *list, int value)
+{
+	return list->count &&
+	       bsearch(&value, list->items, list->count, sizeof(*list->items), compare_ints);
+}
+
 void ints_free(struct ints *list)
 {
 	free(list->items);

@@ -43,6 +43,8 @@ struct ints {
 };
 
 bool ints_contain(const struct ints *list, int value);
+void ints_sort(struct ints *list);
+bool sorted_ints_contain(const struct ints *list, int value);
 void ints_free(struct ints *list);
 /* Close each as a descriptor, and free the list. */
 void ints_close(struct ints *list);
