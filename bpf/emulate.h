@@ -23,13 +23,21 @@ static __always_inline bool is_only_consumer(struct task_struct *task, __u64 add
 	return !bpf_probe_read_kernel(&ends, sizeof(ends), head) && ends.next == ends.prev;
 }
 
-/* False if the kernel must single-step the return after all. */
-static __always_inline bool emulate_return(struct task_struct *task, struct pt_regs *regs)
+/* If the processor has a stack of its own to pop, neither we nor the kernel may emulate a return. */
+static __always_inline bool processor_must_return(struct task_struct *task)
 {
-	if (!gate_settings.sets_registers || regs_are_stepping(regs) ||
-	    (gate_settings.shadow_stacks && may_use_shadow_stack(task)))
-		return false;
-	return is_only_consumer(task, regs_ip(regs)) && regs_return(regs);
+	return gate_settings.shadow_stacks && may_use_shadow_stack(task);
+}
+
+/* Do the return if that is allowed, and give the counter for this kind of hit. */
+static __always_inline enum counter emulate_return(struct task_struct *task, struct pt_regs *regs)
+{
+	if (processor_must_return(task))
+		return COUNT_STEPPED_HITS;
+	if (gate_settings.sets_registers && !regs_are_stepping(regs) &&
+	    is_only_consumer(task, regs_ip(regs)) && regs_return(regs))
+		return COUNT_EMULATED_HITS;
+	return COUNT_RETURN_HITS;
 }
 
 #endif

@@ -202,13 +202,13 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 	points_hit(returned, place);
 }
 
-static __always_inline void count_hit(struct task_struct *task, bool emulated)
+static __always_inline void count_hit(struct task_struct *task, enum counter kind)
 {
 	if (!recorded_thread(task)) {
-		count(emulated ? COUNT_BYSTANDER_EMULATED_HITS : COUNT_BYSTANDER_STEPPED_HITS);
+		count(kind - COUNT_EMULATED_HITS + COUNT_BYSTANDER_EMULATED_HITS);
 		return;
 	}
-	count(emulated ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
+	count(kind);
 	task_list_count_search(task);
 }
 
@@ -249,7 +249,8 @@ int perfgate_probe(struct pt_regs *regs)
 	actions = job->actions;
 	/* First, so that it falls outside a window that opens here. */
 	if (!(actions & PROBE_ON_RET))
-		count_hit(task, actions & PROBE_ON_EMULATED);
+		count_hit(task,
+			  actions & PROBE_ON_EMULATED ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
 	if (SWITCHES_BY_LANDING && (actions & (PROBE_SWITCH_BY_LANDING | PROBE_UNWIND_START | LANDING)))
 		actions = without_fiber_switch(task, actions);
 	place = place_at(regs, job->readings);

@@ -46,9 +46,12 @@ enum counter {
 	/* Hits of probes on user code, by whether the instruction took a single step. */
 	COUNT_EMULATED_HITS,
 	COUNT_STEPPED_HITS,
-	/* The same in tasks that are not recorded, which those leave out. */
+	/* Those on a return that was left to the kernel, which may or may not emulate it. */
+	COUNT_RETURN_HITS,
+	/* The same, in the same order, in tasks that are not recorded, which those leave out. */
 	COUNT_BYSTANDER_EMULATED_HITS,
 	COUNT_BYSTANDER_STEPPED_HITS,
+	COUNT_BYSTANDER_RETURN_HITS,
 	/* How much of the list of probed tasks the target's hits have searched; see WHOLE_SEARCH. */
 	COUNT_SEARCHED,
 	/* Context switches that inherited probes have made dearer. */

@@ -42,5 +42,7 @@ struct arch_code {
  */
 struct arch_code arch_emulated_code(void);
 struct arch_code arch_stepped_code(void);
+/* A third, which is only a return. */
+struct arch_code arch_return_code(void);
 
 #endif

@@ -266,7 +266,8 @@ uint64_t gate_count(const struct gate *gate, enum counter counter)
 
 uint64_t gate_probe_hits(const struct gate *gate)
 {
-	return gate_count(gate, COUNT_EMULATED_HITS) + gate_count(gate, COUNT_STEPPED_HITS);
+	return gate_count(gate, COUNT_EMULATED_HITS) + gate_count(gate, COUNT_STEPPED_HITS) +
+	       gate_count(gate, COUNT_RETURN_HITS);
 }
 
 /* Those that the application has counted in the word. */

@@ -36,12 +36,14 @@ static const struct charge {
 } charges[] = {
 	{ COUNT_EMULATED_HITS, PRICE_EMULATED, true },
 	{ COUNT_STEPPED_HITS, PRICE_STEPPED, true },
+	{ COUNT_RETURN_HITS, PRICE_RETURN, true },
 	{ COUNT_OPENED, PRICE_WINDOW, true },
 	{ COUNT_SEARCHED, PRICE_SEARCH, true },
 	{ COUNT_SLOWED_SWITCHES, PRICE_SWITCH, true },
 	{ COUNT_BIRTHS, PRICE_BIRTH, true },
 	{ COUNT_BYSTANDER_EMULATED_HITS, PRICE_EMULATED, false },
 	{ COUNT_BYSTANDER_STEPPED_HITS, PRICE_STEPPED, false },
+	{ COUNT_BYSTANDER_RETURN_HITS, PRICE_RETURN, false },
 };
 
 static size_t cpus(void)
@@ -142,6 +144,7 @@ int overhead_begin(struct overhead *overhead, struct gate *gate, const struct bi
 	memset(overhead->next_timing, 0, sizeof(overhead->next_timing));
 	overhead->prices[PRICE_EMULATED] = (double)costs.emulated_ns;
 	overhead->prices[PRICE_STEPPED] = (double)costs.stepped_ns;
+	overhead->prices[PRICE_RETURN] = (double)costs.return_ns;
 	overhead->prices[PRICE_WINDOW] = WINDOW_NS;
 	overhead->prices[PRICE_BIRTH] = (double)probes_time_birth(probes);
 	overhead->first = overhead->last;

@@ -10,6 +10,7 @@
 enum price {
 	PRICE_EMULATED,
 	PRICE_STEPPED,
+	PRICE_RETURN,
 	PRICE_WINDOW,
 	/* These come of giving each task its own events for the probes. */
 	PRICE_SEARCH,

@@ -10,7 +10,7 @@
 
 #define ROUNDS 5
 #define CALLS 8
-/* Suits any instruction set, and is more than either function takes. */
+/* Suits any instruction set, and is more than any of the functions takes. */
 #define ALIGNMENT 8
 
 static void *map_code(const struct probe_cost *cost)
@@ -21,7 +21,9 @@ static void *map_code(const struct probe_cost *cost)
 void probe_cost_prepare(struct probe_cost *cost, const struct settings *settings)
 {
 	const struct arch_code code[NR_HIT_KINDS] = {
-		[HIT_EMULATED] = arch_emulated_code(), [HIT_STEPPED] = arch_stepped_code()
+		[HIT_EMULATED] = arch_emulated_code(),
+		[HIT_STEPPED] = arch_stepped_code(),
+		[HIT_RETURN] = arch_return_code(),
 	};
 	uint64_t offset = 0;
 	int kind = 0;

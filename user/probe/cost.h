@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a probe on user code costs on this machine, timed on two instructions of our own. */
+/* What a probe on user code costs on this machine, timed on three instructions of our own. */
 #ifndef PERFGATE_PROBE_COST_H
 #define PERFGATE_PROBE_COST_H
 
@@ -10,11 +10,13 @@ enum {
 	HIT_EMULATED,
 	/* Two traps: the processor single-steps it. */
 	HIT_STEPPED,
+	/* On a return, which is one or the other, depending on the kernel. */
+	HIT_RETURN,
 	NR_HIT_KINDS
 };
 
 struct probe_cost {
-	/* Whether the file holds our two instructions, at these offsets. */
+	/* Whether the file holds our instructions, at these offsets. */
 	bool ready;
 	int file;
 	uint64_t offsets[NR_HIT_KINDS];

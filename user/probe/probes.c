@@ -150,6 +150,7 @@ struct hit_costs probes_hit_costs(const struct probes *probes)
 	return (struct hit_costs){
 		.emulated_ns = user->cost.ns[HIT_EMULATED],
 		.stepped_ns = user->cost.ns[HIT_STEPPED],
+		.return_ns = user->cost.ns[HIT_RETURN],
 		.unknown = user->count && !user->cost.ns[HIT_EMULATED],
 	};
 }

@@ -63,7 +63,7 @@ uint64_t probes_missed(const struct probes *probes);
 /* What probes on user code cost here. */
 struct hit_costs {
 	/* One hit, apart from its search of the probed tasks. */
-	uint64_t emulated_ns, stepped_ns;
+	uint64_t emulated_ns, stepped_ns, return_ns;
 	/* There are such probes, and they could not be timed. */
 	bool unknown;
 };

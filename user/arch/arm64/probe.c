@@ -74,3 +74,10 @@ struct arch_code arch_stepped_code(void)
 
 	return (struct arch_code){ (const uint8_t *)code, sizeof(code) };
 }
+
+struct arch_code arch_return_code(void)
+{
+	static const uint32_t code[] = { A64_RET };
+
+	return (struct arch_code){ (const uint8_t *)code, sizeof(code) };
+}

@@ -66,3 +66,10 @@ struct arch_code arch_stepped_code(void)
 
 	return (struct arch_code){ code, sizeof(code) };
 }
+
+struct arch_code arch_return_code(void)
+{
+	static const uint8_t code[] = { 0xc3 };
+
+	return (struct arch_code){ code, sizeof(code) };
+}
