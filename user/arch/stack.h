@@ -17,6 +17,9 @@ bool stack_builds_frame(uint32_t code);
 
 bool stack_is_system_call(const struct image *image, uint64_t address);
 
+/* The bits in which this processor signs a return address, or 0. */
+uint64_t stack_signature_bits(void);
+
 /* The kernel's own code for a signal's return, if this is the vDSO and it has any. */
 struct extent stack_signal_return(const struct image *image);
 

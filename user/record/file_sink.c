@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The sink of an ordinary recording: perf writes its files, and we only count what is in them. */
+#include "arch/stack.h"
+#include "perfdata/signatures.h"
 #include "record/sink.h"
 #include "util/deadline.h"
+#include "util/diag.h"
 
 static struct sink *file_create(struct record_config *config)
 {
@@ -30,10 +33,23 @@ static void file_cancel(struct sink *sink __maybe_unused)
 {
 }
 
+static void clear_signatures(const char *path)
+{
+	const char *problem = signatures_clear(path, stack_signature_bits());
+
+	if (problem)
+		diag_warn(
+			"perf's DWARF stacks may end at the first signed return address: cannot clear the signatures in %s, as %s\n"
+			"  record with -g, or to an ordinary file without -z",
+			path, problem);
+}
+
 static void count_files(struct sink *sink, const struct strings *files)
 {
-	for (size_t i = 0; i < files->count; i++)
+	for (size_t i = 0; i < files->count; i++) {
+		clear_signatures(files->items[i]);
 		account_add_file(&sink->account, files->items[i]);
+	}
 }
 
 /* Count each finished file at once, as --switch-max-files deletes them later. */

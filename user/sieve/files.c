@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "arch/stack.h"
+#include "perfdata/signatures.h"
 #include "perfdata/windows_format.h"
 #include "sieve/files.h"
 #include "util/deadline.h"
@@ -131,14 +133,29 @@ void files_note_binaries(struct sieve_files *files, const char *record, size_t s
 	free(mapping.name);
 }
 
+/* In the sample that has just been added. */
+static void clear_signatures(struct sieve_files *files, struct record_facts facts)
+{
+	const struct bytes *pending = &files->data.pending, *attr;
+	uint64_t bits = stack_signature_bits();
+
+	if (!bits || facts.event >= files->stream->events.count)
+		return;
+	attr = &files->stream->events.items[facts.event].attr;
+	signatures_clear_sample(pending->at + pending->size - facts.size, attr->at, attr->size,
+				bits);
+}
+
 void files_add_record(void *context, const char *record, struct record_facts facts)
 {
 	struct sieve_files *files = context;
 
 	data_writer_add(&files->data, record, facts);
 	files->pending_samples += is_sample(facts);
-	if (is_sample(facts))
+	if (is_sample(facts)) {
 		sampled_add_process(&files->sampled, stream_sample_pid(files->stream, record));
+		clear_signatures(files, facts);
+	}
 	if (files->data.pending.size > FLUSH_BYTES)
 		files_flush(files);
 }

@@ -131,6 +131,16 @@ bool stack_is_system_call(const struct image *image, uint64_t address)
 	return a64_is_svc(a64_word_at(image, address));
 }
 
+uint64_t stack_signature_bits(void)
+{
+	const uint64_t below_the_kernels_bit = (1ULL << 55) - 1;
+	register uint64_t link asm("x30") = below_the_kernels_bit;
+
+	/* xpaclri, which is a nop to a processor that signs nothing. */
+	asm("hint #7" : "+r"(link));
+	return link ^ below_the_kernels_bit;
+}
+
 /* It has neither unwind data nor a function's symbol. A nop precedes it, for those who look back. */
 struct extent stack_signal_return(const struct image *image)
 {

@@ -135,6 +135,11 @@ bool stack_is_system_call(const struct image *image, uint64_t address)
 	       x86_mnemonic(&insn) == ZYDIS_MNEMONIC_SYSCALL;
 }
 
+uint64_t stack_signature_bits(void)
+{
+	return 0;
+}
+
 struct extent stack_signal_return(const struct image *image __maybe_unused)
 {
 	return (struct extent){};
