@@ -26,7 +26,8 @@ static __always_inline bool is_only_consumer(struct task_struct *task, __u64 add
 /* If the processor has a stack of its own to pop, neither we nor the kernel may emulate a return. */
 static __always_inline bool processor_must_return(struct task_struct *task)
 {
-	return gate_settings.shadow_stacks && may_use_shadow_stack(task);
+	return gate_state.branch_call_stack ||
+	       (gate_settings.shadow_stacks && may_use_shadow_stack(task));
 }
 
 /* Do the return if that is allowed, and give the counter for this kind of hit. */

@@ -31,8 +31,8 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 	const struct perf_event_attr___since_6_19 *newer_attr = (void *)&event->attr;
 	struct perf_event_attr attr;
 
-	/* The attribute's first version is ABI, and holds all that is needed. */
-	if (bpf_core_read(&attr, PERF_ATTR_SIZE_VER0, &event->attr))
+	/* The attribute's third version is ABI, and holds all that is needed. */
+	if (bpf_core_read(&attr, PERF_ATTR_SIZE_VER2, &event->attr))
 		return 1;
 
 	*facts = (struct event_facts){
@@ -56,11 +56,14 @@ static __always_inline int describe(struct file *file, int fd, struct event_fact
 			   BPF_CORE_READ(event, event_limit.counter) > 0,
 		.overwrites = attr.write_backward,
 		.excludes = attr.exclude_user || attr.exclude_kernel,
+		.wakes_by_samples = attr.wakeup_events && !attr.watermark,
+		.branch_call_stack = !!(attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK),
 		.has_buffer = !!BPF_CORE_READ(event, rb),
 		.has_program = !!BPF_CORE_READ(event, prog),
 		/* The field is there for as long as a program stands in for the output handler. */
 		.program_is_late = bpf_core_field_exists(event->orig_overflow_handler),
 	};
+	bpf_probe_read_kernel_str(facts->pmu, sizeof(facts->pmu), BPF_CORE_READ(event, pmu, name));
 	bpf_core_read(&facts->mappings, sizeof(facts->mappings), &event->mmap_count);
 	if (bpf_core_field_exists(newer_attr->defer_callchain))
 		facts->defers_stacks = BPF_CORE_READ_BITFIELD_PROBED(newer_attr, defer_callchain);

@@ -43,8 +43,14 @@ struct event_facts {
 	__u8 overwrites;
 	/* It leaves out user code, or the kernel's. */
 	__u8 excludes;
+	/* Its reader is woken after a number of samples, and not of bytes. */
+	__u8 wakes_by_samples;
+	/* The processor keeps a call stack for it, by watching each call and return. */
+	__u8 branch_call_stack;
 	/* How many frames its call graphs have at most. */
 	__u16 max_stack;
+	/* The start of the name of the PMU that took it, which may not be the one that was asked. */
+	char pmu[16];
 };
 
 #define MAX_LISTED_TASKS 8192

@@ -198,6 +198,7 @@ struct signal_struct {
 };
 
 struct pmu {
+	const char *name;
 	int task_ctx_nr;
 	void *setup_aux;
 };

@@ -15,6 +15,8 @@
 struct state {
 	/* perf's events are enabled. No window opens before that. */
 	__u8 armed;
+	/* An event records the call stack that the processor keeps in its branch records (LBR). */
+	__u8 branch_call_stack;
 	/* COVERS_* for the CPUs taken together, and for each. */
 	__u8 any_cpu;
 	__u8 cpus[MAX_CPUS];

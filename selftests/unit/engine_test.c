@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each engine that this kernel has, on real events. */
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/version.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "arch/arch.h"
 #include "engine/event.h"
 #include "gate/bpf_support.h"
+#include "gate/tasks.h"
 #include "gating/gating.h"
 #include "tap.h"
+#include "trigger/trial.h"
 #include "util/perf_event.h"
 
 #define PAGES 100L
@@ -144,31 +148,70 @@ static void an_event_is_described_from_its_descriptor(void)
 	attr.freq = 1;
 	attr.sample_freq = 101;
 	attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+	attr.wakeup_events = 1;
 	event = perf_event_open_disabled(attr, 0, 0);
 	CHECK(!event_inspect(gate, event, &facts));
 	CHECK(facts.type == attr.type && facts.config == attr.config);
 	CHECK(facts.freq && facts.period_or_freq == 101);
 	CHECK(facts.sample_type == attr.sample_type && facts.cpu == 0);
 	CHECK(!facts.aux && !facts.tracing && !facts.precise && !facts.cgroup);
-	CHECK(facts.software);
+	CHECK(facts.software && facts.wakes_by_samples && !facts.branch_call_stack);
+	CHECK_TEXT(facts.pmu, "software");
+}
+
+static bool is_refused(struct event_facts event)
+{
+	return event_check(&event, &patch_engine, event.pmu);
 }
 
 /* No machine that runs these tests has the hardware. */
 static void events_that_may_batch_are_refused(void)
 {
-	struct event_facts cycles = { .period_or_freq = 1000, .precise = 2 };
-	struct event_facts branches = { .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-					.period_or_freq = 1 };
+	const struct event_facts pebs = { .pmu = "cpu", .period_or_freq = 1000, .precise = 2 };
+	struct event_facts event = pebs;
 
-	CHECK(event_check(&cycles, &patch_engine, "cycles:pp"));
-	cycles.freq = true;
-	CHECK(!event_check(&cycles, &patch_engine, "cycles:pp"));
-	CHECK(!event_unwinds_early(&cycles));
-	cycles.sample_type = PERF_SAMPLE_CALLCHAIN;
-	CHECK(event_unwinds_early(&cycles));
-	CHECK(event_check(&branches, &bpf_engine, "branches"));
-	branches.period_or_freq = 2;
-	CHECK(!event_check(&branches, &bpf_engine, "branches"));
+	CHECK(is_refused(pebs));
+	event.freq = true;
+	CHECK(!is_refused(event));
+	event = pebs;
+	event.wakes_by_samples = true;
+	CHECK(!is_refused(event));
+
+	event = (struct event_facts){ .pmu = "cpu",
+				      .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+				      .period_or_freq = 1 };
+	CHECK(is_refused(event) == arch_may_batch_branches(event.type, event.config));
+	event.period_or_freq = 2;
+	CHECK(!is_refused(event));
+}
+
+static void each_pmu_is_judged_by_its_driver(void)
+{
+	static const struct {
+		struct event_facts event;
+		bool refused, unwinds_early;
+	} cases[] = {
+		{ { .pmu = "cpu" } },
+		{ { .pmu = "cpu", .precise = 1 }, true, true },
+		{ { .pmu = "cpu_atom", .precise = 3 }, true, true },
+		{ { .pmu = "cpu_clock", .precise = 3, .software = true } },
+		{ { .pmu = "ibs_op" }, false, true },
+		{ { .pmu = "ibs_op", .precise = 2 }, false, true },
+		{ { .pmu = "ibs_fetch" }, false, true },
+		{ { .pmu = "armv8_cortex_a5", .precise = 3 } },
+		{ { .pmu = "arm_spe_0", .aux = true }, true },
+		{ { .pmu = "cs_etm", .aux = true }, true },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct event_facts event = cases[i].event;
+
+		event.period_or_freq = 1000;
+		CHECK(is_refused(event) == cases[i].refused);
+		CHECK(!event_unwinds_early(&event));
+		event.sample_type = PERF_SAMPLE_CALLCHAIN;
+		CHECK(event_unwinds_early(&event) == cases[i].unwinds_early);
+	}
 }
 
 static void kernels_that_could_lock_up_are_known(void)
@@ -180,6 +223,44 @@ static void kernels_that_could_lock_up_are_known(void)
 	CHECK(!version_reads_user_in_interrupts(KERNEL_VERSION(6, 3, 9)));
 	CHECK(version_reads_user_in_interrupts(KERNEL_VERSION(6, 3, 10)));
 	CHECK(kernel_version() >= KERNEL_VERSION(6, 1, 0));
+}
+
+static int admit_self(struct gating_client *client __maybe_unused, struct gating *gating)
+{
+	return gate_set_role(gating_gate(gating), getpid(), ROLE_RECORDED);
+}
+
+static uint64_t emulated_in_a_call(const struct gate *probing)
+{
+	uint64_t before = gate_count(probing, COUNT_EMULATED_HITS);
+
+	trial_workload();
+	return gate_count(probing, COUNT_EMULATED_HITS) - before;
+}
+
+/* The kernel clears the flag of a software event, so stand_ins_test.sh covers the reading of it. */
+static void an_lbr_call_stack_gets_real_returns(void)
+{
+	char *name __free = xformat(TRIAL_FILE ":0x%" PRIxPTR, trial_workload_address());
+	const struct target self = { .tids = { &(int){ gettid() }, 1 } };
+	struct gating_client client = { .purpose = FOR_TRYING, .admit = admit_self };
+	struct gating_options options = {};
+	struct gating *gating;
+	uint64_t emulated;
+
+	CHECK(!spans_add_in(&options.spans, name));
+	gating = gating_plan(&options, &self, &client);
+	if (CHECK(gating && !gating_start(gating))) {
+		const struct gate *probing = gating_gate(gating);
+
+		emulated = emulated_in_a_call(probing);
+		event_tell_probes(&(struct event_facts){}, probing);
+		CHECK(emulated_in_a_call(probing) == emulated);
+		event_tell_probes(&(struct event_facts){ .branch_call_stack = true }, probing);
+		CHECK(emulated_in_a_call(probing) == emulated - 1);
+	}
+	gating_free(gating);
+	spans_free(&options.spans);
 }
 
 static void run_on(const struct engine *engine)
@@ -205,6 +286,7 @@ int main(void)
 	struct gating *gating;
 
 	RUN(events_that_may_batch_are_refused);
+	RUN(each_pmu_is_judged_by_its_driver);
 	RUN(kernels_that_could_lock_up_are_known);
 	if (geteuid()) {
 		printf("ok %d engines # SKIP needs root\n", ++tap_tests);
@@ -220,5 +302,7 @@ int main(void)
 		run_on(cheapest);
 	run_on(&bpf_engine);
 	gating_free(gating);
+	if (kernel_lets_probes_set_registers())
+		RUN(an_lbr_call_stack_gets_real_returns);
 	return tap_done();
 }

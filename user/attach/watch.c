@@ -28,6 +28,7 @@ int watch_check(const struct watch *watch, const struct scan *scan)
 		    event_check_running(&event, engine, watch->subjects->profiler->name) ||
 		    subjects_check(watch->subjects, &event))
 			return -1;
+		event_tell_probes(&event, watch->binding->gate);
 	}
 	return 0;
 }

@@ -41,7 +41,7 @@ struct watch {
 	bool told_of_bpf_output, told_of_unwinding;
 };
 
-/* Fail unless every event in @scan can be gated. */
+/* Fail unless every event in @scan can be gated, and keep the probes from spoiling any. */
 int watch_check(const struct watch *watch, const struct scan *scan);
 /* Bind the events that are new, and let go of those that the profiler has closed. */
 int watch_update(struct watch *watch);

@@ -75,7 +75,7 @@ static int explain_refusal(const char *name, int error)
 	if (error == -ETIME)
 		return fail(
 			"the %s engine cannot gate an event whose PMU writes samples in batches\n"
-			"  choose another event, or sample by frequency (-F)",
+			"  give perf --no-buffering, or choose another event",
 			name);
 	if (error == -EEXIST)
 		return fail(

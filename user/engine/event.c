@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/bpf.h>
+#include <string.h>
 
 #include "arch/arch.h"
 #include "engine/event.h"
@@ -7,6 +8,7 @@
 #include "gate/skeleton.h"
 #include "util/diag.h"
 #include "util/perf_event.h"
+#include "util/text.h"
 
 #define MAX_WALKS 100
 
@@ -101,16 +103,33 @@ bool event_samples(const struct event_facts *event)
 	return event->period_or_freq && !is_software(event, PERF_COUNT_SW_DUMMY);
 }
 
+/* x86's cores: "cpu", or "cpu_core" and the like. The clocks' PMU is "cpu_clock". */
+static bool is_on_x86_core(const struct event_facts *event)
+{
+	return !event->software && (!strcmp(event->pmu, "cpu") || text_after(event->pmu, "cpu_"));
+}
+
 static bool may_use_bts(const struct event_facts *event)
 {
-	return !event->software && !event->freq && event->period_or_freq == 1 &&
+	return is_on_x86_core(event) && !event->freq && event->period_or_freq == 1 &&
 	       arch_may_batch_branches(event->type, event->config);
 }
 
-static bool is_precise(const struct event_facts *event)
+/* AMD's cores hand their precise events to IBS. Arm's, and software, accept the flag and ignore it. */
+static bool uses_pebs(const struct event_facts *event)
 {
-	/* Software events accept the flag and ignore it. */
-	return event->precise && !event->software;
+	return event->precise && is_on_x86_core(event);
+}
+
+static bool uses_ibs(const struct event_facts *event)
+{
+	return text_after(event->pmu, "ibs_");
+}
+
+/* Where intel_pmu_hw_config() lets the counter rearm itself, so that samples pile up unseen. */
+static bool batches_pebs(const struct event_facts *event)
+{
+	return uses_pebs(event) && !event->freq && !event->wakes_by_samples;
 }
 
 /* Fail if no engine at all could gate @event. */
@@ -131,10 +150,11 @@ static int check_for_any_engine(const struct event_facts *event, const char *nam
 			"cannot gate the deferred call chains of '%s': the kernel writes them later, past the gate\n"
 			"  leave out 'defer', in --call-graph or in perf's configuration",
 			names);
-	if (is_precise(event) && !event->freq)
+	/* -F is no way out: most of Intel's named events carry a period, which only -c overrides. */
+	if (batches_pebs(event))
 		return fail(
 			"cannot gate the precise event with a fixed period in '%s': its samples may be written in batches\n"
-			"  use -F instead of -c, or leave out :p",
+			"  give perf --no-buffering, so that each sample interrupts; or leave out :p",
 			names);
 	if (may_use_bts(event))
 		return fail("cannot gate every branch in '%s': BTS writes its samples in batches\n"
@@ -232,12 +252,19 @@ int event_check_running_for_walks(const struct event_facts *event, const struct 
 
 bool event_unwinds_early(const struct event_facts *event)
 {
-	return is_precise(event) && (event->sample_type & PERF_SAMPLE_CALLCHAIN);
+	return (uses_pebs(event) || uses_ibs(event)) &&
+	       (event->sample_type & PERF_SAMPLE_CALLCHAIN);
 }
 
 void event_warn_of_unwinding(void)
 {
 	diag_warn(
-		"a precise event's stack is unwound before the gate, so dropping it saves little\n"
-		"  leave out :p");
+		"a precise or IBS event's stack is unwound before the gate, so dropping it saves little\n"
+		"  choose an event such as cycles, without :p");
+}
+
+void event_tell_probes(const struct event_facts *event, const struct gate *gate)
+{
+	if (event->branch_call_stack)
+		gate_programs(gate)->data_gate->gate_state.branch_call_stack = true;
 }

@@ -38,4 +38,7 @@ int event_check_running_for_walks(const struct event_facts *event, const struct 
 bool event_unwinds_early(const struct event_facts *event);
 void event_warn_of_unwinding(void);
 
+/* Keep the probes of @gate from spoiling what @event records, from now on. */
+void event_tell_probes(const struct event_facts *event, const struct gate *gate);
+
 #endif

@@ -171,6 +171,7 @@ static int bind_events(struct session *session)
 		    gate_cover(binding->gate, &event) || binding_add(binding, events.items[i]))
 			return -1;
 		take_fd(&events.items[i]);
+		event_tell_probes(&event, binding->gate);
 		unwinds_early |= event_unwinds_early(&event);
 	}
 	if (!binding->events.count)
