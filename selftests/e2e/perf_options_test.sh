@@ -45,7 +45,7 @@ several_events() {
 	expect_marks "b=90 c=60"
 }
 
-# Only a PMU batches samples. Refusing its precise events is left to engine_test, as it takes one.
+# Only a PMU batches samples. stand_ins_test.sh has the refusal of its precise events.
 schedule tool precise_software_event
 precise_software_event() {
 	record -e page-faults:pp -c 1 -d --in outer -- actor "$workload"

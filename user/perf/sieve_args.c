@@ -11,7 +11,6 @@
 #include "perf/sieve_args.h"
 #include "util/diag.h"
 
-#define BLOCKED_EVENT "context-switches/period=1/"
 #define MOST_BUFFER_KB 8192
 #define LEAST_BUFFER_KB 512
 #define ALL_BUFFERS_KB 65536
@@ -48,6 +47,9 @@ static const char *why_unusable(const char *word)
 	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
 		if (is_option(word, refusals[i][0]))
 			return refusals[i][1];
+	/* The blocked stacks would inherit the flag, and perf would look for branches that they lack. */
+	if (is_option(word, "--branch-filter") && strcasestr(word, "stack"))
+		return "perf could not read the blocked stacks, as it can with --call-graph lbr";
 	if (is_option(word, "--clockid")) {
 		const char *clock = word + strlen("--clockid=");
 
@@ -159,12 +161,47 @@ static void add_buffer_option(struct strings *argv)
 		strings_take(argv, xformat("--mmap-pages=%ldK", size));
 }
 
-void sieve_args_add(struct perf_args *args)
+/* *@mode, to be freed, is how perf is to record call graphs, or NULL for frame pointers. */
+static int find_call_graph_mode(const struct perf_args *args, char **mode)
 {
-	struct strings typed __cleanup(strings_free) = args->passed;
+	for (size_t i = args->passed.count; i--;) {
+		const char *value = text_after(args->passed.items[i], "--call-graph=");
+
+		if (value) {
+			*mode = xstrdup(value);
+			return 0;
+		}
+	}
+	return perf_query_config(args->perf, "call-graph.record-mode", mode);
+}
+
+/*
+ * The option for the event that samples blocked stacks, to be freed; or NULL. perf asks every event
+ * for the branch records that the user wants, and the kernel refuses a software event that has them.
+ */
+static char *blocked_event_option(const struct perf_args *args)
+{
+	bool branches = has_option(&args->passed, "--branch-any") ||
+			has_option(&args->passed, "--branch-filter");
+	char *mode __free = NULL;
+
+	if (find_call_graph_mode(args, &mode))
+		return NULL;
+	return xformat("--event=context-switches/period=1%s%s/",
+		       mode && text_after(mode, "lbr") ? ",call-graph=fp" : "",
+		       branches ? ",branch_type=no" : "");
+}
+
+int sieve_args_add(struct perf_args *args)
+{
+	char *blocked __free = blocked_event_option(args);
+	struct strings typed __cleanup(strings_free) = {};
 	struct strings *passed = &typed, *argv = &args->passed;
 	const char *cgroup = NULL;
 
+	if (!blocked)
+		return -1;
+	typed = *argv;
 	*argv = (struct strings){};
 	if (!has_option(passed, "--mmap-pages") && !args->per_thread)
 		add_buffer_option(argv);
@@ -179,11 +216,12 @@ void sieve_args_add(struct perf_args *args)
 			strings_add(argv, passed->items[i]);
 	}
 	if (!samples_switches(args->events))
-		strings_add(argv, "--event=" BLOCKED_EVENT);
+		strings_add(argv, blocked);
 	/* It applies to the events before it. */
 	if (cgroup)
 		strings_add(argv, cgroup);
 	strings_add(argv, "--clockid=mono");
 	strings_add(argv, "--timestamp");
 	strings_add(argv, "--switch-events");
+	return 0;
 }

@@ -17,7 +17,7 @@ struct build_id_plan {
 /* Fail, telling the user why, if one cannot work. @cause is the option that asks for the sieve. */
 int sieve_args_check(const struct perf_args *args, const char *cause);
 /* Add the options that the sieve needs: times, context switches and blocked stacks. */
-void sieve_args_add(struct perf_args *args);
+int sieve_args_add(struct perf_args *args);
 /* Read that from the options and perf's configuration. */
 int sieve_args_build_ids(const struct perf_args *args, struct build_id_plan *plan);
 

@@ -57,9 +57,9 @@ static struct sink *sieving_create(struct record_config *config)
 	struct build_id_plan build_ids;
 	struct sieving *sieving;
 
-	if (check(config) || sieve_args_build_ids(&config->perf, &build_ids))
+	if (check(config) || sieve_args_build_ids(&config->perf, &build_ids) ||
+	    sieve_args_add(&config->perf))
 		return NULL;
-	sieve_args_add(&config->perf);
 	sieving = xzalloc(sizeof(*sieving));
 	sieving->sink = (struct sink){ .ops = &sieve_sink, .config = config, .trouble_fd = -1 };
 	sieving->build_ids = build_ids;
