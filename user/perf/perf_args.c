@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -8,11 +9,9 @@
 #include "perf/package.h"
 #include "perf/perf_args.h"
 #include "perf/query.h"
+#include "perf/rate.h"
 #include "util/diag.h"
 #include "util/process.h"
-
-/* The prime nearest below perf's own 4000, which aliases with periodic work. */
-#define DEFAULT_HZ "3989"
 
 /* These are the same in every version, and spare most recordings a run of 'perf record -h'. */
 static const struct perf_option common_options[] = {
@@ -333,9 +332,19 @@ static void add_all(struct strings *argv, const struct strings *words)
 		strings_add(argv, words->items[i]);
 }
 
+static void add_default_rate(struct strings *argv, const char *events)
+{
+	uint64_t period = rate_default_period(events);
+
+	strings_take(argv, period ? xformat("--count=%" PRIu64, period)
+				  : xformat("--freq=%d", DEFAULT_HZ));
+}
+
 void perf_args_build(const struct perf_args *args, const struct target *target, const char *output,
 		     struct strings *argv)
 {
+	const char *events = args->events ?: default_event(args->perf, target);
+
 	strings_add(argv, args->perf);
 	if (args->cache_directory) {
 		strings_add(argv, CACHE_OPTION);
@@ -345,9 +354,9 @@ void perf_args_build(const struct perf_args *args, const struct target *target, 
 	strings_add(argv, "--no-bpf-event");
 	/* Before the user's, since -G and --filter apply to the events named so far. */
 	if (!args->events)
-		strings_take(argv, xformat("--event=%s", default_event(args->perf, target)));
+		strings_take(argv, xformat("--event=%s", events));
 	if (!args->has_rate && !args->counts_each_hit)
-		strings_add(argv, "--freq=" DEFAULT_HZ);
+		add_default_rate(argv, events);
 	/*
 	 * A command's mappings are still perfgate's. perf would keep them past the
 	 * exec, and then unwind DWARF stacks from a library's old address.

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "engine/event.h"
+#include "perf/rate.h"
 #include "record/period.h"
 #include "util/deadline.h"
 #include "util/diag.h"
@@ -19,18 +20,26 @@ static bool is_software(const struct event_facts *event, uint64_t config)
 	       event->config == config;
 }
 
+/* The upper half may name a PMU. */
+static bool is_cycles(const struct event_facts *event)
+{
+	return !event->software && (uint32_t)event->config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
 /* UINT64_MAX if it has none in time. */
 static uint64_t period_of(const struct event_facts *event)
 {
 	bool is_clock = is_software(event, PERF_COUNT_SW_CPU_CLOCK) ||
 			is_software(event, PERF_COUNT_SW_TASK_CLOCK);
-	/* The upper half may name a PMU. */
-	bool is_cycles = !event->software && (uint32_t)event->config == PERF_COUNT_HW_CPU_CYCLES;
+	uint64_t period = event->period_or_freq;
 
-	if (event->excludes || !(is_clock || (is_cycles && event->freq)))
+	if (event->excludes || !(is_clock || is_cycles(event)))
 		return UINT64_MAX;
-	return MAX(event->freq ? SECOND_NS / event->period_or_freq : event->period_or_freq,
-		   SHORTEST_PERIOD_NS);
+	if (event->freq)
+		period = SECOND_NS / period;
+	else if (!is_clock)
+		period = rate_cycles_to_ns(period);
+	return MAX(period, SHORTEST_PERIOD_NS);
 }
 
 static bool samples_every_switch(const struct event_facts *event)
@@ -77,4 +86,38 @@ int period_of_events(const struct binding *binding, uint64_t threshold_ns, uint6
 	return threshold_ns / LEAST_PERIODS < *period_ns
 		       ? refuse_threshold(threshold_ns, *period_ns)
 		       : 0;
+}
+
+static void describe_rate(struct account *account, const struct event_facts *event, bool chosen)
+{
+	uint64_t rate = event->period_or_freq;
+
+	account_add_details(account,
+			    json_pack("{s:{s:I}}", "rate", event->freq ? "frequency" : "period",
+				      (json_int_t)rate));
+	if (event->freq)
+		strings_take(
+			&account->lines,
+			xformat("rate: %" PRIu64
+				" Hz of wall time, which crowds into a bursty thread's work; -c PERIOD samples evenly",
+				rate));
+	else if (chosen && is_cycles(event))
+		strings_take(&account->lines,
+			     xformat("rate: a sample every %" PRIu64
+				     " cycles, or about %.0f us of CPU time; -c or -F sets another",
+				     rate, (double)rate_cycles_to_ns(rate) / 1e3));
+}
+
+void period_add_to_account(struct account *account, const struct binding *binding, bool chosen)
+{
+	for (size_t i = 0; i < binding->events.count; i++) {
+		struct event_facts event;
+
+		if (event_inspect(binding->gate, binding->events.items[i], &event))
+			return;
+		if (!event.software) {
+			describe_rate(account, &event, chosen);
+			return;
+		}
+	}
 }

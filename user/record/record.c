@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "perfdata/ownership.h"
+#include "record/period.h"
 #include "record/session.h"
 #include "record/unrecorded.h"
 #include "util/deadline.h"
@@ -117,6 +118,8 @@ static int run_and_finish(struct session *session)
 	gating_stop(session->gating);
 	error |= sink->ops->finish(sink, session->perf, gating_binding(session->gating));
 	account_for_sampling(session, &sink->account);
+	period_add_to_account(&sink->account, gating_binding(session->gating),
+			      !session->config->perf.has_rate);
 	unrecorded_warn(session);
 	error |= gating_finish(session->gating, &sink->account);
 	return sink->ops->conclude ? error | sink->ops->conclude(sink) : error;
