@@ -157,3 +157,65 @@ bad_arguments() {
 	try doctor surplus
 	expect_refusal surplus
 }
+
+# self_test STATUS OPTION...
+self_test() {
+	try doctor --self-test --json "${@:2}"
+	mv out report
+	[ "$status" = "$1" ] || fail "the self-test ended with $status: $(<report)"
+}
+
+# perf_that COMMANDS: from now on, perf record first runs these.
+perf_that() {
+	mkdir shim
+	# shellcheck disable=SC2016 # the script expands these
+	printf '#!/bin/bash\n[[ " $* " != *" --control"* ]] || { %s; }\nexec %s "$@"\n' \
+		"$1" "$(command -v perf)" >shim/perf
+	chmod +x shim/perf
+	PATH=$PWD/shim:$PATH
+}
+
+schedule engine self_test_passes
+self_test_passes() {
+	self_test 0 --engine "$engine"
+	expect "doctor's stderr" "$(<err)" ""
+	expect_report "[.passed, (.in, .under | .passed, .engine == \"$engine\", .leaked == 0,
+		.kept > 0, .dropped > 0, (.event | test(\"cycles|clock\")))] | all" true
+	expect "files left behind" "$(ls -A)" $'err\nreport'
+}
+
+schedule tool self_test_finds_leaks
+self_test_finds_leaks() {
+	via=(without filtering)
+	try doctor --self-test --engine bpf -e cpu-clock
+	expect "the status of doctor" "$status" 1
+	expect_text out '--in +cpu-clock, bpf engine: [1-9][0-9]* kept, 0 dropped; [1-9][0-9]* leaked, 0 missed'
+	expect_text out '--under .* [1-9][0-9]* leaked.*passed the gate.*The self-test failed'
+}
+
+# The doctor, whose gate is named after it, is held until the switch is off. The job that does
+# so must be no child of perf, which ends when one does.
+schedule tool self_test_finds_misses
+self_test_finds_misses() {
+	# shellcheck disable=SC2016 # the script expands these
+	perf_that 'read -r _ _ _ doctor _ </proc/$PPID/stat; kill -STOP $doctor
+		({ perfgate off self-test-$doctor; kill -CONT $doctor; } &) >/dev/null 2>&1'
+	self_test 1
+	expect_report '[.passed == false, (.in, .under | .kept == 0, .missed > 0, .leaked == 0,
+		(.reason | test("dropped samples from inside")))] | all' true
+}
+
+schedule tool self_test_needs_samples
+self_test_needs_samples() {
+	self_test 1 -e major-faults
+	expect_report '[.in, .under | .reason | test("too few samples")] | all' true
+}
+
+schedule tool self_test_that_cannot_record
+self_test_that_cannot_record() {
+	self_test 125 -e no-such-event
+	expect_report '"\(.passed) \(.in) \(.under)"' "false null null"
+	expect_refusal 'no-such-event.*could not record its workload'
+	try doctor -e cycles
+	expect_refusal 'only to the self-test'
+}

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <linux/filter.h>
+#include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -19,7 +20,7 @@
 #define NR offsetof(struct seccomp_data, nr)
 #define ARG(n) offsetof(struct seccomp_data, args[n])
 /* In place of an error: a filter cannot read the program's type, so a process decides. */
-#define ASK 0
+#define ASK (-1U)
 
 /* A call of nr fails with error if the word at offset in its seccomp_data equals value. */
 static const struct feature {
@@ -33,6 +34,8 @@ static const struct feature {
 	{ "fentry", SYS_bpf, ARG(0), BPF_PROG_LOAD, ASK },
 	{ "tracepoints", SYS_bpf, ARG(0), BPF_RAW_TRACEPOINT_OPEN, EOPNOTSUPP },
 	{ "series", SYS_ioctl, ARG(1), _IOW('$', 64, __u32[4]), ENOTTY },
+	/* An overflow filter is accepted, and never runs. */
+	{ "filtering", SYS_ioctl, ARG(1), PERF_EVENT_IOC_SET_BPF, 0 },
 	{ NULL, 0, 0, 0, 0 },
 };
 

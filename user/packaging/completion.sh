@@ -82,7 +82,7 @@ _perfgate_value() {
 	*:SPAN) _perfgate_span kernel: syscall: ;;
 	*:POINT) _perfgate_span kernel: syscall: tracepoint: usdt: ;;
 	*:'<pid>' | *:'<tid>') _pids ;;
-	*:'<event>') _perfgate_offer < <(perf list --raw-dump hw sw 2>/dev/null | tr -s ' ' '\n') ;;
+	*:'<event>' | *:EVENT) _perfgate_offer < <(perf list --raw-dump hw sw 2>/dev/null | tr -s ' ' '\n') ;;
 	*:[a-z]*'|'*) _perfgate_offer < <(tr '|' '\n' <<<"${takes[$1]}") ;;
 	esac
 	__ltrim_colon_completions "$cur"

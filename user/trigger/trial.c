@@ -41,10 +41,15 @@ static int note_load_bias(struct dl_phdr_info *object, size_t size __maybe_unuse
 	return 1;
 }
 
-uintptr_t trial_workload_address(void)
+uintptr_t trial_file_address(uintptr_t address)
 {
 	uintptr_t bias = 0;
 
 	dl_iterate_phdr(note_load_bias, &bias);
-	return (uintptr_t)workload - bias;
+	return address - bias;
+}
+
+uintptr_t trial_workload_address(void)
+{
+	return trial_file_address((uintptr_t)workload);
 }

@@ -15,5 +15,7 @@ void trial_fault(void);
 void trial_workload(void);
 /* Where the function that does so is in TRIAL_FILE, which may be stripped. */
 uintptr_t trial_workload_address(void);
+/* The same for any @address in the running program. */
+uintptr_t trial_file_address(uintptr_t address);
 
 #endif
