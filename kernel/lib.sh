@@ -156,7 +156,7 @@ apply_patches() {
 patched_files() { sed -n 's|^diff --git a/\([^ ]*\) .*|\1|p' /dev/null "$@" | sort -u; }
 
 # Of the paths on stdin, those that a kernel's build may read.
-build_inputs() { grep -vE '^(Documentation/|tools/testing/|MAINTAINERS$)' || true; }
+build_inputs() { grep -vE '^(Documentation/|tools/(testing|perf)/|MAINTAINERS$)' || true; }
 
 # sync_patches WORK [PATCH...]: leave WORK/src with just these patches, and print what changed.
 # It rewrites only the files that differ, so that make rebuilds only those.

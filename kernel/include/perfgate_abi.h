@@ -27,6 +27,9 @@ struct perf_event_sample_gate {
 
 #define PERFGATE_DEVICE "/dev/perfgate"
 
+/* The module cannot see an event close, so this many can join a gate in all its life. */
+#define PERFGATE_MAX_EVENTS 4096
+
 struct perfgate_bind {
 	__s32 event_fd;
 	struct perf_event_sample_gate gate;

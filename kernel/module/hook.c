@@ -115,6 +115,8 @@ int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id)
 	mutex_lock(&bindings_mutex);
 	if (find_binding(event_id))
 		err = -EEXIST;
+	else if (gate->nr_bindings == PERFGATE_MAX_EVENTS)
+		err = -ENOSPC;
 	else if (!nr_bindings)
 		err = register_ftrace_function(&hook);
 	if (err) {
@@ -122,6 +124,7 @@ int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id)
 	} else {
 		binding->next = gate->bindings;
 		gate->bindings = binding;
+		gate->nr_bindings++;
 		hash_add_rcu(bindings, &binding->node, key_of(event_id));
 		nr_bindings++;
 	}

@@ -53,6 +53,7 @@ struct perfgate_binding {
  * struct perfgate_gate - owned by its gate fd
  * @check: for each binding to copy
  * @bindings: a list, which grows under the hook's mutex and lasts as long as the gate
+ * @nr_bindings: its length
  * @map: the array
  * @task_map: each thread's own word, or NULL
  * @rcu: frees the gate with its bindings, and releases the maps
@@ -60,6 +61,7 @@ struct perfgate_binding {
 struct perfgate_gate {
 	struct perfgate_check check;
 	struct perfgate_binding *bindings;
+	unsigned int nr_bindings;
 	struct bpf_map *map;
 	struct bpf_map *task_map;
 	struct rcu_head rcu;

@@ -29,6 +29,8 @@
 /* Few enough that most rounds see no timer tick, and that DWARF samples fit the ring. */
 #define FAULTS 64
 #define ROUNDS 200
+/* Below all other mappings. Each that a fault's search had to pass would add 7 instructions. */
+#define PAGES_ADDRESS ((void *)0x10000000)
 #define RING_PAGES 256
 #define FRAMES 32
 /* What perf record --call-graph dwarf asks for. */
@@ -111,8 +113,8 @@ static int probe_open(struct probe *probe, enum stack stack, bool sampling)
 	probe->ring = mmap(NULL, (RING_PAGES + 1) * probe->page_size, PROT_READ | PROT_WRITE,
 			   MAP_SHARED, probe->fd, 0);
 	/* Read-only, so that a fault maps the zero page and allocates nothing. */
-	probe->pages = mmap(NULL, FAULTS * probe->page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS,
-			    -1, 0);
+	probe->pages = mmap(PAGES_ADDRESS, FAULTS * probe->page_size, PROT_READ,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	if (probe->ring == MAP_FAILED || probe->pages == MAP_FAILED)
 		return fail("cannot map memory: %s", strerror(errno));
 	return 0;
@@ -403,8 +405,9 @@ static int measure_crowds(const struct engine *engine, double counting)
 		return -1;
 	binding.gate = shut_gate(0);
 	error = !binding.gate || binding_add(&binding, dup(probe.fd)) ||
-		print_crowds(&binding, &probe, counting) || print_bystander(counting);
+		print_crowds(&binding, &probe, counting);
 	probe_close(&probe);
+	error = error || print_bystander(counting);
 	binding_free(&binding);
 	gate_free(binding.gate);
 	return error;

@@ -122,21 +122,26 @@ static int add_filter(const struct binding *binding, int event_fd)
 	return 0;
 }
 
-/* Returns 0 or -errno; -EINVAL if the event needs a descriptor of its own. */
+/* Returns 0 or -errno; -ENOSPC if the event needs a descriptor of its own. */
 static int share(const struct binding *binding, int gate_fd, int event_fd)
 {
-	/* The first release of the series and the module refuses the flag in the same way. */
-	return gate_fd >= 0 && binding->engine->share ? binding->engine->share(gate_fd, event_fd)
-						      : -EINVAL;
+	int error;
+
+	if (gate_fd < 0 || !binding->engine->share)
+		return -ENOSPC;
+	error = binding->engine->share(gate_fd, event_fd);
+	/* The first release of the series and the module refuses the flag. */
+	return error == -EINVAL ? -ENOSPC : error;
 }
 
 int binding_add(struct binding *binding, int event_fd)
 {
 	const struct ints *earlier = &binding->gate_fds;
-	int error = share(binding, earlier->count ? earlier->items[0] : -1, event_fd);
+	int latest = earlier->count ? earlier->items[earlier->count - 1] : -1;
+	int error = share(binding, latest, event_fd);
 	int gate_fd = -1;
 
-	if (error == -EINVAL)
+	if (error == -ENOSPC)
 		error = binding->engine->bind(binding->gate, event_fd, &gate_fd);
 	if (error)
 		return binding->engine->is_program && binding_needs_filter(binding)
@@ -159,7 +164,7 @@ int binding_add_revocably(struct binding *binding, int event_fd, int gate_fd)
 
 	if (!error)
 		return gate_fd;
-	if (error == -EINVAL)
+	if (error == -ENOSPC)
 		error = binding->engine->bind_revocably(binding->gate, event_fd, &gate_fd);
 	if (error == -EEXIST)
 		return fail("one of the profiler's events has a gate already\n"

@@ -143,6 +143,23 @@ TEST_F(gate, precise_with_a_wakeup_for_each_sample)
 	EXPECT_EQ(-ETIME, gate_bind(event_open(attr).fd, &self->maps.arg));
 }
 
+TEST_F_TIMEOUT(gate, enospc_after_many_events_even_if_closed, 300)
+{
+	struct perf_event_attr attr = sampling_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	struct event first = event_open(attr), last = event_open(breakpoint_attr());
+	int gate = gate_new(&first, &self->maps.arg);
+
+	attr.disabled = 1;
+	for (int i = 1; i < PERFGATE_MAX_EVENTS; i++) {
+		int fd = must(sys_perf_event_open(&attr, 0, -1, -1));
+
+		ASSERT_EQ(0, gate_share(fd, gate));
+		close(fd);
+	}
+	EXPECT_EQ(-ENOSPC, gate_share(last.fd, gate));
+	EXPECT_EQ(3, samples_of(&last, 3));
+}
+
 /* With config 1 it would tell a patched kernel that it batches. */
 TEST_F(gate, driver_is_not_asked_about_batching)
 {
