@@ -5,7 +5,8 @@ ABI_HARNESS := $(ABI_OUT)/kselftest/kselftest_harness.h
 # The same tests through /dev/perfgate, and the module's own.
 ABI_THROUGH_MODULE := $(filter-out %_early,$(ABI_PROGRAMS:$(ABI_OUT)/%=$(ABI_OUT)/module/%))
 ABI_OF_MODULE := $(patsubst selftests/abi/%.c,$(ABI_OUT)/%,$(wildcard selftests/abi/module/*.c))
-ABI_MODULE_CPPFLAGS := -Ikernel/include -Iselftests/abi -include selftests/abi/module/bind.h
+ABI_MODULE_CPPFLAGS := -Ikernel/include -Ikernel/module/arch/$(ARCH) -Iselftests/abi \
+	-include selftests/abi/module/bind.h
 ABI_HEADERS := $(wildcard selftests/abi/*.h) kernel/include/perfgate_abi.h $(ABI_HARNESS)
 ABI_CPPFLAGS := -D_GNU_SOURCE= -include kernel/include/perfgate_abi.h \
 	-isystem $(ABI_OUT)/kselftest/perf_events

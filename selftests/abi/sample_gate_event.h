@@ -191,6 +191,37 @@ static inline long pmu_type(const char *name)
 	return read_number(path);
 }
 
+/* Where @address lies in the file that it is mapped from. */
+static inline long file_offset(unsigned long address)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	unsigned long start, end, offset;
+	long found = -1;
+
+	if (!maps)
+		return -1;
+	while (fscanf(maps, "%lx-%lx %*s %lx%*[^\n]", &start, &end, &offset) == 3)
+		if (start <= address && address < end)
+			found = address - start + offset;
+	fclose(maps);
+	return found;
+}
+
+#define NO_UPROBES "no uprobe events"
+
+/*
+ * Overflows when breakpoint_attr() would, and may send signals. On arm64 a
+ * handler runs before the step over a breakpoint, which is then hit for ever.
+ */
+static inline struct perf_event_attr uprobe_attr(void)
+{
+	struct perf_event_attr attr = sampling_attr(pmu_type("uprobe"), 0);
+
+	attr.uprobe_path = (unsigned long)"/proc/self/exe";
+	attr.probe_offset = must(file_offset((unsigned long)spot));
+	return attr;
+}
+
 /* A task that hits the breakpoint when told to. */
 struct worker {
 	pid_t tid;

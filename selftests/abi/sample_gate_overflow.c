@@ -194,8 +194,12 @@ static void check_signal(struct __test_metadata *_metadata, struct maps *maps, s
 
 TEST_F(gate, sends_no_sigio)
 {
-	struct event event = event_open(breakpoint_attr());
+	struct event event;
 
+	if (pmu_type("uprobe") < 0)
+		SKIP(return, NO_UPROBES);
+
+	event = event_open(uprobe_attr());
 	must(signal(SIGIO, count_signal));
 	must(fcntl(event.fd, F_SETOWN, getpid()));
 	must(fcntl(event.fd, F_SETFL, O_ASYNC));
@@ -204,8 +208,11 @@ TEST_F(gate, sends_no_sigio)
 
 TEST_F(gate, sends_no_sigtrap)
 {
-	struct perf_event_attr attr = breakpoint_attr();
+	struct perf_event_attr attr = uprobe_attr();
 	struct event event;
+
+	if (pmu_type("uprobe") < 0)
+		SKIP(return, NO_UPROBES);
 
 	must(signal(SIGTRAP, count_signal));
 	attr.sigtrap = 1;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every kind of overflow obeys both words: in task, interrupt and NMI context. */
 #define _GNU_SOURCE
+#include <sys/utsname.h>
+
 #include "sample_gate.h"
 
 /* Set the words in each way that matters. @provoke causes at least one overflow. */
@@ -61,7 +63,12 @@ static void store_from_kernel(void)
 TEST_F(gate, nmi)
 {
 	struct perf_event_attr attr = breakpoint_attr();
+	struct utsname system;
 	struct event event;
+
+	must(uname(&system));
+	if (strcmp(system.machine, "x86_64") != 0)
+		SKIP(return, "only x86 reports the kernel's hits of a user's watchpoint");
 
 	attr.bp_type = HW_BREAKPOINT_W;
 	attr.bp_addr = (unsigned long)&watched;
@@ -150,34 +157,14 @@ TEST_F(gate, kprobe)
 	EXPECT_EQ(10, event_count(&event));
 }
 
-/* Where @address lies in the file that it is mapped from. */
-static long file_offset(unsigned long address)
-{
-	FILE *maps = fopen("/proc/self/maps", "re");
-	unsigned long start, end, offset;
-	long found = -1;
-
-	if (!maps)
-		return -1;
-	while (fscanf(maps, "%lx-%lx %*s %lx%*[^\n]", &start, &end, &offset) == 3)
-		if (start <= address && address < end)
-			found = address - start + offset;
-	fclose(maps);
-	return found;
-}
-
 TEST_F(gate, uprobe)
 {
-	long type = pmu_type("uprobe");
-	struct perf_event_attr attr = sampling_attr(type, 0);
 	struct event event;
 
-	if (type < 0)
-		SKIP(return, "no uprobe events");
+	if (pmu_type("uprobe") < 0)
+		SKIP(return, NO_UPROBES);
 
-	attr.uprobe_path = (unsigned long)"/proc/self/exe";
-	attr.probe_offset = must(file_offset((unsigned long)spot));
-	event = open_disabled(attr);
+	event = open_disabled(uprobe_attr());
 	check_source(_metadata, &self->maps, &event, spot);
 	EXPECT_EQ(10, event_count(&event));
 }

@@ -2,6 +2,7 @@
 /* Where the module is not the series. docs/module.md has the same list. */
 #include <signal.h>
 
+#include "arch.h"
 #include "sample_gate.h"
 
 static int filter_runs(int array)
@@ -84,8 +85,12 @@ static void check_signal(struct __test_metadata *_metadata, struct maps *maps, s
 
 TEST_F(gate, dropped_overflow_sends_sigio)
 {
-	struct event event = event_open(breakpoint_attr());
+	struct event event;
 
+	if (pmu_type("uprobe") < 0)
+		SKIP(return, NO_UPROBES);
+
+	event = event_open(uprobe_attr());
 	must(signal(SIGIO, count_signal));
 	must(fcntl(event.fd, F_SETOWN, getpid()));
 	must(fcntl(event.fd, F_SETFL, O_ASYNC));
@@ -94,8 +99,11 @@ TEST_F(gate, dropped_overflow_sends_sigio)
 
 TEST_F(gate, dropped_overflow_sends_sigtrap)
 {
-	struct perf_event_attr attr = breakpoint_attr();
+	struct perf_event_attr attr = uprobe_attr();
 	struct event event;
+
+	if (pmu_type("uprobe") < 0)
+		SKIP(return, NO_UPROBES);
 
 	must(signal(SIGTRAP, count_signal));
 	attr.sigtrap = attr.remove_on_exec = 1;
@@ -115,6 +123,12 @@ static int bind_test_pmu(struct maps *maps, __u64 config, int precise, bool freq
 	return gate_bind(event_open(attr).fd, &maps->arg);
 }
 
+/* @result is that of binding an event that Intel's driver would batch. */
+static bool refused_if_pmus_batch(int result)
+{
+	return SOME_PMUS_BATCH ? result == -ETIME : result >= 0;
+}
+
 /* The test PMU does not claim that these batch. */
 TEST_F(gate, etime_precise_with_a_fixed_period)
 {
@@ -123,7 +137,7 @@ TEST_F(gate, etime_precise_with_a_fixed_period)
 
 	EXPECT_GE(bind_test_pmu(&self->maps, 0, 0, false), 0);
 	for (int precise = 1; precise <= 3; precise++) {
-		EXPECT_EQ(-ETIME, bind_test_pmu(&self->maps, 0, precise, false));
+		EXPECT_TRUE(refused_if_pmus_batch(bind_test_pmu(&self->maps, 0, precise, false)));
 		EXPECT_GE(bind_test_pmu(&self->maps, 0, precise, true), 0);
 	}
 }
@@ -140,7 +154,7 @@ TEST_F(gate, precise_with_a_wakeup_for_each_sample)
 	attr.wakeup_events = 1;
 	EXPECT_GE(gate_bind(event_open(attr).fd, &self->maps.arg), 0);
 	attr.watermark = 1;
-	EXPECT_EQ(-ETIME, gate_bind(event_open(attr).fd, &self->maps.arg));
+	EXPECT_TRUE(refused_if_pmus_batch(gate_bind(event_open(attr).fd, &self->maps.arg)));
 }
 
 TEST_F_TIMEOUT(gate, enospc_after_many_events_even_if_closed, 300)
