@@ -88,6 +88,17 @@ make_deb_takes_uncommitted_changes() {
 	expect "changes to the clone" "$(git -C "$clone" status --porcelain)" ' M README.md'
 }
 
+schedule anyone make_deb_built_for_arm64_too
+make_deb_built_for_arm64_too() {
+	local package=("$clone"/build/arm64/perfgate_*_arm64.deb)
+
+	dpkg-deb -f "${package[@]}" Depends >depends
+	expect_text depends 'linux-perf.*libbpf1.*libc6'
+	dpkg -x "${package[@]}" .
+	readelf -h usr/bin/perfgate >header
+	expect_text header AArch64
+}
+
 schedule anyone no_installed_file_names_the_clone
 no_installed_file_names_the_clone() {
 	rm -rf "$clone"

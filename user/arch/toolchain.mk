@@ -3,6 +3,7 @@
 folder_of = $(patsubst aarch64,arm64,$(patsubst x86_64,x86,$(patsubst amd64,x86,$1)))
 HOST_ARCH := $(call folder_of,$(shell uname -m))
 ARCH := $(HOST_ARCH)
+ARCH_ORIGIN := $(origin ARCH)
 override ARCH := $(call folder_of,$(ARCH))
 
 ifeq ($(filter x86 arm64,$(ARCH)),)

@@ -36,5 +36,10 @@ uninstall: absolute-prefix
 		$(addprefix $(INSTALLED_INCLUDE)/,$(notdir $(PUBLIC_HEADERS)))
 	@rm -rf $(INSTALLED_DOC)
 
+# Unless ARCH names one, Debian on x86 builds for both architectures.
+DEB_ALSO_ARM64 = $(and $(filter file,$(ARCH_ORIGIN)),$(filter x86,$(ARCH)),$(shell \
+	grep -sx ID=debian /etc/os-release))
+
 deb:
-	@user/packaging/deb $(VERSION) $(O)
+	@user/packaging/deb $(VERSION) $(ARCH) $(O)
+	@$(if $(DEB_ALSO_ARM64),user/packaging/deb $(VERSION) arm64 $(O)/arm64)
