@@ -117,7 +117,8 @@ labelled_begins_need_no_windows_file() {
 	expect_windows 7
 }
 
-schedule tool builds_as_c_and_cxx
+# The arm64 guest has no compiler.
+schedule tool builds_as_c_and_cxx arch_is x86
 builds_as_c_and_cxx() {
 	local compiler
 

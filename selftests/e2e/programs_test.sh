@@ -23,6 +23,16 @@ stacks() {
 		END { print n + 0 }' samples
 }
 
+# On arm64 sqlite3_prepare_v2() is a jump to a function that has no symbol. There the parser that it
+# calls is the sign of being inside, and only what runs a statement shows a stack to be outside.
+expect_only_preparing() {
+	local inside=sqlite3_prepare_v2 outside='sqlite3_step|__libc_start' nested=''
+
+	[ "$arch" = x86 ] || inside=sqlite3RunParser outside=sqlite3_step nested='|sqlite3InitCallback|sqlite3_exec'
+	expect_that "samples inside" "$(stacks "$inside") > 0"
+	expect "whole stacks outside" "$(stacks "$outside" "$inside$nested")" 0
+}
+
 schedule engine sqlite_prepare
 sqlite_prepare() {
 	local statements=100 calls
@@ -30,7 +40,7 @@ sqlite_prepare() {
 	# Emulation stretches the same work over many more samples.
 	[ -z "${PERFGATE_GUEST-}" ] || statements=8
 	write_sql "$statements" >big.sql
-	cp /usr/lib/x86_64-linux-gnu/libsqlite3.so.0 .
+	cp "/usr/lib/$HOSTTYPE-linux-gnu/libsqlite3.so.0" .
 	export LD_LIBRARY_PATH=$PWD
 	LD_PRELOAD=$bin/libcount_prepare.so sqlite3 :memory: '.read big.sql' >expected 2>calls
 	calls=$(<calls)
@@ -43,8 +53,22 @@ sqlite_prepare() {
 	expect samples.kept "$(account samples kept)" "$(stacks .)"
 	expect_that "samples dropped" "$(account samples dropped) > 0"
 	# A sample taken while the kernel steps over a probe cannot be unwound, so not all show it.
-	expect_that "samples inside" "$(stacks sqlite3_prepare_v2) > 0"
-	expect "whole stacks outside" "$(stacks 'sqlite3_step|__libc_start' sqlite3_prepare_v2)" 0
+	expect_only_preparing
+}
+
+# Only the arm64 guest has a PMU.
+schedule engine sqlite_cycles_under_prepare arch_is arm64
+sqlite_cycles_under_prepare() {
+	write_sql 4 >big.sql
+	sqlite3 :memory: '.read big.sql' >expected
+	record --under sqlite3_prepare_v2 -e cycles --call-graph dwarf -- sqlite3 :memory: '.read big.sql'
+	cmp out expected
+	expect_text summary.json "\"engine\": *\"$engine\""
+	samples ip,sym --no-inline
+	expect samples.kept "$(account samples kept)" "$(stacks .)"
+	expect_that "samples dropped" "$(account samples dropped) > 0"
+	expect_that "stacks that reach libc" "$(stacks __libc_start) > 0"
+	expect_only_preparing
 }
 
 # perf keeps mappings from before an exec, and unwinds through a library by its lowest one. Whether

@@ -23,8 +23,10 @@ GO_FOR_ARCH = GOARCH=$(ARCH:x86=amd64) CC=$(CROSS_COMPILE)gcc
 # Assembly is in a folder for each architecture, as in stacks/$(ARCH)/odd_frames.S.
 include $(wildcard selftests/targets/*/rules.mk)
 
-.PHONY: targets
+.PHONY: targets brief-targets
 targets: $(TARGETS) $(TARGETS_$(ARCH))
+# For selftests/e2e/lists/arm64-brief.
+brief-targets: $(addprefix $(TARGETS_OUT)/,actor labelling)
 
 $(TARGETS_OUT):
 	mkdir -p $@
