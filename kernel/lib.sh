@@ -155,6 +155,16 @@ apply_patches() {
 # patched_files PATCH...
 patched_files() { sed -n 's|^diff --git a/\([^ ]*\) .*|\1|p' /dev/null "$@" | sort -u; }
 
+# checkpatch_excuses PATCH: what checkpatch.pl would say of it in error.
+checkpatch_excuses() {
+	# It asks of any new file whether MAINTAINERS needs an entry; perf's patterns cover ours.
+	printf FILE_PATH_CHANGES
+	# It knows that UAPI headers have no BIT(), but not that their copies have none.
+	! grep -q '^+++ b/tools/include/uapi/' "$1" || printf ,BIT_MACRO
+	# 6.12's perf test takes a script's second line for its name.
+	! grep -q '^+++ b/tools/perf/tests/shell/' "$1" || printf ,SPDX_LICENSE_TAG
+}
+
 # Of the paths on stdin, those that a kernel's build may read.
 build_inputs() { grep -vE '^(Documentation/|tools/(testing|perf)/|MAINTAINERS$)' || true; }
 
