@@ -12,7 +12,16 @@ declare -A right=(
 	[signal]='12 5 0' [signal_below]='12 5 0' [signal_above]='12 5 0' [signal_disarmed]='11 4 0'
 	[pthread_exit]='4 2 0' [pthread_cancel]='4 2 0' [throw]='7 2 0' [catch]='7 2 0'
 	[destructors]='1 1 0' [fork]='2 1 0' [vfork]='3 2 0' [clone]='2 1 0' [exec]='2 1 1'
-	[exit]='2 0 1' [musl]='2 2 0' [split]='6 6 0' [split_loop]='9 6 0'
+	[exit]='2 0 1' [musl]='2 2 0' [split]='6 6 0' [split_loop]='9 6 0' [branches]='5 5 0'
+)
+
+# How objdump shows each kind of jump.
+declare -A shown=(
+	[x86 jump]='jmp +[0-9a-f]+' [arm64 jump]=$'b\t[0-9a-f]+'
+	[x86 call]='call +[0-9a-f]+' [arm64 call]=$'bl\t[0-9a-f]+'
+	[x86 register]='jmp +\*%r' [arm64 register]=$'br\tx'
+	[x86 slot]='jmp +\*0x[0-9a-f]+\(%rip\)' [arm64 slot]=$'br\tx'
+	[x86 table]='jmp +\*0x[0-9a-f]+\(,%r' [arm64 table]=$'br\tx'
 )
 
 # unharmed OPTION... -- COMMAND...: record marks, with the output and status of a plain run.
@@ -88,7 +97,7 @@ cold_part() {
 
 schedule tool direct_tail_call
 direct_tail_call() {
-	has_code ways gated_tail 'jmp +[0-9a-f]+ <callee>'
+	has_code ways gated_tail "${shown[$arch jump]} <callee>"
 	exact ways gated_tail tail
 	exact_stripped ways gated_tail tail
 	exact ways gated_around_callee around_callee
@@ -98,15 +107,15 @@ schedule tool tail_call_into_a_library
 tail_call_into_a_library() {
 	local program
 
-	has_code ways gated_plt 'jmp +[0-9a-f]+ <library_callee@plt>'
-	has_code ways_now gated_plt 'jmp +[0-9a-f]+ <library_callee@plt>'
-	has_code ways_noplt gated_plt 'jmp +\*0x[0-9a-f]+\(%rip\)'
+	has_code ways gated_plt "${shown[$arch jump]} <library_callee@plt>"
+	has_code ways_now gated_plt "${shown[$arch jump]} <library_callee@plt>"
+	has_code ways_noplt gated_plt "${shown[$arch slot]}"
 	for program in ways ways_now ways_noplt; do exact "$program" gated_plt plt; done
 }
 
 schedule tool indirect_tail_call
 indirect_tail_call() {
-	has_code ways gated_indirect 'jmp +\*%r'
+	has_code ways gated_indirect "${shown[$arch register]}"
 	exact ways gated_indirect indirect
 	exact ways_fixed gated_indirect indirect
 	exact_stripped ways gated_indirect indirect
@@ -127,13 +136,13 @@ jump_table_is_no_exit() {
 	local program kind
 
 	for kind in table framed_table; do
-		has_code ways "gated_$kind" 'jmp +\*%r'
-		has_code ways_fixed "gated_$kind" 'jmp +\*0x[0-9a-f]+\(,%r'
+		has_code ways "gated_$kind" "${shown[$arch register]}"
+		has_code ways_fixed "gated_$kind" "${shown[$arch table]}"
 		for program in ways ways_fixed; do exact "$program" "gated_$kind" "$kind"; done
 	done
 }
 
-schedule tool switch_in_a_split_or_padded_function
+schedule tool switch_in_a_split_or_padded_function arch_is x86
 switch_in_a_split_or_padded_function() {
 	local program
 
@@ -150,15 +159,54 @@ switch_in_a_split_or_padded_function() {
 
 schedule tool mutual_tail_recursion
 mutual_tail_recursion() {
-	has_code ways gated_mutual 'jmp +[0-9a-f]+ <pong>'
-	has_code ways pong 'jmp +[0-9a-f]+ <gated_mutual>'
+	has_code ways gated_mutual "${shown[$arch jump]} <pong>"
+	has_code ways pong "${shown[$arch jump]} <gated_mutual>"
 	exact ways gated_mutual mutual
 }
 
 schedule tool deep_recursion
 deep_recursion() {
-	has_code ways gated_deep 'call +[0-9a-f]+ <gated_deep>'
+	has_code ways gated_deep "${shown[$arch call]} <gated_deep>"
 	exact ways gated_deep deep
+}
+
+# LLVM's unwind tables for arm64 may say that the frame is still there at a tail call.
+schedule tool built_by_clang
+built_by_clang() { exact ways_clang 'ways_clang:gated_*' tail plt indirect table framed_table mutual; }
+
+schedule tool conditional_tail_calls_and_veneers arch_is arm64
+conditional_tail_calls_and_veneers() { exact ways gated_branches branches; }
+
+# The kernel puts no probe on this return, so ours goes on the instruction before it.
+schedule kernel authenticating_returns arch_is arm64
+authenticating_returns() {
+	has_code ways_retaa gated_deep retaa
+	exact ways_retaa 'ways_retaa:gated_*' returns cold tail indirect framed_table mutual hundred_deep
+	record "${marks[@]}" --from gated_deep --to gated_deep%return -- ways_retaa hundred_deep
+	expect_right hundred_deep
+}
+
+schedule kernel no_probe_in_an_exclusive_sequence arch_is arm64
+no_probe_in_an_exclusive_sequence() {
+	unharmed --in gated_exclusive -- ways exclusive
+	expect_windows 2
+	expect_text summary.json 'starts with 3 instructions that the kernel cannot probe'
+}
+
+# The kernel would carry the mark of the indirect call through the return, and BTI kill the program.
+schedule kernel returns_to_guarded_code 'arch_is arm64 && grep -qw bti /proc/cpuinfo'
+returns_to_guarded_code() {
+	local function
+
+	for function in only_returns jumps_to_return tests_first switches_to_return; do
+		refused "$function.*BTI.*--under" --in "$function" -- unguarded
+	done
+	refused BTI --from only_returns --to works_first -- unguarded
+	refused 'takes no probe' --under only_returns --slower-than 1ms -- unguarded
+	unharmed --in switches_to_work --in works_first --in called_directly -- unguarded
+	expect_windows 3
+	unharmed --in call_back -- unguarded
+	expect_windows 6
 }
 
 # Unwinding
@@ -232,7 +280,7 @@ longjmp_of_musl() {
 	exact_stripped ways_musl_static gated_musl musl
 }
 
-schedule tool ocaml_exceptions
+schedule tool ocaml_exceptions arch_is x86
 ocaml_exceptions() {
 	unharmed --in 'camlRaises*gated*' -- raises
 	expect_marks b=8
@@ -380,7 +428,7 @@ has_stepped() { [[ $(<"/proc/$actor/maps") == *'[uprobes]'* ]]; }
 
 # The kernel emulates the push at the entry, so only the ret could need a step. From 6.18 a probe
 # may set registers, unless the kernel is hardened against it, which those of our guests are not.
-schedule kernel ret_is_emulated_unless_another_probes_it 'in_guest && kernel_from 6.18'
+schedule kernel ret_is_emulated_unless_another_probes_it 'arch_is x86 && in_guest && kernel_from 6.18'
 ret_is_emulated_unless_another_probes_it() {
 	start_actor --in outer
 	act 'repeat:50{ outer{ b1 outer{ b1 } b1 } a1 }'

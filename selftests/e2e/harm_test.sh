@@ -30,7 +30,7 @@ hugified_program_is_refused() {
 	refused 'BOLT.*--under' --in work -- ./app
 }
 
-schedule tool node_with_large_pages
+schedule tool node_with_large_pages arch_is x86
 node_with_large_pages() {
 	local node
 

@@ -16,7 +16,7 @@ by() {
 
 # 200 threads are inside at once. Each falls asleep on one CPU, and makes its mark on another.
 crowd() {
-	by "$1" __x64_sys_readv crowd
+	by "$1" "${sys}_readv" crowd
 	expect_marks b=200
 	expect_windows 200
 	expect_no_warning
@@ -54,13 +54,13 @@ missed_by_fentry() { missed fentry; }
 schedule kernel missed_by_kprobes in_guest
 missed_by_kprobes() { missed kprobes; }
 
-in_read() { [[ $(<"/proc/$actor/syscall") == "0 "* ]]; }
+in_syscall() { [[ $(<"/proc/$actor/syscall") == "$1 "* ]]; }
 
 # A second tracer makes the kernel skip the exit of the call that is under way.
 schedule kernel skipped_exit_ends_with_the_system_call in_guest
 skipped_exit_ends_with_the_system_call() {
 	start_actor --in kernel:vfs_read
-	eventually in_read
+	eventually in_syscall "$(syscall_number read)"
 	perfgate record --in kernel:vfs_read -B -N -o other.data -- true 2>other.err
 	act a3
 	end_actor
@@ -70,7 +70,7 @@ skipped_exit_ends_with_the_system_call() {
 
 schedule system nests_with_other_spans
 nests_with_other_spans() {
-	record "${marks[@]}" --in kernel:__x64_sys_newuname --in kernel:__x64_sys_exit_group \
+	record "${marks[@]}" --in "kernel:${sys}_newuname" --in "kernel:${sys}_exit_group" \
 		--in outer --scope all -- actor 'a1 uname:b2 a1 outer{ uname:c1 c1 } fork{ a1 } join a1'
 	expect_marks "b=2 c=2"
 	expect_windows 3 2
@@ -79,7 +79,7 @@ nests_with_other_spans() {
 schedule tool unknown_kernel_function
 unknown_kernel_function() {
 	refused "'vfs_raed'.*kernel:vfs_read" --dry-run --in kernel:vfs_raed -- hard
-	refused 'more than 64' --dry-run --in 'kernel:__x64_sys_*' -- hard
+	refused 'more than 64' --dry-run --in "kernel:${sys}_*" -- hard
 	record --dry-run --in kernel:vfs_read -- hard
 	expect_text out 'kernel vfs_read'
 }

@@ -14,6 +14,8 @@ via=()
 # Options that record every mark of the actor. Build ids take a guest seconds.
 marks=(-e page-faults -c 1 -d -B -N)
 status=0
+# What the names of the kernel's functions for system calls begin with, and Debian's libraries' folder.
+sys=__${arch/x86/x64}_sys libraries=/usr/lib/$HOSTTYPE-linux-gnu
 
 # schedule SET TEST [CONDITION...]: the conditions are functions of the runner.
 scheduled=()
@@ -185,6 +187,8 @@ expect_untouched() {
 	expect perf.data "$(<perf.data)" new
 	expect perf.data.old "$(<perf.data.old)" old
 }
+
+syscall_number() { perfgate record --dry-run --in "syscall:$1" -- true | awk '$1 == "syscall" { print $3 }'; }
 
 # Talking to an actor that plays "serve"
 

@@ -270,7 +270,7 @@ memcpy_whichever_is_chosen() {
 	local hidden
 
 	mkdir lib
-	cp /usr/lib/x86_64-linux-gnu/libc.so.6 lib/
+	cp "$libraries/libc.so.6" lib/
 	# The loader has a memcpy of its own, which a bare name would take too.
 	for hidden in '' -AVX512F,-AVX512VL -AVX512F,-AVX512VL,-AVX_Fast_Unaligned_Load,-SSSE3,-ERMS; do
 		LD_LIBRARY_PATH=$PWD/lib GLIBC_TUNABLES=glibc.cpu.hwcaps=$hidden gates libc:memcpy b=5 5 copier
@@ -403,7 +403,8 @@ both_refuse() {
 schedule tool folded_twins_are_named
 folded_twins_are_named() {
 	warning="parse in [^ ]* shares its code with parse_more," both parse "b=1 c=1" alike_lld
-	warning="parse_more in [^ ]* shares its code with parse," both parse_more "b=1 c=1" alike_mold
+	[ "$arch" != x86 ] ||
+		warning="parse_more in [^ ]* shares its code with parse," both parse_more "b=1 c=1" alike_mold
 	warning="first in [^ ]* shares its code with second," both first "c=1 d=1" bodies_optimised
 	record --dry-run --under parse --slower-than 1ms -- alike_lld
 	expect_text err "shares its code with parse_more"
@@ -447,7 +448,7 @@ coroutines_and_lambdas() {
 schedule tool nested_function
 nested_function() { both nested e=1 alike_lld; }
 
-schedule tool fortran_procedures
+schedule tool fortran_procedures arch_is x86
 fortran_procedures() {
 	both relax b=1 procedures
 	both Solver::RELAX b=1 procedures

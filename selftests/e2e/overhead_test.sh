@@ -90,7 +90,7 @@ switches_are_in_the_estimate() {
 	expect_that "slowed switches" "$switches > 400 && $switches < 8000"
 	expect_that "their cost" "$(account overhead cost_ns) > $switches * 20"
 	# It ends by exit_group itself, since _Exit() has a probe on older kernels.
-	record -B -N -i --in outer -- actor "$rally syscall:231"
+	record -B -N -i --in outer -- actor "$rally syscall:$(syscall_number exit_group)"
 	expect "slowed switches and cost with -i" "$(account overhead slowed_switches) $(account overhead cost_ns)" "0 0"
 }
 
@@ -169,7 +169,7 @@ two_gates_on_one_function() {
 # in_probes FILE: how many samples have a probe's trap or its handling in their stack.
 in_probes() {
 	samples ip,sym -i "$1"
-	awk -v RS= '/ (asm_exc_int3|asm_exc_debug|uprobe_notify_resume)\n/ { n++ } END { print n + 0 }' samples
+	awk -v RS= '/ (asm_exc_int3|asm_exc_debug|el0_dbg|el0_brk64|el0_softstp|uprobe_notify_resume)\n/ { n++ } END { print n + 0 }' samples
 }
 
 # A plain perf watches the same run, to show that there were such samples to drop.
@@ -182,21 +182,10 @@ probes_stay_out_of_the_profile() {
 	expect_text samples brief
 }
 
-# The second function starts one byte earlier in its page, so its traps seem to be at the first's.
 schedule tool probes_that_share_an_offset_stay_out_of_the_profile
 probes_that_share_an_offset_stay_out_of_the_profile() {
-	gcc -O2 -xc - <<-'END'
-		#define AT(offset, name) void name(void); asm(".text; .balign 4096; .skip " #offset "; " \
-			".type " #name ", @function; " #name ": mov %eax, %eax; ret; .size " #name ", . - " #name)
-		AT(65, first);
-		AT(64, second);
-		int main(void)
-		{
-			for (int i = 0; i < 20000; i++) first(), second();
-		}
-	END
 	via=(perf record -q -B -N --no-bpf-event -g -e cpu-clock -F 997 -o plain.data --)
-	record -B -N -g -e cpu-clock -F 10007 --in first --in second -- ./a.out
+	record -B -N -g -e cpu-clock -F 10007 --in first --in second -- traps first
 	expect_that "samples in probes, without the gate" "$(in_probes plain.data) > 0"
 	expect "samples in probes" "$(in_probes perf.data)" 0
 }
@@ -204,22 +193,12 @@ probes_that_share_an_offset_stay_out_of_the_profile() {
 # A page fault at a probe, or just after one, looks like the probe's trap.
 schedule tool faults_at_a_probe_stay_in_the_profile
 faults_at_a_probe_stay_in_the_profile() {
-	local prologue
+	local touch
 
-	for prologue in '' endbr64 nop; do
-		gcc -O2 -xc - <<-END
-			#include <sys/mman.h>
-			asm(".type touch, @function; touch: $prologue; movb \$1, (%rdi); ret; .size touch, . - touch");
-			void touch(char *);
-			int main(void)
-			{
-				char *pages = mmap(0, 1 << 28, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-				for (long at = 0; at < 1 << 28; at += 4096) touch(pages + at);
-			}
-		END
-		record -B -N -g --in touch -- ./a.out
+	for touch in touch_at_once touch_after_step touch_after_emulation; do
+		record -B -N -g --in "$touch" -- traps "$touch"
 		samples ip,sym
-		expect_that "samples in faults after '$prologue'" "$(grep -c handle_mm_fault samples || true) > 20"
+		expect_that "samples in faults of $touch" "$(grep -c handle_mm_fault samples || true) > 20"
 	done
 }
 

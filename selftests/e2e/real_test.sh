@@ -11,13 +11,13 @@ copy_redis() { cp /usr/bin/redis-check-rdb redis-server; }
 
 copy_library() {
 	mkdir -p lib
-	cp "/usr/lib/x86_64-linux-gnu/$1" lib/
+	cp "$libraries/$1" lib/
 	export LD_LIBRARY_PATH=$PWD/lib
 }
 
 # instructions FILE FUNC: the mnemonics, in the file instructions.
 instructions() {
-	objdump -d --no-show-raw-insn --disassemble="$2" "$1" | awk '/^ +[0-9a-f]+:/ { print $2 }' >instructions
+	objdump -d --no-show-raw-insn --disassemble="$2" "$1" | awk '/^ +[0-9a-f]+:/ { print $2 == "b" ? "jmp" : $2 }' >instructions
 }
 
 # Warnings but the one that short calls may earn.

@@ -67,7 +67,7 @@ shared_windows() {
 
 schedule system kernel_function_and_every_cpu
 kernel_function_and_every_cpu() {
-	record "${marks[@]}" "${slower[@]}" -a --scope all --in kernel:__x64_sys_readv --from outer --to inner -- \
+	record "${marks[@]}" "${slower[@]}" -a --scope all --in "kernel:${sys}_readv" --from outer --to inner -- \
 		actor "outer{ a1 } inner{ } outer{ b1 } fork{ cpu:1 c2 } join $lull inner{ a1 }"
 	expect_slow "b=1 c=2" 1
 }

@@ -29,12 +29,9 @@ os._exit(0)'
 
 schedule tool from_throw_to_catch
 from_throw_to_catch() {
-	cp /usr/lib/x86_64-linux-gnu/libstdc++.so.6 .
-	cat >throws.cc <<-'END'
-		int main() { for (int i = 0; i < 25; i++) try { throw i; } catch (int) {} }
-	END
-	g++ -o throws throws.cc -Wl,-rpath,"$PWD"
-	record -B -N --from usdt:libstdcxx:throw --to usdt:libstdc++.so.6:libstdcxx:catch -- ./throws
+	cp "$libraries/libstdc++.so.6" .
+	export LD_LIBRARY_PATH=$PWD
+	record -B -N --from usdt:libstdcxx:throw --to usdt:libstdc++.so.6:libstdcxx:catch -- throws_25
 	expect_windows 25
 }
 
@@ -76,13 +73,13 @@ shared_page() {
 	expect_that "layouts with a shared page" "$shared > 0"
 }
 
-schedule tool semaphores_linked_by_lld
+schedule tool semaphores_linked_by_lld arch_is x86
 semaphores_linked_by_lld() { shared_page lld; }
 
-schedule tool semaphores_linked_by_mold
+schedule tool semaphores_linked_by_mold arch_is x86
 semaphores_linked_by_mold() { shared_page mold -no-pie; }
 
-schedule kernel semaphores_of_a_library_linked_by_lld
+schedule kernel semaphores_of_a_library_linked_by_lld arch_is x86
 semaphores_of_a_library_linked_by_lld() {
 	guarded lld 8 -DENTRY=fire -shared -fPIC -o libguarded.so
 	echo 'int fire(void); int main(void) { return fire(); }' >main.c
@@ -96,7 +93,7 @@ semaphores_of_a_library_linked_by_lld() {
 
 lowered() { act '' && [ "$actor" = 0 ]; }
 
-schedule tool raised_semaphores_are_lowered_after_sigkill
+schedule tool raised_semaphores_are_lowered_after_sigkill arch_is x86
 raised_semaphores_are_lowered_after_sigkill() {
 	cat >main.c <<-'END'
 		#include <stdio.h>

@@ -150,16 +150,17 @@ arguments_of_system_calls() {
 # vfs_read(file, buffer, count, position)
 schedule kernel arguments_in_the_kernel in_guest
 arguments_in_the_kernel() {
-	local by
+	local by number
 
+	number=$(syscall_number faccessat)
 	for by in fentry kprobes; do
 		[ "$by" = fentry ] || via=(without fentry)
 		play system_calls --in kernel:vfs_read --if 'arg2 == 2 && *arg3 == 77' --label arg2 \
 			--from kernel:do_faccessat%return --if 'retval == -20' --label retval \
 			--to tracepoint:raw_syscalls:sys_exit \
-			--from tracepoint:raw_syscalls:sys_enter --if 'arg1 == 269' --label arg1 \
+			--from tracepoint:raw_syscalls:sys_enter --if "arg1 == $number" --label arg1 \
 			--to kernel:do_faccessat
-		expect_labels '2 269 -20 269'
+		expect_labels "2 $number -20 $number"
 		expect_marks b=1
 	done
 }

@@ -2,7 +2,7 @@
 # Programs to record. CFLAGS is left out: the tests depend on the shape of their functions.
 TARGETS_OUT := $(O)/selftests/targets
 TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so hard without calls server \
-	labelling values detour crowd)
+	labelling values detour crowd traps)
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
 
@@ -41,3 +41,10 @@ $(TARGETS_OUT)/actor: selftests/targets/actor.c user/include/perfgate.h $(TARGET
 	$(TARGET_CC) -pthread -o $@ $< -L$(@D) -lactor -Wl,-rpath,'$$ORIGIN'
 
 $(TARGETS_OUT)/labelling: user/include/perfgate.h
+
+$(addprefix $(TARGETS_OUT)/,hard traps): $(TARGETS_OUT)/%: selftests/targets/%.c \
+		selftests/targets/$(ARCH)/%.S | $(TARGETS_OUT)
+	$(TARGET_CC) -o $@ $^
+
+$(TARGETS_OUT)/values: selftests/targets/values.c selftests/targets/$(ARCH)/usdt_sites.h | $(TARGETS_OUT)
+	$(TARGET_CC) -Iselftests/targets/$(ARCH) -o $@ $<

@@ -2,19 +2,9 @@
 /* Calls that end at a ret, wherever the optimiser has put it. The tests check the shapes. */
 #include "ways.h"
 
-/* In assembly, as a compiler may merge the returns. */
-#define MARK_AND_RETURN                                                                   \
-	"push %rbp; .cfi_adjust_cfa_offset 8; mov %rsp, %rbp; mov $'b', %edi; call mark;" \
-	"pop %rbp; .cfi_adjust_cfa_offset -8;"
-
-#define THREE_RETURNS                                                           \
-	"cmp $1, %edi; jb 1f; je 2f;" MARK_AND_RETURN "ret; 1:" MARK_AND_RETURN \
-	"rep ret; 2:" MARK_AND_RETURN "ret $0"
-
-static __attribute__((naked)) void gated_returns(int which)
-{
-	asm(THREE_RETURNS);
-}
+/* In shapes.S. A compiler might merge the returns. */
+void gated_returns(int which);
+void locked_first(char *page);
 
 static void call_with_each(void (*gated)(int which), int count)
 {
@@ -23,10 +13,6 @@ static void call_with_each(void (*gated)(int which), int count)
 		mark('a');
 	}
 }
-
-/* The kernel refuses a probe on a locked instruction, as on a vector one, and any CPU can run it. */
-void locked_first(char *page);
-asm(".pushsection .text; .type locked_first, @function; locked_first: .cfi_startproc; lock incb (%rdi); ret; .cfi_endproc; .size locked_first, . - locked_first; .popsection");
 
 KIND(locked_first)
 {

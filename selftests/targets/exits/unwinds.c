@@ -55,21 +55,21 @@ static void unseen_exit(void (*escape)(void **place), void **place)
 	NO_TAIL_CALL();
 }
 
+/* In shapes.S. */
+extern const char escape_code[], escape_code_end[];
+
 /* Leaves as __builtin_longjmp() does, but by code that is in no file. */
 static void call_and_escape(void)
 {
-	static const unsigned char code[] = {
-		0x48, 0x8b, 0x2f, /* mov (%rdi), %rbp */
-		0x48, 0x8b, 0x67, 0x10, /* mov 16(%rdi), %rsp */
-		0xff, 0x67, 0x08, /* jmp *8(%rdi) */
-	};
-	void *escape = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+	size_t size = escape_code_end - escape_code;
+	void *escape = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
 			    MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
 	void *place[5];
 
 	if (escape == MAP_FAILED)
 		err(1, "mmap");
-	memcpy(escape, code, sizeof(code));
+	memcpy(escape, escape_code, size);
+	__builtin___clear_cache(escape, escape + size);
 	if (!__builtin_setjmp(place))
 		unseen_exit(escape, place);
 }

@@ -6,11 +6,12 @@ NAMES_FLAGS := -D_GNU_SOURCE -O2 -g $(WARNINGS)
 NAMES_LINKED := $(addprefix $(NAMES_OUT)/named_,pie fixed static static_pie lld lld_fixed no_id)
 NAMES_PLAIN := $(addprefix $(NAMES_OUT)/,optimised copier reloader waiter handwritten)
 NAMES_RUST := $(addprefix $(NAMES_OUT)/mycrate_,legacy v0)
-NAMES_ALIKE := $(addprefix $(NAMES_OUT)/alike_,lld mold)
+NAMES_ALIKE := $(addprefix $(NAMES_OUT)/alike_,lld $(if $(filter x86,$(ARCH)),mold))
 NAMES_BODIES := $(addprefix $(NAMES_OUT)/bodies_,legacy v0 optimised)
 NAMES_COROUTINES := $(addprefix $(NAMES_OUT)/coroutine_,gcc clang)
 NAMES := $(NAMES_LINKED) $(NAMES_PLAIN) $(NAMES_RUST) $(NAMES_OUT)/libplugin.so $(NAMES_OUT)/mangled \
-	$(NAMES_ALIKE) $(NAMES_BODIES) $(NAMES_COROUTINES) $(NAMES_OUT)/procedures $(NAMES_OUT)/copier_musl
+	$(NAMES_ALIKE) $(NAMES_BODIES) $(NAMES_COROUTINES) $(NAMES_OUT)/copier_musl \
+	$(if $(filter x86,$(ARCH)),$(NAMES_OUT)/procedures)
 
 named_pie_flags := -fPIE -pie
 named_fixed_flags := -fno-pie -no-pie
@@ -25,7 +26,7 @@ bodies_legacy_flags := -C strip=debuginfo
 bodies_v0_flags := -C strip=debuginfo -C symbol-mangling-version=v0
 bodies_optimised_flags := -O -g
 coroutine_gcc_compiler = $(CXX)
-coroutine_clang_compiler = $(CLANG) --driver-mode=g++
+coroutine_clang_compiler = $(TARGET_CLANG) --driver-mode=g++
 
 targets: $(NAMES)
 $(NAMES): $(NAMES_MARK) | $(NAMES_OUT)
@@ -40,7 +41,7 @@ $(NAMES_LINKED): selftests/targets/names/named.c
 $(NAMES_PLAIN): $(NAMES_OUT)/%: selftests/targets/names/%.c
 	$(CC) $(NAMES_FLAGS) $($*_flags) -o $@ $^
 
-$(NAMES_OUT)/handwritten: selftests/targets/names/sizeless.S
+$(NAMES_OUT)/handwritten: selftests/targets/names/$(ARCH)/sizeless.S
 
 $(NAMES_OUT)/libplugin.so: selftests/targets/names/libplugin.c selftests/targets/names/libplugin.map
 	$(CC) $(NAMES_FLAGS) -shared -fPIC -Wl,--version-script=$(word 2,$^) -o $@ $< $(NAMES_MARK)
@@ -56,7 +57,7 @@ $(NAMES_BODIES): selftests/targets/names/bodies.rs
 	$(RUSTC) --edition 2021 -D warnings $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
 
 $(NAMES_ALIKE): $(NAMES_OUT)/alike_%: selftests/targets/names/alike.c
-	gcc -O2 -ffunction-sections -fuse-ld=$* -Wl,--icf=all -o $@ $^
+	$(CC) -O2 -ffunction-sections -fuse-ld=$* -Wl,--icf=all -o $@ $^
 
 $(NAMES_COROUTINES): selftests/targets/names/coroutine.cc
 	$($(@F)_compiler) -std=c++20 -o $@ $^

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kinds that only arm64 has. Their functions are in shapes.S. */
+#include <stdio.h>
+
+#include "../ways.h"
+
+void gated_branches(int which, void (*next)(void)), marks_once(void);
+void gated_exclusive(int *counter);
+
+KIND(branches)
+{
+	for (int i = 0; i < 5; i++) {
+		gated_branches(i, marks_once);
+		mark('a');
+	}
+}
+
+KIND(exclusive)
+{
+	int counter = 0;
+
+	gated_exclusive(&counter);
+	gated_exclusive(&counter);
+	printf("%d\n", counter);
+}
