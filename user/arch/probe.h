@@ -32,6 +32,9 @@ struct probe_traits arch_probe_traits(const struct image *image, uint64_t addres
 /* Where a probe sees a call leave by the return or the jump @exit; or 0. */
 uint64_t arch_exit_point(const struct instruction *exit);
 
+/* Could a probe here kill a program, by a return to a file for which image_guards_branches()? */
+bool arch_probe_may_break_guard(const struct image *image, uint64_t address);
+
 /* A place near a function's entry, which each call passes once. */
 struct entry_probe {
 	/* 0 if there is none. */

@@ -37,7 +37,9 @@ struct image {
 	const Elf64_Phdr *segments;
 	size_t nr_segments;
 	Dwarf_CFI *cfi;
-	bool fixed, go, allows_shadow_stack;
+	bool fixed, go;
+	/* The low bits of the machine's feature_property. */
+	uint8_t features;
 	struct image *debuginfo;
 	int dwz_fd;
 	struct minidebug minidebug;
@@ -145,14 +147,14 @@ static void read_symbol_table(struct image *image, Elf *elf, Elf_Scn *section,
 	}
 }
 
-static bool allows_shadow_stack(const Elf_Data *properties)
+static uint8_t read_features(const Elf_Data *properties)
 {
 	const uint32_t header[] = { native_machine.feature_property, sizeof(uint32_t) };
 	const uint8_t *found = NULL;
 
 	if (properties && properties->d_buf && properties->d_size)
 		found = memmem(properties->d_buf, properties->d_size - 1, header, sizeof(header));
-	return found && (found[sizeof(header)] & native_machine.shadow_stack_feature);
+	return found ? found[sizeof(header)] : 0;
 }
 
 static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr *header,
@@ -170,7 +172,7 @@ static void read_section(struct image *image, Elf_Scn *section, const GElf_Shdr 
 		if (text_after(name, ".plt") || !strcmp(name, ".iplt"))
 			list_add(&image->plts, extent);
 	} else if (!strcmp(name, ".note.gnu.property")) {
-		image->allows_shadow_stack = allows_shadow_stack(elf_rawdata(section, NULL));
+		image->features = read_features(elf_rawdata(section, NULL));
 	} else if (strcmp(name, ".eh_frame") != 0 &&
 		   ((header->sh_flags & SHF_WRITE) || header->sh_type == SHT_RELA ||
 		    image->fixed)) {
@@ -475,7 +477,12 @@ const struct links *image_links(const struct image *image)
 
 bool image_allows_shadow_stack(const struct image *image)
 {
-	return image->allows_shadow_stack;
+	return image->features & native_machine.shadow_stack_feature;
+}
+
+bool image_guards_branches(const struct image *image)
+{
+	return image->features & native_machine.branch_guard_feature;
 }
 
 bool image_is_fixed(const struct image *image)

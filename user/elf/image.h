@@ -63,6 +63,8 @@ bool image_is_go_at(const struct image *image, uint64_t address);
 const struct gopclntab *image_gopclntab(const struct image *image);
 
 bool image_allows_shadow_stack(const struct image *image);
+/* Does it ask for pages in which an indirect jump may lead only to a landing pad? */
+bool image_guards_branches(const struct image *image);
 /* Is it loaded at the addresses that it was linked for? */
 bool image_is_fixed(const struct image *image);
 

@@ -20,8 +20,8 @@ struct elf_machine {
 	uint32_t nr_dwarf_registers;
 	/* How far above the stack pointer the canonical frame address is at a function's entry. */
 	uint32_t entry_cfa_offset;
-	/* The GNU property that lists a file's features, and its bit for shadow stacks. */
-	uint32_t feature_property, shadow_stack_feature;
+	/* The GNU property that lists a file's features, and those of its bits that concern probes. */
+	uint32_t feature_property, shadow_stack_feature, branch_guard_feature;
 };
 
 /* The one that perfgate is built for. The architecture's folder under user/arch defines it. */

@@ -13,8 +13,11 @@
 #include "symbols/exits.h"
 #include "symbols/ifunc.h"
 #include "symbols/part.h"
+#include "symbols/references.h"
 
 #define TOO_MANY "needs more than 16384 probes"
+#define BREAKS_GUARD \
+	"was built without BTI, and a probe on its early return would kill a caller that has BTI"
 /* The vector routines of libc clear or fill a register or two before anything else. */
 #define MAX_TRIVIAL_LEAD 4
 
@@ -101,6 +104,33 @@ static bool reach(struct search *search, const struct image *image, const struct
 			  : reach_ifunc(search, image, slot->resolver);
 }
 
+/* Is it exported, pointed to or jumped to? */
+static bool may_return_to_another_file(const struct image *image, struct extent function)
+{
+	const struct link_list *exports = &image_links(image)->exports;
+	struct references references = {};
+	bool found = false;
+
+	for (size_t i = 0; i < exports->count; i++)
+		if (extent_holds(function, exports->items[i].address))
+			return true;
+	references_find(image, &(struct extents){ &function, 1 }, &(struct extents){}, &references);
+	for (size_t i = 0; i < references.count; i++)
+		found |= references.items[i].kind != REFERENCE_CALL;
+	free(references.items);
+	return found;
+}
+
+static bool breaks_guard(const struct images *scope, const struct image *image, uint64_t probe)
+{
+	bool guarded = false;
+
+	for (size_t i = 0; i < scope->count; i++)
+		guarded |= image_guards_branches(scope->items[i]);
+	return guarded && arch_probe_may_break_guard(image, probe) &&
+	       may_return_to_another_file(image, image_extent_at(image, probe));
+}
+
 static const char *follow(struct search *search, const struct image *image, const struct way *way)
 {
 	struct instruction insn;
@@ -119,6 +149,8 @@ static const char *follow(struct search *search, const struct image *image, cons
 	probe = decode(image, way->from, UINT64_MAX, &insn) ? arch_exit_point(&insn) : 0;
 	if (!probe)
 		return "can leave by an instruction that the kernel cannot probe";
+	if (breaks_guard(search->scope, image, probe))
+		return BREAKS_GUARD;
 	sites_add(&search->exits->sites, image, probe,
 		  way->kind == WAY_RETURN ? PROBE_RETURN : PROBE_INDIRECT_TAIL_CALL);
 	return search->exits->sites.count > MAX_PROBES ? TOO_MANY : NULL;
@@ -171,6 +203,8 @@ static const char *add_entry(struct search *search, const struct image *image, u
 	probe = decode_entry_point(image, address, extent.end);
 	if (!probe)
 		return "starts with an instruction that the kernel cannot probe";
+	if (breaks_guard(search->scope, image, probe))
+		return BREAKS_GUARD;
 	sites_add(&search->exits->sites, image, probe, PROBE_ENTRY);
 	note_lead(search->exits, image, (struct extent){ address, probe });
 	search->exits->may_repeat |= part.first_label && part.first_label <= probe;
@@ -192,10 +226,10 @@ static const char *add_entries(struct search *search, const struct image *image,
 	return problem;
 }
 
-const char *exits_find_entries(const struct image *image, const struct symbol *function,
-			       struct exits *exits)
+const char *exits_find_entries(const struct images *scope, const struct image *image,
+			       const struct symbol *function, struct exits *exits)
 {
-	struct search search = { .exits = exits };
+	struct search search = { .scope = scope, .exits = exits };
 	struct sites entries __cleanup(sites_free) = {};
 	const char *problem = add_entries(&search, image, function, &entries);
 

@@ -27,8 +27,8 @@ struct exits {
 const char *exits_find(const struct images *scope, const struct image *image,
 		       const struct symbol *function, struct exits *exits);
 /* The same, but it finds only where calls begin. */
-const char *exits_find_entries(const struct image *image, const struct symbol *function,
-			       struct exits *exits);
+const char *exits_find_entries(const struct images *scope, const struct image *image,
+			       const struct symbol *function, struct exits *exits);
 void exits_free(struct exits *exits);
 
 #endif

@@ -62,7 +62,7 @@ void landings_find_exit(const struct image *image, struct sites *sites)
 
 	for (size_t i = 0; i < functions->count && !exits.sites.count; i++)
 		if (!strcmp(functions->items[i].name, "_Exit"))
-			exits_find_entries(image, &functions->items[i], &exits);
+			exits_find_entries(&(struct images){}, image, &functions->items[i], &exits);
 	if (exits.sites.count)
 		sites_add(sites, image, exits.sites.items[0].address, PROBE_UNWIND_START);
 }

@@ -66,7 +66,7 @@ static int add_function(struct functions *functions, const struct match *match,
 	struct exits exits __cleanup(exits_free) = {};
 	const char *problem = needs_exits(span)
 				      ? exits_find(&context->images->all, image, function, &exits)
-				      : exits_find_entries(image, function, &exits);
+				      : exits_find_entries(&context->images->all, image, function, &exits);
 	const char *twin = names_ifunc_twin(image, function);
 	struct user_probe probe = { .label = function->name };
 

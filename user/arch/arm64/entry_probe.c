@@ -28,7 +28,7 @@ static bool can_pass(const struct instruction *insn, bool reads_arguments)
 /* A sample in the trap of a jump or a call may seem to be at its target. */
 static int merit(const struct instruction *insn)
 {
-	if (!decode_can_probe(insn))
+	if (!decode_can_probe(insn) || arch_probe_may_break_guard(insn->image, insn->address))
 		return 0;
 	if (!a64_is_simulated(a64(insn)))
 		return 1;

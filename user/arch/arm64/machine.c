@@ -23,6 +23,7 @@ const struct elf_machine native_machine = {
 	/* A call leaves the stack alone. */
 	.entry_cfa_offset = 0,
 	.feature_property = GNU_PROPERTY_AARCH64_FEATURE_1_AND,
+	.branch_guard_feature = GNU_PROPERTY_AARCH64_FEATURE_1_BTI,
 };
 
 /* None that matters: a kernel that has both uprobes and guarded control stacks keeps them in step. */

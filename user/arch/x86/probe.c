@@ -51,6 +51,12 @@ uint64_t arch_exit_point(const struct instruction *exit)
 	return decode_can_probe(exit) ? exit->address : 0;
 }
 
+bool arch_probe_may_break_guard(const struct image *image __maybe_unused,
+				uint64_t address __maybe_unused)
+{
+	return false;
+}
+
 struct arch_code arch_emulated_code(void)
 {
 	/* nop; ret */
