@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Damaged copies of a real library. */
+#include <dlfcn.h>
+#include <link.h>
+
 #include "read_elf.h"
 #include "tap.h"
-
-#define LIBRARY "/lib/x86_64-linux-gnu/libgcc_s.so.1"
 
 static char original[1 << 20], damaged[sizeof(original)];
 static size_t size;
@@ -41,8 +42,12 @@ static void damage_is_survived(void)
 
 int main(void)
 {
-	FILE *file __fclose = fopen(LIBRARY, "r");
+	void *library = dlopen("libgcc_s.so.1", RTLD_LAZY);
+	FILE *file __fclose = NULL;
+	struct link_map *map;
 
+	if (library && !dlinfo(library, RTLD_DI_LINKMAP, &map))
+		file = fopen(map->l_name, "r");
 	if (!file)
 		return 1;
 	size = fread(original, 1, sizeof(original), file);

@@ -4,6 +4,7 @@
 #include "arch/arguments.h"
 #include "probe/globs.h"
 #include "probe/values.h"
+#include "bad_operands.h"
 #include "tap.h"
 #include "util/diag.h"
 
@@ -146,10 +147,7 @@ static void the_longest_glob(void)
 
 static void usdt_operands_of_no_known_form(void)
 {
-	static const char *const texts[] = {
-		"",	 "$",	     "%xmm0", "%fs:8", "8(%rip)", "a+b(%rip)", "a@GOTPCREL(%rip)",
-		"(%rax", "$1(%rax)", "%rax)"
-	};
+	static const char *const texts[] = { BAD_OPERANDS };
 	struct usdt_operand operand;
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)

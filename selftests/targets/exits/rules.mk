@@ -91,10 +91,10 @@ $(TARGETS_OUT)/throws_25: $(EXITS_OUT)/throws_25.o | $(TARGETS_OUT)
 EXITS_MUSL := $(addprefix $(EXITS)/,main.c marks.c musl.c)
 
 $(TARGETS_OUT)/ways_musl: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
-	musl-gcc $(EXITS_FLAGS) -o $@ $(EXITS_MUSL)
+	$(MUSL_CC) $(EXITS_FLAGS) -o $@ $(EXITS_MUSL)
 
 $(TARGETS_OUT)/ways_musl_static: $(EXITS_MUSL) $(EXITS)/ways.h | $(TARGETS_OUT)
-	musl-gcc $(EXITS_FLAGS) -static -o $@ $(EXITS_MUSL)
+	$(MUSL_CC) $(EXITS_FLAGS) -static -o $@ $(EXITS_MUSL)
 
 EXITS_SPLIT := $(addprefix $(TARGETS_OUT)/,ways_split ways_split_fixed ways_xray)
 
@@ -110,7 +110,7 @@ $(TARGETS_OUT)/raises: $(EXITS)/raises.ml $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
 	ocamlopt -g -o $@ $(EXITS_OUT)/raises.ml $(EXITS_OUT)/marks.o
 
 $(TARGETS_OUT)/panics: $(EXITS)/panics.rs $(EXITS_OUT)/marks.o | $(TARGETS_OUT)
-	$(RUSTC) -O -C strip=debuginfo -C link-arg=$(EXITS_OUT)/marks.o -C link-arg=-lc -o $@ $<
+	$(TARGET_RUSTC) -O -C strip=debuginfo -C link-arg=$(EXITS_OUT)/marks.o -C link-arg=-lc -o $@ $<
 
 $(TARGETS_OUT)/with_c_static: WITH_C_FLAGS := -static
 $(TARGETS_OUT)/with_c $(TARGETS_OUT)/with_c_static: $(EXITS)/with_c.go $(EXITS)/marks.c | $(TARGETS_OUT)

@@ -51,10 +51,10 @@ $(NAMES_OUT)/mangled: selftests/targets/names/mangled.cc
 
 # The standard library's DWARF is megabytes that each run of the tests would copy.
 $(NAMES_RUST): selftests/targets/names/mycrate.rs
-	$(RUSTC) -O -D warnings -C strip=debuginfo $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
+	$(TARGET_RUSTC) -O -D warnings -C strip=debuginfo $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
 
 $(NAMES_BODIES): selftests/targets/names/bodies.rs
-	$(RUSTC) --edition 2021 -D warnings $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
+	$(TARGET_RUSTC) --edition 2021 -D warnings $($(@F)_flags) -C link-arg=$(NAMES_MARK) -o $@ $<
 
 $(NAMES_ALIKE): $(NAMES_OUT)/alike_%: selftests/targets/names/alike.c
 	$(CC) -O2 -ffunction-sections -fuse-ld=$* -Wl,--icf=all -o $@ $^
@@ -66,4 +66,4 @@ $(NAMES_OUT)/procedures: selftests/targets/names/procedures.f90
 	gfortran -g -fopenmp -J $(dir $(NAMES_MARK)) -o $@ $^
 
 $(NAMES_OUT)/copier_musl: selftests/targets/names/copier.c
-	musl-gcc -D_GNU_SOURCE -O2 -fno-builtin -o $@ $< selftests/targets/names/mark.c
+	$(MUSL_CC) -D_GNU_SOURCE -O2 -fno-builtin -o $@ $< selftests/targets/names/mark.c

@@ -233,7 +233,7 @@ static uint32_t written_by_branch_or_system(uint32_t word)
 
 static uint32_t written_with_constant(uint32_t word)
 {
-	bool adds = (word & 0x3f000000) == 0x11000000;
+	bool adds = (word & 0x3f800000) == 0x11000000 || (word & 0xbfc00000) == 0x91800000;
 	bool masks = (word & 0x1f800000) == 0x12000000 && a64_bits(word, 29, 2) != 3;
 
 	return adds || masks ? or_sp(a64_rd(word)) : or_zero(a64_rd(word));
