@@ -21,6 +21,15 @@ uint32_t a64_word_at(const struct image *image, uint64_t address)
 	return word;
 }
 
+struct extent a64_function_at(const struct image *image, uint64_t address)
+{
+	struct extent function = image_extent_at(image, address);
+
+	return image_bytes(image, function.start, function.end - function.start, NULL)
+		       ? function
+		       : (struct extent){};
+}
+
 /* b or bl. */
 static bool is_far_branch(uint32_t word)
 {

@@ -142,6 +142,8 @@ struct a64_access {
 
 /* 0, which is a trap, if the file has nothing there. */
 uint32_t a64_word_at(const struct image *image, uint64_t address);
+/* As image_extent_at(), but empty if a damaged file claims more code than it has. */
+struct extent a64_function_at(const struct image *image, uint64_t address);
 enum flow a64_flow(uint32_t word);
 /* Where a direct call or jump at @address goes, or 0. */
 uint64_t a64_target(uint32_t word, uint64_t address);

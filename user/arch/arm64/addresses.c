@@ -138,7 +138,7 @@ uint64_t a64_address_in(const struct image *image, uint64_t address, unsigned in
 
 bool a64_has_label(const struct image *image, uint64_t first, uint64_t last)
 {
-	struct extent function = image_extent_at(image, last);
+	struct extent function = a64_function_at(image, last);
 
 	for (uint64_t at = function.start; at < function.end; at += A64_SIZE) {
 		uint64_t target = a64_target(a64_word_at(image, at), at);

@@ -62,7 +62,7 @@ static bool may_be_case(const struct image *image, struct extent function, uint6
 
 bool arch_probe_may_break_guard(const struct image *image, uint64_t address)
 {
-	struct extent function = image_extent_at(image, address);
+	struct extent function = a64_function_at(image, address);
 	uint32_t word = a64_word_at(image, address), first = a64_word_at(image, function.start);
 
 	if (a64_flow(word) != FLOW_RETURN || !(getauxval(AT_HWCAP2) & HWCAP2_BTI) ||

@@ -130,8 +130,11 @@ static void add_landing(const struct image *image, uint64_t load, struct extent 
 
 void arch_find_landings(const struct image *image, struct extent function, struct sites *sites)
 {
-	struct shape shape = shape_of(image, function);
+	struct shape shape;
 
+	if (!image_bytes(image, function.start, function.end - function.start, NULL))
+		return;
+	shape = shape_of(image, function);
 	for (uint64_t at = function.start; at < function.end; at += A64_SIZE) {
 		uint32_t word = a64_word_at(image, at);
 		uint64_t target = shape.saves_context ? a64_target(word, at) : 0;
@@ -140,7 +143,7 @@ void arch_find_landings(const struct image *image, struct extent function, struc
 			add_landing(image, at, function, shape, sites);
 		/* glibc's swapcontext() leaves the rest to setcontext(). */
 		else if (target && !extent_holds(function, target) &&
-			 shape_of(image, image_extent_at(image, target)).first_load)
+			 shape_of(image, a64_function_at(image, target)).first_load)
 			sites_add(sites, image, at, PROBE_FIBER_SWITCH | PROBE_SWITCH_BY_LANDING);
 	}
 }
