@@ -51,6 +51,8 @@ bool decode_can_probe(const struct instruction *insn);
 uint64_t decode_address_named(const struct instruction *insn);
 /* Does it produce a constant that may be an address, without reading memory? */
 bool decode_takes_address(const struct instruction *insn, uint64_t *address);
+/* Is it a return whose result is seen to come from a variable, whose value no file shows? */
+bool decode_returns_variable(const struct instruction *insn);
 
 /* Does an instruction start at @address, if its function is decoded from the beginning? */
 bool decode_starts_instruction(const struct image *image, uint64_t address);

@@ -33,6 +33,8 @@ static bool scan_resolver(const struct image *image, uint64_t resolver, struct s
 		uint64_t address = address_taken(image, &insn);
 		const char *text = image_bytes(image, address, strlen(VDSO_PREFIX), NULL);
 
+		if (decode_returns_variable(&insn))
+			return false;
 		if (address && text && !memcmp(text, VDSO_PREFIX, strlen(VDSO_PREFIX)))
 			return false;
 		if (address && image_extent_at(image, address).start == address &&

@@ -136,6 +136,28 @@ uint64_t a64_address_in(const struct image *image, uint64_t address, unsigned in
 	return origin ? value_at_origin(image, origin) + offset : 0;
 }
 
+bool a64_may_hold_variable(const struct image *image, uint64_t address, unsigned int number)
+{
+	uint32_t sources = 1U << number;
+
+	for (int i = 0; i < MAX_STEPS_BACK && sources; i++) {
+		uint32_t word = a64_word_at(image, address -= A64_SIZE);
+		bool selects = (word & 0xffe00c00) == 0x9a800000;
+
+		if (a64_flow(word) != FLOW_ON && a64_flow(word) != FLOW_BRANCH)
+			break;
+		if (!(a64_written(word) & sources))
+			continue;
+		if (a64_is_load_or_store(word) && a64_rn(word) != A64_SP && a64_rn(word) != A64_FP &&
+		    !origin_of_base(image, address))
+			return true;
+		sources &= ~a64_written(word);
+		if (selects || a64_is_move(word))
+			sources |= (1U << a64_rn(word) | 1U << a64_rm(word)) & ~(1U << A64_SP);
+	}
+	return false;
+}
+
 bool a64_has_label(const struct image *image, uint64_t first, uint64_t last)
 {
 	struct extent function = a64_function_at(image, last);

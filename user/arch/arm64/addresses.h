@@ -23,6 +23,9 @@ uint64_t a64_writer(const struct image *image, uint64_t address, unsigned int nu
 /* The address that a register must hold at @address, if the code just before computes it; or 0. */
 uint64_t a64_address_in(const struct image *image, uint64_t address, unsigned int number);
 
+/* May the code just before @address load a register through a pointer, other than the stack's? */
+bool a64_may_hold_variable(const struct image *image, uint64_t address, unsigned int number);
+
 /* The fixed place from which the jump or call at @address has loaded its target, or 0. */
 uint64_t a64_slot_of_jump(const struct image *image, uint64_t address);
 

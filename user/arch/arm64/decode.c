@@ -183,6 +183,11 @@ bool decode_takes_address(const struct instruction *insn, uint64_t *address)
 	return decode_only_computes_address(insn);
 }
 
+bool decode_returns_variable(const struct instruction *insn)
+{
+	return insn->flow == FLOW_RETURN && a64_may_hold_variable(insn->image, insn->address, 0);
+}
+
 uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_t end)
 {
 	struct instruction next;

@@ -88,14 +88,21 @@ static struct shape shape_of(const struct image *image, struct extent function)
 	return shape;
 }
 
-/* The return or the indirect jump that the code at @at comes to, with no call or loop on the way. */
+/* The return or the indirect jump that the code at @at can come to, with no call on the way. */
 static bool find_end(const struct image *image, uint64_t at, uint64_t end, struct instruction *last)
 {
+	uint64_t furthest = 0;
+
 	for (int i = 0; i < MAX_LANDING_LENGTH && decode(image, at, end, last); i++) {
 		if (last->flow == FLOW_RETURN || (last->flow == FLOW_JUMP && !last->target))
 			return true;
-		at = last->flow == FLOW_JUMP ? last->target : last->next;
-		if (last->flow == FLOW_CALL || last->flow == FLOW_STOP || at <= last->address)
+		if (last->flow == FLOW_CALL || last->flow == FLOW_STOP)
+			break;
+		if (last->target > furthest && last->target < end)
+			furthest = last->target;
+		/* After a jump back, go on where the loop is left. */
+		at = last->flow == FLOW_JUMP ? furthest : last->next;
+		if (at <= last->address)
 			break;
 	}
 	return false;

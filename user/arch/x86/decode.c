@@ -219,6 +219,12 @@ bool decode_takes_address(const struct instruction *insn, uint64_t *address)
 	return true;
 }
 
+/* Not followed: the resolvers that choose the vDSO here look it up by name, which shows. */
+bool decode_returns_variable(const struct instruction *insn __maybe_unused)
+{
+	return false;
+}
+
 uint64_t decode_entry_point(const struct image *image, uint64_t address, uint64_t end)
 {
 	struct instruction mark, next;
