@@ -185,6 +185,26 @@ expect_nothing_left() {
 	expect_refusal "$gate"
 }
 
+# Most kernels would free the probes of an event that is in use, and crash at the next hit.
+schedule kernel probes_in_use_by_another_are_not_removed in_guest
+probes_in_use_by_another_are_not_removed() {
+	local event other
+
+	start_actor --in outer
+	take_stock
+	event=$(sed -n '1s|^p:\([^/]*\)/\([^ ]*\) .*|\1:\2|p' probes)
+	mkfifo counting finished
+	perf stat -e "$event" -o counts -- sh -c "echo >counting; read -r _ <finished; actor 'outer{ }'" &
+	other=$!
+	read -r _ <counting
+	end_actor
+	uprobe_events >defined
+	expect "the probes that are left" "$(grep -Ff names defined)" "$(<probes)"
+	echo >finished
+	wait "$other"
+	expect_nothing_left
+}
+
 # A thread makes marks outside the gate all along, so an ungated tail would show.
 kill_recorder() {
 	act 'a1 outer{ b2 } thread{ loop{ a1 nap:100 } }'

@@ -4,10 +4,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/perf_event.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -17,6 +20,7 @@
 #include "gate/bpf_support.h"
 #include "probe/tracefs.h"
 #include "util/diag.h"
+#include "util/perf_event.h"
 #include "util/socket.h"
 #include "util/text.h"
 
@@ -24,6 +28,9 @@
 #define DEFINITIONS "dynamic_events"
 /* An event's name has the gate's id too, since kprobe_profile leaves out the group. */
 #define EVENT GROUP_PREFIX "%1$u/g%1$u_%2$s"
+#define SET "set%u"
+/* Suits any instruction set. */
+#define LATCH_OFFSET 8
 #define MAX_RETRY_US 200000
 #define PROC_PID_INIT_INO 0xeffffffcU
 
@@ -31,9 +38,13 @@ struct tracefs {
 	uint32_t gate_id;
 	int root;
 	int definitions;
+	/* The file of each set's first probe; see set_is_idle(). */
+	int latch;
+	unsigned int nr_sets;
 	pid_t guardian;
 	/* The guardian acts when this is closed. */
 	int guardian_socket;
+	bool guardian_has_events;
 };
 
 static int open_root(void)
@@ -55,12 +66,61 @@ static int write_command(const struct tracefs *tracefs, const char *command)
 	return write(tracefs->definitions, command, strlen(command)) < 0 ? -1 : 0;
 }
 
-static int remove_group(const struct tracefs *tracefs, uint32_t gate_id)
+static int event_id(const struct tracefs *tracefs, uint32_t gate_id, const char *event)
+{
+	char *path __free = xformat("events/" EVENT "/id", gate_id, event);
+	int file __close = openat(tracefs->root, path, O_RDONLY | O_CLOEXEC);
+	char text[16] = {};
+
+	if (file < 0 || read(file, text, sizeof(text) - 1) < 0)
+		return -1;
+	return (int)strtol(text, NULL, 10);
+}
+
+static int set_id(const struct tracefs *tracefs, uint32_t gate_id, unsigned int set)
+{
+	char *event __free = xformat(SET, set);
+
+	return event_id(tracefs, gate_id, event);
+}
+
+static bool lacks_resources(void)
+{
+	return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+}
+
+/*
+ * Asked to remove an event of many uprobes while it is in use, most kernels free the probes and
+ * crash at the next hit. None says whether it is in use, so each set starts with a probe in a file
+ * that is later emptied. The event can then be opened only for as long as someone has it open.
+ */
+static bool set_is_idle(int id)
+{
+	const struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT, .config = id };
+	int event __close = perf_event_open_disabled(attr, 0, -1);
+
+	/* EINTR means that it is enabled in tracefs. */
+	return event < 0 && errno != EINTR && !lacks_resources();
+}
+
+/* Returns false if it is still in use. */
+static bool remove_group(const struct tracefs *tracefs, uint32_t gate_id)
 {
 	char command[64];
+	int id;
 
+	for (unsigned int set = 0; (id = set_id(tracefs, gate_id, set)) >= 0; set++)
+		if (!set_is_idle(id))
+			return false;
+	if (lacks_resources())
+		return false;
 	snprintf(command, sizeof(command), "-:" GROUP_PREFIX "%u/\n", gate_id);
-	return write_command(tracefs, command);
+	return !write_command(tracefs, command) || errno != EBUSY;
+}
+
+int tracefs_seal(const struct tracefs *tracefs)
+{
+	return ftruncate(tracefs->latch, 0);
 }
 
 static FILE *open_to_read(const struct tracefs *tracefs, const char *path)
@@ -95,24 +155,33 @@ static void remove_orphans(const struct tracefs *tracefs)
 	}
 }
 
+static void close_all_but(const struct tracefs *tracefs, int socket)
+{
+	int last = MAX(MAX(socket, tracefs->root), MAX(tracefs->definitions, tracefs->latch));
+
+	for (int fd = 0; fd < last; fd++)
+		if (fd != socket && fd != tracefs->root && fd != tracefs->definitions &&
+		    fd != tracefs->latch)
+			close(fd);
+	close_range(last + 1, ~0U, 0);
+}
+
 /* Its own session and name keep it clear of what kills perfgate. */
 static _Noreturn void guard(struct tracefs *tracefs, int guardian_socket)
 {
-	int definitions = fcntl(tracefs->definitions, F_DUPFD, STDERR_FILENO);
 	useconds_t pause = 1000;
 
 	setsid();
 	prctl(PR_SET_NAME, "gate-guardian");
-	dup2(guardian_socket, STDIN_FILENO);
-	tracefs->definitions = dup2(definitions, STDOUT_FILENO);
-	close_range(STDERR_FILENO, ~0U, 0);
+	close_all_but(tracefs, guardian_socket);
 	if (chdir("/") == 0)
-		while (poll(&(struct pollfd){ STDIN_FILENO, 0, 0 }, 1, -1) < 0 && errno == EINTR)
+		while (poll(&(struct pollfd){ guardian_socket, 0, 0 }, 1, -1) < 0 && errno == EINTR)
 			;
 	/* This also closes the descriptors that were parked in the socket. */
-	close(STDIN_FILENO);
+	close(guardian_socket);
+	tracefs_seal(tracefs);
 	/* If perfgate was killed, perf holds the events until its file is finished. */
-	while (remove_group(tracefs, tracefs->gate_id) && errno == EBUSY) {
+	while (!remove_group(tracefs, tracefs->gate_id)) {
 		usleep(pause);
 		if (pause < MAX_RETRY_US)
 			pause *= 2;
@@ -124,7 +193,9 @@ static int start_guardian(struct tracefs *tracefs)
 {
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	tracefs->latch = memfd_create("perfgate-latch", MFD_CLOEXEC);
+	if (tracefs->latch < 0 || ftruncate(tracefs->latch, 2 * LATCH_OFFSET) ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -1;
 	tracefs->guardian = fork();
 	if (!tracefs->guardian)
@@ -138,7 +209,7 @@ struct tracefs *tracefs_new(void)
 {
 	struct tracefs *tracefs = xzalloc(sizeof(*tracefs));
 
-	*tracefs = (struct tracefs){ .root = -1, .definitions = -1, .guardian_socket = -1 };
+	*tracefs = (struct tracefs){ .root = -1, .definitions = -1, .latch = -1, .guardian_socket = -1 };
 	return tracefs;
 }
 
@@ -167,38 +238,50 @@ int tracefs_open(struct tracefs *tracefs, uint32_t gate_id)
 		    strerror(errno));
 }
 
-void tracefs_hand_to_guardian(const struct tracefs *tracefs, const struct ints *fds)
+void tracefs_hand_to_guardian(struct tracefs *tracefs, const struct ints *fds)
 {
 	struct stat space;
 
 	/* In a container, our exit may kill the guardian before it has finished. */
 	if (tracefs->guardian > 0 && fds->count <= SCM_MAX_FD &&
 	    !stat("/proc/self/ns/pid", &space) && space.st_ino == PROC_PID_INIT_INO)
-		socket_send(tracefs->guardian_socket, 0, fds);
+		tracefs->guardian_has_events = !socket_send(tracefs->guardian_socket, 0, fds);
 }
 
 void tracefs_free(struct tracefs *tracefs)
 {
 	/* If someone else is using the probes, the guardian stays until they have finished. */
-	if (tracefs->guardian > 0 && (!remove_group(tracefs, tracefs->gate_id) || errno != EBUSY)) {
+	if (tracefs->guardian > 0 && !tracefs->guardian_has_events && !tracefs_seal(tracefs) &&
+	    remove_group(tracefs, tracefs->gate_id)) {
 		kill(tracefs->guardian, SIGKILL);
 		waitpid(tracefs->guardian, NULL, 0);
 	}
 	close_fd(&tracefs->guardian_socket);
 	close_fd(&tracefs->definitions);
+	close_fd(&tracefs->latch);
 	close_fd(&tracefs->root);
 	free(tracefs);
 }
 
-int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset,
-		       uint64_t semaphore_offset)
+static int define_uprobe(struct tracefs *tracefs, unsigned int set, int file_fd, uint64_t offset,
+			 uint64_t semaphore_offset)
 {
+	char *event __free = xformat(SET, set);
 	/* By descriptor: the file's name may hold spaces, or by now mean another file. */
 	char *command __free =
 		xformat("p:" EVENT " /proc/self/fd/%3$d:0x%4$" PRIx64 "(0x%5$" PRIx64 ")\n",
 			tracefs->gate_id, event, file_fd, offset, semaphore_offset);
 
 	return write_command(tracefs, command);
+}
+
+int tracefs_add_uprobe(struct tracefs *tracefs, unsigned int set, int file_fd, uint64_t offset,
+		       uint64_t semaphore_offset)
+{
+	for (; tracefs->nr_sets <= set; tracefs->nr_sets++)
+		if (define_uprobe(tracefs, tracefs->nr_sets, tracefs->latch, LATCH_OFFSET, 0))
+			return -1;
+	return define_uprobe(tracefs, set, file_fd, offset, semaphore_offset);
 }
 
 int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *place, int instances)
@@ -234,11 +317,10 @@ uint64_t tracefs_missed_kprobes(const struct tracefs *tracefs)
 
 int tracefs_event_id(const struct tracefs *tracefs, const char *event)
 {
-	char *path __free = xformat("events/" EVENT "/id", tracefs->gate_id, event);
-	int file __close = openat(tracefs->root, path, O_RDONLY | O_CLOEXEC);
-	char text[16] = {};
+	return event_id(tracefs, tracefs->gate_id, event);
+}
 
-	if (file < 0 || read(file, text, sizeof(text) - 1) < 0)
-		return -1;
-	return (int)strtol(text, NULL, 10);
+int tracefs_set_id(const struct tracefs *tracefs, unsigned int set)
+{
+	return set_id(tracefs, tracefs->gate_id, set);
 }

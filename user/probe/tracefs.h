@@ -20,15 +20,18 @@ int tracefs_open(struct tracefs *tracefs, uint32_t gate_id);
  * The guardian is a process that removes the group after perfgate has ended. Give it the last
  * reference to @fds, so that it and not perfgate waits for the kernel to take the probes out.
  */
-void tracefs_hand_to_guardian(const struct tracefs *tracefs, const struct ints *fds);
+void tracefs_hand_to_guardian(struct tracefs *tracefs, const struct ints *fds);
 
-/* These three return -1 with errno set on failure. An event may have many probes. */
-int tracefs_add_uprobe(struct tracefs *tracefs, const char *event, int file_fd, uint64_t offset,
+/* These five return -1 with errno set on failure. A set is an event with many uprobes. */
+int tracefs_add_uprobe(struct tracefs *tracefs, unsigned int set, int file_fd, uint64_t offset,
 		       uint64_t semaphore_offset);
 /* A return probe if @instances, the most calls that it can follow at once, is not 0. */
 int tracefs_add_kprobe(struct tracefs *tracefs, const char *event, const char *place,
 		       int instances);
 int tracefs_event_id(const struct tracefs *tracefs, const char *event);
+int tracefs_set_id(const struct tracefs *tracefs, unsigned int set);
+/* Call it once each set has a perf event. A set whose last one is closed can then get no other. */
+int tracefs_seal(const struct tracefs *tracefs);
 
 /* A line SYSTEM:NAME for each of the kernel's events; or NULL. */
 FILE *tracefs_list_events(void);

@@ -203,13 +203,12 @@ static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = set);
 	int program = bpf_program__fd(gate_programs(gate)->progs.perfgate_probe);
-	char *name __free = xformat("set%u", set);
 	int id, event, link;
 
 	for (size_t i = 0; i < uprobes->count; i++) {
 		const struct uprobe *probe = &uprobes->items[i];
 
-		if (probe->set == set && tracefs_add_uprobe(tracefs, name, image_fd(probe->image),
+		if (probe->set == set && tracefs_add_uprobe(tracefs, set, image_fd(probe->image),
 							    probe->offset, probe->semaphore_offset))
 			return fail(
 				"cannot probe %s for %s: %s\n  the kernel needs CONFIG_UPROBE_EVENTS, and the file a file system that allows probes",
@@ -217,10 +216,10 @@ static int attach_set(struct uprobes *uprobes, struct tracefs *tracefs, unsigned
 				strerror(errno));
 	}
 	for (int kind = 0; !set && uprobes->cost.ready && kind < NR_HIT_KINDS; kind++)
-		if (tracefs_add_uprobe(tracefs, name, uprobes->cost.file,
+		if (tracefs_add_uprobe(tracefs, set, uprobes->cost.file,
 				       uprobes->cost.offsets[kind], 0))
 			probe_cost_free(&uprobes->cost);
-	id = tracefs_event_id(tracefs, name);
+	id = tracefs_set_id(tracefs, set);
 	event = id < 0 ? -1 : reach_add_event(&uprobes->reach, gate, id);
 	if (event < 0)
 		return fail_bpf("open the probes' event");
@@ -240,6 +239,8 @@ int uprobes_attach(struct uprobes *uprobes, struct tracefs *tracefs, struct gate
 	for (unsigned int set = 0; set < uprobes->nr_sets; set++)
 		if (attach_set(uprobes, tracefs, set, gate))
 			return -1;
+	if (uprobes->count && tracefs_seal(tracefs))
+		return fail_bpf("seal the probes' events");
 	probe_cost_measure(&uprobes->cost);
 	if (reach_target(&uprobes->reach, gate, target))
 		return -1;
