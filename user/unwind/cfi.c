@@ -5,6 +5,7 @@
 
 #include "elf/machine.h"
 #include "unwind/cfi.h"
+#include "unwind/lagging.h"
 
 #define MAX_REMEMBERED 32
 #define PRIMARY_MASK 0xc0
@@ -390,11 +391,20 @@ static bool begin_group(struct interpreter *cfi)
 	return cfi->at;
 }
 
-/* False if its instructions are invalid. */
+/* Only a machine with a link register has such a rule at a function's entry. */
+static bool has_no_frame(const struct unwind_rule *rule)
+{
+	return !rule->cfa_offset && rule->kind == RULE_REGISTER &&
+	       rule->base == native_machine.dwarf_sp && rule->return_at == SAVED_IN_REGISTER &&
+	       !native_machine.entry_cfa_offset;
+}
+
+/* False if its instructions are invalid. One that builds a frame and never drops it may lag. */
 static bool add_entry(struct interpreter *cfi, const struct frame_entry *entry,
-		      struct rule_ranges *ranges)
+		      struct rule_ranges *ranges, struct extents *lagging)
 {
 	uint64_t address = entry->start;
+	bool builds_frame = false, is_exact = false, omits_push = false;
 
 	cfi->at = entry->instructions;
 	cfi->end = entry->instructions_end;
@@ -409,8 +419,13 @@ static bool add_entry(struct interpreter *cfi, const struct frame_entry *entry,
 		length = MIN(length ?: left, left);
 		update_rule(cfi);
 		rule_ranges_add(ranges, address, address + length, &cfi->rule);
+		is_exact |= has_no_frame(&cfi->rule) ? builds_frame : address == entry->start;
+		omits_push |= lagging_omits_push(&cfi->rule);
+		builds_frame = !has_no_frame(&cfi->rule);
 		address += length;
 	}
+	if (lagging && (omits_push || (builds_frame && !is_exact)))
+		list_add(lagging, (struct extent){ entry->start, entry->end });
 	return cfi->at;
 }
 
@@ -437,7 +452,8 @@ int cfi_add_rules(struct frame_reader *reader, struct rule_ranges *ranges, size_
 		    (frame_reader_load_group(reader, entry.group_offset) || !begin_group(&cfi))) {
 			reader->offset = entry.group_offset;
 			error = -1;
-		} else if (!add_entry(&cfi, &entry, ranges) && !damage->entries++) {
+		} else if (!add_entry(&cfi, &entry, ranges, damage->lagging) &&
+			   !damage->entries++) {
 			damage->address = entry.start;
 		}
 	}

@@ -3,6 +3,7 @@
 #ifndef PERFGATE_UNWIND_CFI_H
 #define PERFGATE_UNWIND_CFI_H
 
+#include "elf/extents.h"
 #include "elf/frames.h"
 #include "unwind/rules.h"
 
@@ -10,6 +11,8 @@ struct cfi_damage {
 	/* The entries whose instructions are invalid, and where the first one's code begins. */
 	size_t entries;
 	uint64_t address;
+	/* Unless it is NULL, this gets the functions whose data may be right only at calls. */
+	struct extents *lagging;
 };
 
 /*

@@ -133,6 +133,38 @@ void rule_ranges_sort(struct rule_ranges *ranges)
 	ranges->nr_sorted = kept;
 }
 
+void rule_ranges_override(struct rule_ranges *ranges, const struct rule_ranges *others)
+{
+	struct rule_ranges result = { .set = ranges->set };
+	uint64_t covered = 0;
+	size_t next = 0;
+
+	if (!others->count)
+		return;
+	for (size_t i = 0; i < ranges->count; i++) {
+		const struct rule_range *range = &ranges->items[i];
+
+		for (covered = MAX(covered, range->start); covered < end_of(range);) {
+			const struct rule_range *other =
+				next < others->count ? &others->items[next] : NULL;
+			bool overrides = other && other->start <= covered;
+			uint64_t end =
+				overrides ? end_of(other)
+					  : MIN(end_of(range), other ? other->start : UINT64_MAX);
+
+			if (end > covered)
+				list_add(&result,
+					 (struct rule_range){ covered, end - covered,
+							      (overrides ? other : range)->rule });
+			covered = MAX(covered, end);
+			next += overrides;
+		}
+	}
+	free(ranges->items);
+	result.nr_sorted = result.count;
+	*ranges = result;
+}
+
 static int compare_address(const void *key, const void *element)
 {
 	const struct rule_range *range = element;

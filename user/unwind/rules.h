@@ -40,6 +40,8 @@ void rule_ranges_add(struct rule_ranges *ranges, uint64_t start, uint64_t end,
 		     const struct unwind_rule *rule);
 /* Sort them, and cut off the overlaps. */
 void rule_ranges_sort(struct rule_ranges *ranges);
+/* Let @others take the place of what they overlap. Both are sorted, and stay so. */
+void rule_ranges_override(struct rule_ranges *ranges, const struct rule_ranges *others);
 /* In sorted ranges: the one that holds @address, or NULL. */
 const struct rule_range *rule_ranges_find(const struct rule_ranges *ranges, uint64_t address);
 void rule_ranges_free(struct rule_ranges *ranges);

@@ -8,6 +8,7 @@
 #include "unwind/cfi.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
+#include "unwind/lagging.h"
 #include "unwind/table.h"
 #include "util/diag.h"
 
@@ -42,10 +43,10 @@ static int refuse_size(const struct image *image)
 }
 
 static int add_frame_section(const struct image *image, bool is_debug_frame,
-			     struct rule_ranges *ranges)
+			     struct rule_ranges *ranges, struct extents *lagging)
 {
 	const char *name = is_debug_frame ? ".debug_frame" : ".eh_frame";
-	struct cfi_damage damage = {};
+	struct cfi_damage damage = { .lagging = lagging };
 	struct frame_reader reader;
 	int found = frame_reader_open(&reader, image_elf(image), is_debug_frame);
 
@@ -67,16 +68,19 @@ static int gather_rules(const struct image *image, struct rule_ranges *ranges)
 {
 	const struct image *debuginfo = image_debuginfo(image);
 	struct extent signal_return = stack_signal_return(image);
+	struct extents lagging __cleanup(extents_free) = {};
 
 	/* The filter could read that code itself, but only once the process has run it. */
 	rule_ranges_add(ranges, signal_return.start, signal_return.end,
 			&(struct unwind_rule){ .kind = RULE_SIGNAL });
-	if (go_add_rules(image, ranges) || add_frame_section(image, false, ranges))
+	if (go_add_rules(image, ranges) || add_frame_section(image, false, ranges, &lagging))
 		return -1;
 	/* Go's own has nothing on its switches of stack. */
-	if (!image_is_go(image) && add_frame_section(debuginfo ?: image, true, ranges))
+	if (!image_is_go(image) && add_frame_section(debuginfo ?: image, true, ranges, &lagging))
 		return -1;
 	rule_ranges_sort(ranges);
+	list_sort_by_key(&lagging);
+	lagging_mend_rules(image, &lagging, ranges);
 	gaps_add_rules(image, ranges);
 	return 0;
 }
