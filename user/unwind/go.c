@@ -26,6 +26,8 @@ enum role {
 	ROLE_SERVES_GOROUTINE,
 	/* The same, but callbacks from C overwrite that place, and may move the goroutine's stack. */
 	ROLE_CALLS_C,
+	/* It serves the goroutine too, and never moves back. */
+	ROLE_GROWS_STACK,
 };
 
 static const struct {
@@ -40,7 +42,7 @@ static const struct {
 	{ "runtime.asyncPreempt", ROLE_INJECTED },
 	{ "runtime.clone", ROLE_LEAVES },
 	{ "runtime.mcall", ROLE_LEAVES },
-	{ "runtime.morestack", ROLE_SERVES_GOROUTINE },
+	{ "runtime.morestack", ROLE_GROWS_STACK },
 	{ "runtime.sigreturn", ROLE_SIGNAL_RETURN },
 	{ "runtime.sigreturn__sigaction", ROLE_SIGNAL_RETURN },
 	/* Go's own tracebacks end here, but a signal frame follows. */
@@ -160,8 +162,9 @@ static struct unwind_rule moved_rule(const struct subject *subject, const struct
 	case ROLE_CALLS_C:
 		return c_call_rule(subject, depth, insn, progress);
 	case ROLE_SERVES_GOROUTINE:
+	case ROLE_GROWS_STACK:
 		/* The second move is the way back. A third drops the frame, unknown to the table. */
-		if (progress.moves > 1)
+		if (subject->role == ROLE_SERVES_GOROUTINE && progress.moves > 1)
 			return progress.moves == 2 ? depth_rule(subject, depth, insn->address)
 						   : unsupported_rule;
 		if (subject->goroutine_rule.kind == RULE_GOROUTINE)

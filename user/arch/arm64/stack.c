@@ -65,7 +65,8 @@ static void follow_register(const struct instruction *insn, const struct unwind_
 			    struct keeping kept)
 {
 	int64_t slot = find_slot(a64(insn), before, kept.number);
-	bool writes = a64_writes(a64(insn), kept.number) ||
+	/* A hint only signs the link register, or takes the signature off. */
+	bool writes = (a64_writes(a64(insn), kept.number) && !a64_is_hint(a64(insn))) ||
 		      (kept.number == A64_LR && insn->flow == FLOW_CALL);
 
 	if (*kept.where == kept.unsaved_where && (writes || slot < 0)) {
