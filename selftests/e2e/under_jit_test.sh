@@ -187,8 +187,20 @@ idle_stays_idle() {
 	expect_said "jit:chekcout matched no line of a perf map.*did you mean jit:checkout\?"
 }
 
-# The third argument of poll(), where perfgate has no deadline, is the greatest int.
-waits_for_ever() { [[ $(<"/proc/$recorder/syscall") == '7 '*' 0x7fffffff '* ]]; }
+# With no deadline, the timeout of poll() is the greatest int. arm64's ppoll() has it in memory.
+waits_for_ever() {
+	local call seconds
+
+	read -ra call <"/proc/$recorder/syscall"
+	case $arch:${call[0]} in
+	x86:7) [ "${call[3]}" = 0x7fffffff ] ;;
+	arm64:73)
+		seconds=$(dd if="/proc/$recorder/mem" bs=1 skip=$((call[3])) count=8 status=none | od -An -tu8)
+		((seconds == 0x7fffffff / 1000))
+		;;
+	*) false ;;
+	esac
+}
 
 # warm_up: the first call of a function is made before perfgate can have read its line.
 warm_up() { control off && play checkout browse && control on; }
@@ -223,7 +235,7 @@ cpython_activated_later() {
 	expect_no_other_warning
 }
 
-schedule tool node_in_every_tier
+schedule tool node_in_every_tier hash node
 node_in_every_tier() {
 	local tier
 
@@ -258,9 +270,17 @@ missing_flags() {
 	printf '#!%s -uXperf\n' "$python" >script && chmod +x script
 	planned ./script
 	expect_no_text err warning
+}
+
+schedule tool missing_flags_of_node hash node
+missing_flags_of_node() {
 	planned node -r x --perf_basic_prof shop.js "${node_flags[@]}"
 	expect_text err "is node without ${node_flags[*]:1}, so a call that is interpreted or inlined"
+}
 
+schedule tool missing_flags_of_a_child
+missing_flags_of_a_child() {
+	private_tmp
 	# shellcheck disable=SC2016 # the inner shell expands it
 	start -B -N -e page-faults --under jit:f -- \
 		sh -c 'mkfifo cue answer; "$0" -S -c "open(\"cue\").read()"' "$python"
@@ -274,8 +294,9 @@ missing_flags() {
 
 schedule tool unsupported_runtimes
 unsupported_runtimes() {
-	refused "is a Python older than 3.12" --under jit:f -- /usr/bin/python3 -c 'open("started", "w")'
-	# Only the name of Java's launcher is looked at.
+	# Only a program's name is looked at.
+	cp /usr/bin/touch python3.11 && ln -s python3.11 python3
+	refused "is a Python older than 3.12" --under jit:f -- ./python3 started
 	cp /usr/bin/touch java
 	refused "is Java, whose perf map is a snapshot" --under jit:f -- ./java started
 }

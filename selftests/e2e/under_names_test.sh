@@ -88,8 +88,10 @@ cold_parts() {
 	quietly_keeps "$name" "b=2 c=1" ./stripped
 	name=$(by_address tails_pie with_early_cold_part)
 	quietly_keeps "$name" c=1 ./stripped
-	quietly_keeps scattered "b=1 c=1 d=1 e=1" sections
 }
+
+schedule tool basic_blocks_as_sections arch_is x86
+basic_blocks_as_sections() { quietly_keeps scattered "b=1 c=1 d=1 e=1" sections; }
 
 # Inlined copies
 

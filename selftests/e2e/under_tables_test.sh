@@ -72,15 +72,16 @@ malformed_instructions_are_warned_of() {
 
 schedule tool malformed_entries_are_refused
 malformed_entries_are_refused() {
-	local frames index
+	local frames index first field
 
 	frames=$(section_offset "$bin/tables_plain" .eh_frame)
 	index=$(section_offset "$bin/tables_plain" .eh_frame_hdr)
 	# The first FDE's length, and then its pointer to its CIE.
-	for field in 24 28; do
+	first=$(($(od -An -tu4 -j "$frames" -N 4 "$bin/tables_plain") + 4))
+	for field in $first $((first + 4)); do
 		cp "$bin/tables_plain" program
 		overwrite program "$frames + $field" '\x77\x77\x77\x77'
-		refused "unwind data of ./program is malformed, at byte 24 of .eh_frame" \
+		refused "unwind data of ./program is malformed, at byte $first of .eh_frame" \
 			--under outer -- ./program
 	done
 	# The number of entries in the index.
@@ -92,11 +93,11 @@ malformed_entries_are_refused() {
 
 schedule tool too_many_rows_are_refused
 too_many_rows_are_refused() {
-	# A CIE, and an FDE in which rbx is saved and restored at each byte.
+	# A CIE, and an FDE in which the return address moves at each byte.
 	python3 - >frames <<-'EOF'
 		import struct, sys
 		for entry in (b"\xff\xff\xff\xff\1\0\1\x78\x10\x0c\7\x08\x90\1",
-		              struct.pack("<IQQ", 0, 1 << 32, 1 << 30) + b"\x41\x83\2\x41\xc3" * 4200000):
+		              struct.pack("<IQQ", 0, 1 << 32, 1 << 30) + b"\x41\x90\2\x41\xd0" * 4200000):
 		    sys.stdout.buffer.write(struct.pack("<I", len(entry)) + entry)
 	EOF
 	objcopy --add-section .debug_frame=frames "$bin/tables_plain" program

@@ -91,6 +91,14 @@ odd_stacks_are_walked_to_their_ends() {
 	expect_decided a=28
 }
 
+schedule kernel leaves_and_the_ends_of_functions
+leaves_and_the_ends_of_functions() {
+	record "${marks[@]}" --under 'wanted_*' -- stacks leaves
+	expect_decided "b=4 c=1"
+	record "${marks[@]}" --not-under 'wanted_*' -- stacks leaves
+	expect_decided "a=4 d=1"
+}
+
 schedule tool stripped_program
 stripped_program() {
 	strip -o stripped "$bin/stacks"
@@ -194,7 +202,8 @@ trap_of_another_tracer() {
 		perfgate record -B -N -o other.data --in pushes_first -- stacks pushes
 	samples comm,ip,sym --max-stack 200
 	expect_no_text samples pushes_first
-	expect_that "undecided.in_probe" "$(account undecided in_probe) > 0"
+	# Only x86's breakpoint leaves registers that are those of no instruction.
+	[ "$arch" != x86 ] || expect_that "undecided.in_probe" "$(account undecided in_probe) > 0"
 }
 
 schedule tool nothing_kept_is_explained
@@ -288,8 +297,8 @@ kernel_function_and_system_call() {
 	expect_decided b=2
 }
 
-# The wrapper only loads the arguments, and jumps to ksys_write().
-schedule kernel tail_call_in_the_kernel_is_warned_of in_guest
+# The wrapper only loads the arguments, and jumps to ksys_write(). arm64's compiled kernel has no tail calls.
+schedule kernel tail_call_in_the_kernel_is_warned_of 'in_guest && arch_is x86'
 tail_call_in_the_kernel_is_warned_of() {
 	record "${marks[@]}" --under 'kernel:__x64_sys_write' -- true
 	expect_text summary.json '__x64_sys_write can end in a tail call[^"]*use --in kernel:'
@@ -313,11 +322,12 @@ every_process() {
 schedule tool dry_run_lists_the_ranges
 dry_run_lists_the_ranges() {
 	local start size
+	local -A uname=([x86]=63 [arm64]=160)
 
 	read -r start size _ < <(nm -S "$bin/actor" | grep ' outer$')
 	record --dry-run --under outer --not-under syscall:uname -- actor 'exec{ }'
 	expect_text out "under function $(printf '0x%x-0x%x' "0x$start" $((0x$start + 0x$size))) outer in [^ ]*/actor"
-	expect_text out $'(^|\n)not-under syscall 63 uname\n'
+	expect_text out $'(^|\n)not-under syscall '"${uname[$arch]}"$' uname\n'
 	expect_text out 'table [0-9]+ rows for [^ ]*libc.so.6'
 	[ ! -e perf.data ] || fail "a dry run has recorded"
 }

@@ -2,13 +2,16 @@
 /* Go's tables, as selftests/targets/go/tiny.S spells them out, and damaged. */
 #include <libgen.h>
 
+#include "elf/machine.h"
 #include "read_elf.h"
 #include "tap.h"
 
 #define MAGIC "\xf1\xff\xff\xff"
 
 static char original[8192], damaged[sizeof(original)];
-static size_t size;
+static size_t size, header;
+/* The tables count code in units of so many bytes. */
+static uint64_t unit;
 
 static struct image *open_bytes(const char *bytes)
 {
@@ -31,9 +34,10 @@ static void a_stripped_program_has_names_and_extents(void)
 	if (CHECK(image_functions(image)->count == 3)) {
 		CHECK_TEXT(image_functions(image)->items[0].name, "main.outer");
 		CHECK_TEXT(image_functions(image)->items[2].name, "runtime.goexit");
-		CHECK(image_extent_at(image, start_of(image, 0) + 8).start == start_of(image, 0));
+		CHECK(image_extent_at(image, start_of(image, 0) + 8 * unit).start ==
+		      start_of(image, 0));
 		/* The padding. */
-		CHECK(!image_extent_at(image, start_of(image, 0) + 9).end);
+		CHECK(!image_extent_at(image, start_of(image, 0) + 9 * unit).end);
 	}
 	image_close(image);
 }
@@ -50,22 +54,25 @@ static void rules_follow_the_stack(void)
 	struct rule_ranges ranges __cleanup(rule_ranges_free) = { .set = rule_set_new() };
 	struct image *image = open_bytes(original);
 	uint64_t outer = start_of(image, 0), goexit = start_of(image, 2);
+	int32_t pushed = (int32_t)native_machine.entry_cfa_offset;
 	const struct unwind_rule *switched;
 
 	CHECK(!go_add_rules(image, &ranges));
 	rule_ranges_sort(&ranges);
 	for (uint64_t i = 0; i < 9; i++) {
 		bool framed = i > 0 && i < 8;
+		const struct unwind_rule *rule = rule_at(&ranges, outer + i * unit);
 
-		CHECK(rule_at(&ranges, outer + i)->cfa_offset == (framed ? 16 : 8));
-		CHECK((rule_at(&ranges, outer + i)->saved_at[TRACKED_FP] == SAVED_AT_CFA) ==
-		      framed);
+		CHECK(rule->cfa_offset == (framed ? 16 : pushed));
+		/* Where a call pushes nothing, the first instruction saves the link register instead. */
+		CHECK((rule->saved_at[TRACKED_FP] == SAVED_AT_CFA) ==
+		      (framed && (pushed || i > 1)));
 	}
 	/* At the call in systemstack, before it, and at the return. */
-	switched = rule_at(&ranges, goexit - 5);
-	CHECK(switched->kind == RULE_GOROUTINE && switched->cfa_offset == -8 &&
+	switched = rule_at(&ranges, goexit - 5 * unit);
+	CHECK(switched->kind == RULE_GOROUTINE && switched->cfa_offset == -pushed &&
 	      switched->extra == 0xc0);
-	CHECK(rule_at(&ranges, goexit - 7)->kind == RULE_REGISTER);
+	CHECK(rule_at(&ranges, goexit - 7 * unit)->kind == RULE_REGISTER);
 	CHECK(rule_at(&ranges, goexit - 1)->kind == RULE_REGISTER);
 	CHECK(rule_at(&ranges, goexit)->kind == RULE_END);
 	rule_set_free(ranges.set);
@@ -75,7 +82,7 @@ static void rules_follow_the_stack(void)
 struct copies {
 	const char *name;
 	uint64_t function;
-	/* A bit for each byte of the function. */
+	/* A bit for each unit of the function. */
 	unsigned int bytes;
 };
 
@@ -90,7 +97,7 @@ static void note_bytes(void *context, struct extent code, const char *caller)
 
 	CHECK_TEXT(caller, "main.outer");
 	for (uint64_t at = code.start; at < code.end; at++)
-		copies->bytes |= 1U << (at - copies->function);
+		copies->bytes |= 1U << (at - copies->function) / unit;
 }
 
 static unsigned int bytes_inlined_from(const char *name)
@@ -117,7 +124,7 @@ static void check_refusal(size_t into_header, char byte, const char *cause)
 	struct image *image;
 
 	memcpy(damaged, original, size);
-	((char *)memmem(damaged, size, MAGIC "\0\0\1", 7))[into_header] = byte;
+	damaged[header + into_header] = byte;
 	image = open_bytes(damaged);
 	diag_divert(&messages);
 	CHECK(go_add_rules(image, &(struct rule_ranges){}) < 0);
@@ -136,7 +143,6 @@ static void refusals_give_the_cause(void)
 
 static void damage_is_survived(void)
 {
-	size_t header = (char *)memmem(original, size, MAGIC "\0\0\1", 7) - original;
 	int refused = 0, read = 0;
 
 	for (size_t at = header; at < header + 400; at++) {
@@ -159,6 +165,8 @@ int main(int argc __maybe_unused, char **argv)
 	if (!file)
 		return 1;
 	size = fread(original, 1, sizeof(original), file);
+	header = (char *)memmem(original, size, MAGIC "\0\0", 6) - original;
+	unit = (uint8_t)original[header + 6];
 	RUN(a_stripped_program_has_names_and_extents);
 	RUN(rules_follow_the_stack);
 	RUN(a_copy_includes_what_is_inlined_into_it);

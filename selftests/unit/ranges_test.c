@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ranges of --under, on functions of this program. In assembly, so that their shape is fixed. */
+#include "range_shapes.h"
 #include "symbols/names.h"
 #include "symbols/ranges.h"
 #include "tap.h"
@@ -13,10 +14,8 @@
 #define NAMELESS(label, body) \
 	asm(".text; " label ": .cfi_startproc; .cfi_def_cfa_offset 16; " body "; .cfi_endproc")
 #define IN_DATA(name) asm(".pushsection .data; .balign 8; .quad " #name "; .popsection")
-#define IN_FRAME(body) \
-	"push %rbx; .cfi_def_cfa_offset 16; " body "; pop %rbx; .cfi_def_cfa_offset 8; ret"
 
-FUNCTION(plain, "call common; ret");
+FUNCTION(plain, CALL(common) "ret");
 FUNCTION(common, "ret");
 IN_DATA(common);
 
@@ -25,63 +24,64 @@ SYMBOL("cloned.part.0", "ret");
 SYMBOL("cloned.part.0.cold", "ret");
 SYMBOL("cloned.colder", "ret");
 
-FUNCTION(split, IN_FRAME("jne .Lsplit; .Lback:"));
-NAMELESS(".Lsplit", "jne .Lback; jmp .Lfurther");
-NAMELESS(".Lfurther", "ud2");
+FUNCTION(split, IN_FRAME(BRANCH(.Lsplit) ".Lback:"));
+NAMELESS(".Lsplit", BRANCH(.Lback) JUMP(.Lfurther));
+NAMELESS(".Lfurther", TRAP);
 IN_DATA(split);
 
-FUNCTION(merged, IN_FRAME("jne .Lmerged"));
-FUNCTION(merged_twin, IN_FRAME("jne .Lmerged"));
-NAMELESS(".Lmerged", "ud2");
+FUNCTION(merged, IN_FRAME(BRANCH(.Lmerged)));
+FUNCTION(merged_twin, IN_FRAME(BRANCH(.Lmerged)));
+NAMELESS(".Lmerged", TRAP);
 IN_DATA(merged);
 
-FUNCTION(direct, "jmp common");
-FUNCTION(direct_to_pointer, "jmp *%rsi");
-FUNCTION(calls_direct, "call direct; call direct; call direct_to_pointer; ret");
+FUNCTION(direct, JUMP(common));
+FUNCTION(direct_to_pointer, JUMP_TO_ARGUMENT);
+FUNCTION(calls_direct, CALL(direct) CALL(direct) CALL(direct_to_pointer) "ret");
 
-FUNCTION(pointed, "jmp common");
-FUNCTION(calls_pointed, "call pointed; lea pointed(%rip), %rax; ret");
-FUNCTION(never_called, "jmp common");
-FUNCTION(jumped_to, "jmp common");
-FUNCTION(calls_jumped_to, "call jumped_to; jmp jumped_to");
-FUNCTION(runs_on, "inc %edi");
-FUNCTION(run_into, "jmp common");
-FUNCTION(calls_run_into, "call run_into; ret");
-FUNCTION(hidden_caller, "jmp common");
-FUNCTION(calls_hidden_caller, "call hidden_caller; ret");
-asm(".text; .fill 200, 1, 0xcc; jmp hidden_caller; .fill 200, 1, 0xcc");
+FUNCTION(pointed, JUMP(common));
+FUNCTION(calls_pointed, CALL(pointed) TAKE_ADDRESS(pointed) "ret");
+FUNCTION(never_called, JUMP(common));
+FUNCTION(jumped_to, JUMP(common));
+FUNCTION(calls_jumped_to, CALL(jumped_to) JUMP(jumped_to));
+FUNCTION(runs_on, COUNT);
+FUNCTION(run_into, JUMP(common));
+FUNCTION(calls_run_into, CALL(run_into) "ret");
+FUNCTION(hidden_caller, JUMP(common));
+FUNCTION(calls_hidden_caller, CALL(hidden_caller) "ret");
+asm(".text;" TRAPS JUMP(hidden_caller) TRAPS);
 
-FUNCTION(hands_over, "jmp only_continued");
+FUNCTION(hands_over, JUMP(only_continued));
 FUNCTION(only_continued, "ret");
 IN_DATA(hands_over);
 
-FUNCTION(sole, "jmp first_callee");
-FUNCTION(first_callee, "jne second_callee; ret");
+FUNCTION(sole, JUMP(first_callee));
+FUNCTION(first_callee, BRANCH(second_callee) "ret");
 FUNCTION(second_callee, "ret");
-FUNCTION(calls_callees, "call first_callee; call second_callee; ret");
+FUNCTION(calls_callees, CALL(first_callee) CALL(second_callee) "ret");
 IN_DATA(sole);
 
-FUNCTION(rival_one, "jmp contested");
-FUNCTION(rival_two, "jmp contested");
+FUNCTION(rival_one, JUMP(contested));
+FUNCTION(rival_two, JUMP(contested));
 FUNCTION(contested, "ret");
 IN_DATA(rival_one);
 IN_DATA(rival_two);
 
-FUNCTION(leaky, "jmp leaking_callee");
-FUNCTION(leaking_callee, "jmp *%rsi");
-FUNCTION(calls_leaking, "call leaking_callee; ret");
+FUNCTION(leaky, JUMP(leaking_callee));
+FUNCTION(leaking_callee, JUMP_TO_ARGUMENT);
+FUNCTION(calls_leaking, CALL(leaking_callee) "ret");
 IN_DATA(leaky);
 
-FUNCTION(ping, "jne pong; ret");
-FUNCTION(pong, "jmp ping");
-FUNCTION(calls_pong, "call pong; ret");
+FUNCTION(ping, BRANCH(pong) "ret");
+FUNCTION(pong, JUMP(ping));
+FUNCTION(calls_pong, CALL(pong) "ret");
 IN_DATA(ping);
 
 /* The program may put any function in the variable that the loader fills with the choice. */
-FUNCTION(choice, "jmp common");
-asm(".text; .type chosen, @gnu_indirect_function; chosen: lea choice(%rip), %rax; ret; .size chosen, . - chosen");
+FUNCTION(choice, JUMP(common));
+asm(".text; .type chosen, @gnu_indirect_function; chosen:" TAKE_ADDRESS(
+	choice) "ret; .size chosen, . - chosen");
 asm(".pushsection .data; .balign 8; variable: .quad chosen; .popsection");
-FUNCTION(calls_variable, "call *variable(%rip); ret");
+FUNCTION(calls_variable, CALL_THROUGH(variable) "ret");
 
 static struct image_set set;
 static struct strings messages;
@@ -105,12 +105,12 @@ static const char *find(const char *name)
 		const struct code_range *range = &ranges.items[i];
 		struct extent holder = image_extent_at(image, range->start);
 		bool is_call = !strcmp(range->what, "call") || !strcmp(range->what, "other-call");
-		const uint8_t *call = image_bytes(image, range->end - 5, 5, NULL);
+		const uint8_t *call = image_bytes(image, range->end - CALL_SIZE, CALL_SIZE, NULL);
 
 		CHECK(range->mark == (!strcmp(range->what, "tail-callee")  ? MARK_TAIL_CALLEE
 				      : !strcmp(range->what, "other-call") ? MARK_CALLS_TAIL_CALLEE
 									   : MARK_INSIDE));
-		CHECK(is_call ? *call == 0xe8 && range->end == range->start + 1
+		CHECK(is_call ? IS_CALL(call) && range->end == range->start + 1
 			      : range->start == holder.start && range->end == holder.end);
 		strings_take(&words,
 			     xformat("%s:%s", range->what, names_at(image, holder.start) ?: "?"));

@@ -9,34 +9,35 @@
 
 #include "elf/machine.h"
 #include "read_elf.h"
+#include "rule_subjects.h"
 #include "tap.h"
 #include "unwind/cfi.h"
 #include "unwind/gaps.h"
+#include "unwind/lagging.h"
 
-#define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
 #define MAX_SHOWN 4
 
-/* libcrypto has much hand-written assembly, and clang is not built by gcc. */
+/* libcrypto has much hand-written assembly. */
 static char *own_choice[] = { LIBRARIES "libc.so.6",
 			      LIBRARIES "libstdc++.so.6",
-			      LIBRARIES "ld-linux-x86-64.so.2",
 			      LIBRARIES "libgcc_s.so.1",
 			      LIBRARIES "libcrypto.so.3",
 			      LIBRARIES "libsqlite3.so.0",
-			      "/usr/bin/clang",
+			      MORE_SUBJECTS,
 			      NULL };
 static char **paths = own_choice;
 
 struct subject {
 	struct image *image;
 	struct rule_ranges rules;
+	struct extents lagging;
 	Dwarf_CFI *cfi;
 	size_t compared, wrong, unsupported;
 };
 
 static bool subject_open(struct subject *subject, const char *path)
 {
-	struct cfi_damage damage = {};
+	struct cfi_damage damage = { .lagging = &subject->lagging };
 	struct frame_reader reader;
 	const char *problem;
 
@@ -57,6 +58,7 @@ static void subject_close(struct subject *subject)
 		dwarf_cfi_end(subject->cfi);
 	if (subject->image)
 		image_close(subject->image);
+	extents_free(&subject->lagging);
 	rule_ranges_free(&subject->rules);
 	rule_set_free(subject->rules.set);
 }
@@ -130,9 +132,13 @@ static struct unwind_rule libdw_rule(Dwarf_Frame *frame)
 	const uint32_t tracked[] = { native_machine.dwarf_fp, native_machine.dwarf_base };
 	struct unwind_rule rule = libdw_cfa(frame);
 	bool is_signal;
-	int where = libdw_column(frame, dwarf_frame_info(frame, NULL, NULL, &is_signal),
-				 &rule.return_offset);
+	int link = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	int where = libdw_column(frame, link, &rule.return_offset);
 
+	if (where == SAVED_UNCHANGED && link < (int)native_machine.nr_dwarf_registers) {
+		where = SAVED_IN_REGISTER;
+		rule.return_offset = link;
+	}
 	if (is_signal && rule.kind == RULE_DEREFERENCE && where == SAVED_NOWHERE)
 		return (struct unwind_rule){ .kind = RULE_SIGNAL };
 	if (where < 0)
@@ -235,7 +241,10 @@ static bool frames_agree(const struct unwind_rule *ours, const struct unwind_rul
 		if (ours->saved_at[i] == SAVED_AT_CFA && theirs->saved_at[i] == SAVED_AT_CFA &&
 		    ours->saved_offset[i] != theirs->saved_offset[i])
 			return false;
-	return ours->cfa_offset == theirs->cfa_offset + 8 * pushed;
+	if (ours->return_at == theirs->return_at && ours->return_offset != theirs->return_offset)
+		return false;
+	return (ours->base == theirs->base ? ours->cfa_offset : ours->extra) ==
+	       theirs->cfa_offset + 8 * pushed;
 }
 
 static void compare_with_compiler(struct subject *subject)
@@ -250,9 +259,12 @@ static void compare_with_compiler(struct subject *subject)
 
 		for (uint64_t at = range->start; at < range->start + range->size; at++) {
 			const struct unwind_rule *theirs = rule_at(&subject->rules, at);
+			/* Beside a frame pointer, ours may know the stack's depth too. */
+			bool comparable = theirs->base == ours->base ||
+					  (theirs->base == native_machine.dwarf_sp && ours->extra);
 
 			if ((theirs->kind == RULE_REGISTER || theirs->kind == RULE_PLT) &&
-			    ours->kind == RULE_REGISTER && theirs->base == ours->base)
+			    ours->kind == RULE_REGISTER && comparable)
 				count(subject, frames_agree(ours, theirs, at), at, ours, theirs);
 		}
 	}
@@ -272,11 +284,44 @@ static void rules_from_instructions_are_the_compilers(void)
 	}
 }
 
+static void mend(struct subject *subject)
+{
+	struct rule_ranges mended __cleanup(rule_ranges_free) = { .set = subject->rules.set };
+
+	for (size_t i = 0; i < subject->rules.count; i++)
+		list_add(&mended, subject->rules.items[i]);
+	lagging_mend_rules(subject->image, &subject->lagging, &mended);
+	for (size_t i = 0; i < mended.count; i++) {
+		const struct rule_range *range = &mended.items[i];
+		const struct unwind_rule *ours = rule_set_at(mended.set, range->rule);
+		const struct unwind_rule *theirs = rule_at(&subject->rules, range->start);
+
+		CHECK(!lagging_omits_push(ours));
+		if (!lagging_omits_push(theirs))
+			count(subject, ours == theirs, range->start, ours, theirs);
+	}
+}
+
+static void exact_data_is_not_mended(void)
+{
+	for (char **path = paths; *path; path++) {
+		struct subject subject __cleanup(subject_close) = {};
+
+		if (subject_open(&subject, *path))
+			mend(&subject);
+		printf("# %s: %zu functions searched, %zu of %zu rows changed\n", *path,
+		       subject.lagging.count, subject.wrong, subject.compared);
+		/* Hand-written data does lag in places. */
+		CHECK(subject.compared && subject.wrong * 100 <= subject.compared);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc > 1)
 		paths = argv + 1;
 	RUN(rules_are_libdws);
 	RUN(rules_from_instructions_are_the_compilers);
+	RUN(exact_data_is_not_mended);
 	return tap_done();
 }

@@ -17,9 +17,11 @@ $(TARGETS_OUT)/go_shop_cgo: $(SHOP_CGO) | $(TARGETS_OUT)
 
 # The hardest to read: .gopclntab is merged into another section, and lld leaves pointers zero.
 $(TARGETS_OUT)/go_shop_pie: $(SHOP_CGO) | $(TARGETS_OUT)
-	CGO_ENABLED=1 $(GO_BUILD) -buildmode=pie -ldflags='-s -w -extldflags=-fuse-ld=lld' $^
+	CGO_ENABLED=1 $(GO_BUILD) -buildmode=pie \
+		-ldflags='-s -w -extldflags "-fuse-ld=lld $(CROSS_LINKERS)"' $^
 
-$(TARGETS_OUT)/go_tiny: selftests/targets/go/tiny.S | $(TARGETS_OUT)
-	$(CC) -nostdlib -static-pie -s -Wl,-z,noseparate-code,-z,norelro,--build-id=none -o $@ $<
+$(TARGETS_OUT)/go_tiny: selftests/targets/go/tiny.S selftests/targets/go/$(ARCH)/tiny_code.S | $(TARGETS_OUT)
+	$(CC) -Iselftests/targets/go/$(ARCH) -nostdlib -static-pie -s \
+		-Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=4096,--build-id=none -o $@ $<
 
 $(O)/selftests/unit/gopclntab_test: | $(TARGETS_OUT)/go_tiny

@@ -7,27 +7,12 @@
 	.globl _start
 _start:
 text:
-outer:	push %rbp
-	mov %rsp, %rbp
-	nop
-	nop
-	nop
-	pop %rbp
-	ret
-	int3
-systemstack:
-	mov %fs:-8, %rax
-	cmp 0xc0(%rbx), %rax
-	mov %rbx, %rsp
-	call *%rdi
-	mov %rax, %rsp
-	ret
-goexit:	nop
+#include "tiny_code.S"
 etext:
 
 	.section .gopclntab, "a"
 header:	.long 0xfffffff1
-	.byte 0, 0, 1, 8
+	.byte 0, 0, UNIT, 8
 	.quad 3
 names:	.asciz "go:buildid"
 n_outer:	.asciz "main.outer"
@@ -38,9 +23,9 @@ n_goexit:	.asciz "runtime.goexit"
 
 /* Pairs of twice the value's change, less one if that is negative, and a length. */
 values:	.byte 0
-outer_depths:	.byte 2, 1, 16, 7, 15, 1, 0
+outer_depths:	.byte 2, 1, 2 * OUTER_DEPTH, 7, 2 * OUTER_DEPTH - 1, 1, 0
 outer_calls:	.byte 0, 4, 2, 1, 2, 1, 3, 3, 0
-systemstack_depths:	.byte 2, goexit - systemstack, 0
+systemstack_depths:	.byte 2, (goexit - systemstack) / UNIT, 0
 goexit_depths:	.byte 2, 1, 0
 
 .macro record code, name, depths, flags, nr_pcdata = 0, nr_funcdata = 0
@@ -55,8 +40,8 @@ functions:
 	.long 0, 0, outer_calls - values, -1, -1, -1, 0
 2:	record systemstack, n_systemstack, systemstack_depths, 6
 3:	record goexit, n_goexit, goexit_depths, 5
-tree:	.long 0, n_middle - names, 1, 0
-	.long 0, n_inner - names, 4, 0
+tree:	.long 0, n_middle - names, 1 * UNIT, 0
+	.long 0, n_inner - names, 4 * UNIT, 0
 
 	.section .go.module, "aw"
 	.balign 8

@@ -21,6 +21,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "generated.h"
+
 #define CODE ((char *)0x200000000)
 #define SLOT_SIZE 64L
 #define STORE_SLOT 9
@@ -43,15 +45,11 @@ static void *map_at(void *address, size_t size, int protection)
 
 static void generate(void)
 {
-	/* push %rbp; mov %rsp,%rbp; call *%rsi; leave; ret */
-	static const unsigned char code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd6, 0xc9, 0xc3 };
-	/* movb $1,(%rdi); ret */
-	static const unsigned char store[] = { 0xc6, 0x07, 0x01, 0xc3 };
-
 	map_at(CODE, PAGE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
 	for (int slot = 0; slot < STORE_SLOT; slot++)
-		memcpy(CODE + slot * SLOT_SIZE, code, sizeof(code));
-	memcpy(CODE + STORE_SLOT * SLOT_SIZE, store, sizeof(store));
+		memcpy(CODE + slot * SLOT_SIZE, call_code, sizeof(call_code));
+	memcpy(CODE + STORE_SLOT * SLOT_SIZE, store_code, sizeof(store_code));
+	__builtin___clear_cache(CODE, CODE + PAGE_SIZE);
 }
 
 static void list(const char *slot_and_text)

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -104,8 +105,7 @@ static void run_coroutines(void (*bottom)(void))
 
 		top[-1] = bottom;
 		top[-2] = i ? other_coroutine : wanted_coroutine;
-		/* Room for the six registers that switch_stack() saves. */
-		coroutines[i] = top - 8;
+		coroutines[i] = top - switch_stack_words;
 	}
 	for (int turn = 0; turn < 2 * TURNS; turn++)
 		switch_stack(&home, coroutines[turn % 2]);
@@ -117,11 +117,11 @@ KIND(coroutines)
 	run_coroutines(NULL);
 }
 
-/* time() never leaves the vDSO, so its store faults there. */
+/* A coarse clock never leaves the vDSO, so its store faults there. */
 
 static void store_time(char label)
 {
-	time((time_t *)mark_page(label));
+	clock_gettime(CLOCK_REALTIME_COARSE, (struct timespec *)mark_page(label));
 	mark_forget(label);
 	NO_TAIL_CALL();
 }
@@ -198,6 +198,67 @@ KIND(too_deep)
 	descend(1100, 'a');
 }
 
+/* Where there is a link register, these have their return addresses in it, or far from the CFA. */
+
+static sigjmp_buf after_trap;
+static char trap_label;
+
+static void leave_trap(int signo __attribute__((unused)))
+{
+	mark(trap_label);
+	siglongjmp(after_trap, 1);
+}
+
+static void store_or_trap(char *page)
+{
+	if (!page)
+		__builtin_trap();
+	*page = 1;
+}
+
+static void large_frame(char label)
+{
+	char room[STACK_SIZE];
+
+	asm volatile("" : : "r"(room) : "memory");
+	mark(label);
+	asm volatile("" : : "r"(room) : "memory");
+}
+
+/* Inlined, so that a walk that skips a caller misses its function. The last store marks the next label. */
+static inline __attribute__((always_inline)) void call_leaves(char label, char next)
+{
+	store_or_trap(mark_page(label));
+	mark_forget(label);
+	store_at_both_ends(mark_page(label), mark_page(next));
+	mark_forget(label);
+	mark_forget(next);
+	large_frame(label);
+	trap_label = label;
+	store_or_trap(OPAQUE((char *)NULL));
+	NO_TAIL_CALL();
+}
+
+static void wanted_leaves(void)
+{
+	call_leaves('b', 'c');
+}
+
+static void other_leaves(void)
+{
+	call_leaves('a', 'd');
+}
+
+KIND(leaves)
+{
+	signal(SIGILL, leave_trap);
+	signal(SIGTRAP, leave_trap);
+	if (!sigsetjmp(after_trap, true))
+		wanted_leaves();
+	if (!sigsetjmp(after_trap, true))
+		other_leaves();
+}
+
 /* Code with a frame pointer and nothing else: generated, and in a file. */
 
 typedef void (*relay_fn)(void (*marker)(char label), char label, int bytes);
@@ -210,18 +271,12 @@ static void wanted_relay(relay_fn relay)
 
 KIND(generated)
 {
-	static const unsigned char code[] = {
-		0x55, 0x48, 0x89, 0xe5, /* push %rbp; mov %rsp, %rbp */
-		0x48, 0x89, 0xf8, 0x89, 0xf7, /* mov %rdi, %rax; mov %esi, %edi */
-		0x53, 0x53, 0xff, 0xd0, /* push %rbx; push %rbx; call *%rax */
-		0xc9, 0xc3, /* leave; ret */
-	};
 	void *relay = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
 			   MAP_ANONYMOUS | MAP_PRIVATE, -1, 0);
 
 	if (relay == MAP_FAILED)
 		err(1, "mmap");
-	memcpy(relay, code, sizeof(code));
+	__builtin___clear_cache(relay, mempcpy(relay, relay_code, relay_code_end - relay_code));
 	wanted_relay(relay);
 	for (int i = 0; i < 10; i++)
 		((relay_fn)relay)(marker, 'a', 0);

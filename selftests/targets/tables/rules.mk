@@ -4,10 +4,12 @@ TABLES := $(addprefix $(O)/selftests/targets/tables_,plain lld static debug_fram
 
 tables_lld_flags := -fuse-ld=lld
 tables_static_flags := -static
-tables_debug_frame_flags := -fno-asynchronous-unwind-tables -g -gz
-tables_none_flags := -fno-asynchronous-unwind-tables
+tables_debug_frame_flags := -fno-asynchronous-unwind-tables -fno-unwind-tables -g -gz
+tables_none_flags := -fno-asynchronous-unwind-tables -fno-unwind-tables -fomit-frame-pointer
 tables_damaged_flags := -DDAMAGED
-tables_odd_flags := -DODD
+DWARF_SP_x86 := 7
+DWARF_SP_arm64 := 31
+tables_odd_flags := -DDWARF_SP='"$(DWARF_SP_$(ARCH))"'
 
 targets: $(TABLES)
 

@@ -33,10 +33,10 @@ work:
 	/* DW_CFA_restore_state, with none remembered. */
 	asm volatile(".cfi_escape 0x0b");
 #endif
-#ifdef ODD
-	/* As code that switches stacks does; then an expression for the CFA, and back to rsp. */
-	asm volatile(
-		".cfi_signal_frame; .cfi_escape 0x0f, 3, 0x77, 0x30, 0x06; .cfi_def_cfa_register 7");
+#ifdef DWARF_SP
+	/* As code that switches stacks does; then an expression for the CFA, and back to sp. */
+	asm volatile(".cfi_signal_frame; .cfi_escape 0x0f, 3, 0x70 + " DWARF_SP ", 0x30, 0x06;"
+		     ".cfi_def_cfa_register " DWARF_SP);
 #endif
 	while (count--)
 		mark(label);

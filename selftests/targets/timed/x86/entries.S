@@ -1,18 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Functions that begin in awkward ways. Each takes a page to touch, and a function to call. */
-	.text
-
-	.macro begin name
-	.globl \name
-	.type \name, @function
-\name:
-	.cfi_startproc
-	.endm
-
-	.macro end name
-	.cfi_endproc
-	.size \name, . - \name
-	.endm
+#include "../../functions.inc"
 
 	.macro grow bytes
 	sub $\bytes, %rsp
@@ -56,5 +44,3 @@
 	begin gated_tail
 	jmp gated_stepped
 	end gated_tail
-
-	.section .note.GNU-stack, "", @progbits

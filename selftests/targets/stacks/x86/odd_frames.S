@@ -50,6 +50,22 @@ bare_restorer:
 	mov $15, %eax
 	syscall
 
+/* store_at_both_ends(first, last): in its prologue and its epilogue. */
+	.globl store_at_both_ends
+	.type store_at_both_ends, @function
+store_at_both_ends:
+	.cfi_startproc
+	push %rbp
+	.cfi_adjust_cfa_offset 8
+	.cfi_offset %rbp, -16
+	movb $1, (%rdi)
+	pop %rbp
+	.cfi_adjust_cfa_offset -8
+	movb $1, (%rsi)
+	ret
+	.cfi_endproc
+	.size store_at_both_ends, . - store_at_both_ends
+
 /* Called with 0 above its return address, which is what a walk finds if it takes the push as done. */
 	.type pushes_first, @function
 pushes_first:
@@ -74,5 +90,24 @@ call_above_zero:
 	ret
 	.cfi_endproc
 	.size call_above_zero, . - call_above_zero
+
+	.section .rodata
+	.balign 8
+	.globl switch_stack_words, relay_code, relay_code_end
+switch_stack_words:
+	.quad 8
+
+/* relay(marker, label) */
+relay_code:
+	push %rbp
+	mov %rsp, %rbp
+	mov %rdi, %rax
+	mov %esi, %edi
+	push %rbx
+	push %rbx
+	call *%rax
+	leave
+	ret
+relay_code_end:
 
 	.section .note.GNU-stack, "", @progbits
