@@ -5,7 +5,6 @@
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/module.h>
-#include <linux/percpu.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -19,7 +18,6 @@ static void gate_free(struct rcu_head *head)
 		gate->bindings = binding->next;
 		kfree(binding);
 	}
-	free_percpu(gate->check.dropped);
 	if (gate->map)
 		bpf_map_put(gate->map);
 	if (gate->task_map)
@@ -29,14 +27,10 @@ static void gate_free(struct rcu_head *head)
 
 static ssize_t gate_read(struct file *file, char __user *buf, size_t count, loff_t *ppos)
 {
-	struct perfgate_gate *gate = file->private_data;
-	u64 dropped = 0;
-	int cpu;
+	u64 dropped = perfgate_hook_dropped(file->private_data);
 
 	if (count < sizeof(dropped))
 		return -EINVAL;
-
-	for_each_possible_cpu(cpu) dropped += READ_ONCE(*per_cpu_ptr(gate->check.dropped, cpu));
 
 	return copy_to_user(buf, &dropped, sizeof(dropped)) ? -EFAULT : (ssize_t)sizeof(dropped);
 }
@@ -68,8 +62,8 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	gate->map = map;
 
 	/* An array's values never move, and are aligned to 8 bytes. */
-	gate->check.sample_disable = map->ops->map_lookup_elem(map, &index);
-	if (!gate->check.sample_disable)
+	gate->words.sample_disable = map->ops->map_lookup_elem(map, &index);
+	if (!gate->words.sample_disable)
 		return -E2BIG;
 
 	if (arg->task_map_fd == -1)
@@ -79,7 +73,7 @@ static int gate_get_maps(struct perfgate_gate *gate, const struct perf_event_sam
 	if (IS_ERR(map))
 		return PTR_ERR(map);
 	gate->task_map = map;
-	gate->check.task_key = map;
+	gate->words.task_key = map;
 	return 0;
 }
 
@@ -93,9 +87,8 @@ static struct file *gate_create(const struct perf_event_sample_gate *arg)
 	if (!gate)
 		return ERR_PTR(-ENOMEM);
 
-	gate->check.task_key = gate;
-	gate->check.dropped = alloc_percpu_gfp(u64, GFP_KERNEL_ACCOUNT);
-	err = gate->check.dropped ? gate_get_maps(gate, arg) : -ENOMEM;
+	gate->words.task_key = gate;
+	err = gate_get_maps(gate, arg);
 	if (err)
 		file = ERR_PTR(err);
 	else

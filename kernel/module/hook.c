@@ -8,7 +8,6 @@
 
 #include <linux/bpf_local_storage.h>
 #include <linux/ftrace.h>
-#include <linux/hashtable.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
@@ -20,30 +19,37 @@
 /* 128 KiB, and under one event for each bucket with 10,000 bound. */
 #define TABLE_BITS 14
 
-static DEFINE_HASHTABLE(bindings, TABLE_BITS);
+/* Each bucket ends with this. No event has id 0, so a search that hits need not test for the end. */
+static struct perfgate_binding end;
+static struct perfgate_binding __rcu *buckets[1 << TABLE_BITS];
 static unsigned long nr_bindings;
-/* For changes to those two, and to the hook's registration. */
+/* For changes to those two, to a gate's bindings and to the hook's registration. */
 static DEFINE_MUTEX(bindings_mutex);
 
-/* Ids count up, so their lower half spreads as well as the whole, and hashes faster. */
-static __always_inline u32 key_of(u64 event_id)
+/* Ids count up, so their lowest bits spread as well as any hash. */
+static __always_inline struct perfgate_binding __rcu **bucket_of(u64 event_id)
 {
-	return event_id;
+	return &buckets[event_id % ARRAY_SIZE(buckets)];
 }
 
-static __always_inline struct perfgate_binding *find_binding(u64 event_id)
+static __always_inline struct perfgate_binding *follow(struct perfgate_binding __rcu **link)
 {
-	struct perfgate_binding *binding;
+	return rcu_dereference_sched_check(*link, lockdep_is_held(&bindings_mutex));
+}
 
-	hash_for_each_possible_rcu(bindings, binding, node, key_of(event_id),
-				   lockdep_is_held(&bindings_mutex))
-		if (likely(binding->event_id == event_id))
-			return binding;
-	return NULL;
+static __always_inline bool find_binding(u64 event_id, struct perfgate_binding **binding)
+{
+	*binding = follow(bucket_of(event_id));
+	while (unlikely((*binding)->event_id != event_id)) {
+		if (*binding == &end)
+			return false;
+		*binding = follow(&(*binding)->next_in_bucket);
+	}
+	return true;
 }
 
 /* The kernel's own lookup is not exported by every version. A task has few values. */
-static __always_inline s32 thread_word(const struct perfgate_check *check)
+static __always_inline s32 thread_word(const struct perfgate_words *words)
 {
 	struct bpf_local_storage *storage = rcu_dereference_sched(current->bpf_storage);
 	struct hlist_node *node;
@@ -57,7 +63,8 @@ static __always_inline s32 thread_word(const struct perfgate_check *check)
 		struct bpf_local_storage_data *value =
 			SDATA(hlist_entry(node, struct bpf_local_storage_elem, snode));
 
-		if (likely(rcu_access_pointer(value->smap) == check->task_key))
+		/* It is only compared, and never followed. */
+		if (likely((void __force *)data_race(value->smap) == words->task_key))
 			return atomic_read((atomic_t *)value->data);
 	}
 	return 0;
@@ -65,19 +72,16 @@ static __always_inline s32 thread_word(const struct perfgate_check *check)
 
 static __always_inline bool drops(const struct perf_event *event)
 {
+	struct perfgate_binding *binding;
+
 	/* A child holds a reference on its parent, which has no parent itself. */
-	struct perfgate_binding *binding = find_binding((event->parent ?: event)->id);
-	const struct perfgate_check *check;
-
-	if (!binding)
+	if (!find_binding((event->parent ?: event)->id, &binding))
 		return false;
 
-	check = &binding->check;
-	if ((s64)atomic_read(check->sample_disable) + thread_word(check) <= 0)
+	if ((s64)atomic_read(binding->words.sample_disable) + thread_word(&binding->words) <= 0)
 		return false;
 
-	/* On our architectures this is safe against NMIs. */
-	this_cpu_inc(*check->dropped);
+	atomic64_inc(&binding->dropped);
 	return true;
 }
 
@@ -90,11 +94,9 @@ static notrace void skip_output(void)
 static notrace void check_gate(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			       struct ftrace_regs *fregs)
 {
-	/* Inline, where a preemptible kernel's rcu_read_lock() is a call. RCU waits for both. */
-	rcu_read_lock_sched_notrace();
+	/* Overflows run with preemption disabled, which RCU waits for. */
 	if (drops((struct perf_event *)ftrace_regs_get_argument(fregs, 0)))
 		ftrace_regs_set_instruction_pointer(fregs, (unsigned long)skip_output);
-	rcu_read_unlock_sched_notrace();
 }
 
 /* PERMANENT, or kernel.ftrace_enabled=0 would open every gate in silence. */
@@ -106,14 +108,15 @@ static struct ftrace_ops hook = {
 int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id)
 {
 	struct perfgate_binding *binding = kmalloc(sizeof(*binding), GFP_KERNEL_ACCOUNT);
+	struct perfgate_binding *earlier;
 	int err = 0;
 
 	if (!binding)
 		return -ENOMEM;
-	*binding = (struct perfgate_binding){ .event_id = event_id, .check = gate->check };
+	*binding = (struct perfgate_binding){ .event_id = event_id, .words = gate->words };
 
 	mutex_lock(&bindings_mutex);
-	if (find_binding(event_id))
+	if (find_binding(event_id, &earlier))
 		err = -EEXIST;
 	else if (gate->nr_bindings == PERFGATE_MAX_EVENTS)
 		err = -ENOSPC;
@@ -125,11 +128,24 @@ int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id)
 		binding->next = gate->bindings;
 		gate->bindings = binding;
 		gate->nr_bindings++;
-		hash_add_rcu(bindings, &binding->node, key_of(event_id));
+		RCU_INIT_POINTER(binding->next_in_bucket, follow(bucket_of(event_id)));
+		rcu_assign_pointer(*bucket_of(event_id), binding);
 		nr_bindings++;
 	}
 	mutex_unlock(&bindings_mutex);
 	return err;
+}
+
+u64 perfgate_hook_dropped(const struct perfgate_gate *gate)
+{
+	const struct perfgate_binding *binding;
+	u64 sum = 0;
+
+	mutex_lock(&bindings_mutex);
+	for (binding = gate->bindings; binding; binding = binding->next)
+		sum += atomic64_read(&binding->dropped);
+	mutex_unlock(&bindings_mutex);
+	return sum;
 }
 
 void perfgate_hook_remove(struct perfgate_gate *gate)
@@ -138,7 +154,11 @@ void perfgate_hook_remove(struct perfgate_gate *gate)
 
 	mutex_lock(&bindings_mutex);
 	for (binding = gate->bindings; binding; binding = binding->next) {
-		hash_del_rcu(&binding->node);
+		struct perfgate_binding __rcu **link = bucket_of(binding->event_id);
+
+		while (follow(link) != binding)
+			link = &follow(link)->next_in_bucket;
+		rcu_assign_pointer(*link, follow(&binding->next_in_bucket));
 		if (!--nr_bindings)
 			unregister_ftrace_function(&hook);
 	}
@@ -150,6 +170,9 @@ int __init perfgate_hook_init(void)
 	/* Not const: ftrace parses a name in place. */
 	char names[][32] = { "perf_event_output_forward", "perf_event_output_backward" };
 	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(buckets); i++)
+		RCU_INIT_POINTER(buckets[i], &end);
 
 	for (i = 0; i < ARRAY_SIZE(names); i++) {
 		int err = ftrace_set_filter(&hook, (unsigned char *)names[i], strlen(names[i]), 0);

@@ -24,34 +24,34 @@
 #include "perfgate_abi.h"
 
 /**
- * struct perfgate_check - what an overflow needs of its gate
+ * struct perfgate_words - where an overflow finds its verdict
  * @sample_disable: the word, inside the array
  * @task_key: the task map, or without one an address that no task's value has for its map
- * @dropped: overflows dropped on each CPU, by the gate's events and their children
  */
-struct perfgate_check {
+struct perfgate_words {
 	atomic_t *sample_disable;
 	const void *task_key;
-	u64 __percpu *dropped;
 };
 
 /**
  * struct perfgate_binding - one event of a gate
- * @node: in the hook's table
+ * @next_in_bucket: of the hook's table
  * @event_id: ids are never reused, so the event may go first
- * @check: a copy of the gate's, which spares an overflow one more cache line
+ * @words: a copy of the gate's, which spares an overflow one more cache line
+ * @dropped: overflows dropped, by the event and its children
  * @next: of the same gate
  */
 struct perfgate_binding {
-	struct hlist_node node;
+	struct perfgate_binding __rcu *next_in_bucket;
 	u64 event_id;
-	struct perfgate_check check;
+	struct perfgate_words words;
+	atomic64_t dropped;
 	struct perfgate_binding *next;
 };
 
 /**
  * struct perfgate_gate - owned by its gate fd
- * @check: for each binding to copy
+ * @words: for each binding to copy
  * @bindings: a list, which grows under the hook's mutex and lasts as long as the gate
  * @nr_bindings: its length
  * @map: the array
@@ -59,7 +59,7 @@ struct perfgate_binding {
  * @rcu: frees the gate with its bindings, and releases the maps
  */
 struct perfgate_gate {
-	struct perfgate_check check;
+	struct perfgate_words words;
 	struct perfgate_binding *bindings;
 	unsigned int nr_bindings;
 	struct bpf_map *map;
@@ -78,6 +78,7 @@ int perfgate_bind(const struct perfgate_bind *request);
 int perfgate_hook_init(void);
 void perfgate_hook_exit(void);
 int perfgate_hook_add(struct perfgate_gate *gate, u64 event_id);
+u64 perfgate_hook_dropped(const struct perfgate_gate *gate);
 /* The hook may use @gate's bindings for one more RCU grace period. */
 void perfgate_hook_remove(struct perfgate_gate *gate);
 
