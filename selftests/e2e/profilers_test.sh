@@ -80,7 +80,7 @@ ended_early() {
 	expect_text summary.json 'the gate ended early'
 }
 
-# holds N: a perfgate without probes has so many bindings, and no copy of an event.
+# holds N: a perfgate without probes has so many links or gates, and no copy of an event.
 holds() {
 	local kinds
 
@@ -214,13 +214,15 @@ closed_events_are_let_go() {
 	sample_target
 	gate_profiler --off
 	eventually holds 1
-	# More than the kernel lists in one go.
+	# More than the kernel lists in one go. One listing finds them, so they share any gate.
+	freeze "$recorder"
 	order "many 600 $target disabled" "open $target"
-	eventually holds 602
+	kill -CONT "$recorder"
+	eventually holds "$(engine_is bpf && echo 602 || echo 2)"
 	act a50
 	expect_sampled ""
 	order close
-	eventually holds 601
+	eventually holds "$(engine_is bpf && echo 601 || echo 2)"
 	order clear
 	eventually holds 0
 	ungate
