@@ -188,7 +188,7 @@ authenticating_returns() {
 
 schedule kernel no_probe_in_an_exclusive_sequence arch_is arm64
 no_probe_in_an_exclusive_sequence() {
-	unharmed --in gated_exclusive -- ways exclusive
+	unharmed --in counts_exclusively -- ways exclusive
 	expect_windows 2
 	expect_text summary.json 'starts with 3 instructions that the kernel cannot probe'
 }

@@ -50,6 +50,8 @@ struct image {
 	struct extents extents;
 	/* The sections that are executable, that are PLTs, and that may hold function pointers. */
 	struct extents code, plts, pointers;
+	/* The first byte of each stretch of data that is marked among the code. */
+	struct extents data_starts;
 };
 
 /* The versions that a file defines, by their index, and each dynamic symbol's index. */
@@ -102,7 +104,6 @@ static bool is_label(Elf *elf, const GElf_Sym *symbol, const char *name)
 	GElf_Shdr section;
 
 	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && *name && !is_code(symbol, name) &&
-	       !is_mapping_symbol(name) &&
 	       gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
 	       (section.sh_flags & SHF_EXECINSTR) &&
 	       symbol->st_value - section.sh_addr < section.sh_size;
@@ -133,8 +134,11 @@ static void read_symbol_table(struct image *image, Elf *elf, Elf_Scn *section,
 		if (i % PROGRESS_STEP == PROGRESS_STEP - 1)
 			progress_show(activity, i, data->d_size / sizeof(entry));
 		function.untyped = function.name && is_label(elf, &entry, function.name);
-		if (function.untyped)
+		if (function.untyped && !is_mapping_symbol(function.name))
 			list_add(&image->labels, function);
+		else if (function.untyped && function.name[1] == 'd')
+			list_add(&image->data_starts,
+				 (struct extent){ function.address, function.address + 1 });
 		if (entry.st_shndx == SHN_UNDEF || !function.name ||
 		    !is_code(&entry, function.name))
 			continue;
@@ -222,6 +226,7 @@ static void read_sections(struct image *image)
 	if (image->go)
 		read_go_functions(image);
 	extents_sort(&image->plts);
+	extents_sort(&image->data_starts);
 	/* Not every linker writes unwind tables for these. */
 	for (size_t i = 0; i < image->plts.count; i++)
 		list_add(&image->extents, image->plts.items[i]);
@@ -309,6 +314,7 @@ static void close_one(struct image *image)
 	extents_free(&image->extents);
 	extents_free(&image->code);
 	extents_free(&image->plts);
+	extents_free(&image->data_starts);
 	extents_free(&image->pointers);
 	free(image->name);
 	free(image);
@@ -506,6 +512,12 @@ uint64_t image_next_extent(const struct image *image, uint64_t address)
 	for (; image; image = image->debuginfo)
 		next = MIN(next, extents_next(&image->extents, address));
 	return next;
+}
+
+bool image_data_begins_at(const struct image *image, uint64_t address)
+{
+	return extents_find(&image->data_starts, address).end ||
+	       (image->debuginfo && extents_find(&image->debuginfo->data_starts, address).end);
 }
 
 bool image_in_plt(const struct image *image, uint64_t address)

@@ -83,6 +83,8 @@ struct extent image_extent_at(const struct image *image, uint64_t address);
 uint64_t image_next_extent(const struct image *image, uint64_t address);
 bool image_in_plt(const struct image *image, uint64_t address);
 const struct extents *image_plts(const struct image *image);
+/* Does a symbol mark @address as the start of data among the code? Only those of Arm do. */
+bool image_data_begins_at(const struct image *image, uint64_t address);
 /* Does its data hold a pointer to @address? */
 bool image_data_holds(const struct image *image, uint64_t address);
 

@@ -38,6 +38,7 @@ FUNCTION(exclusive_branch, "ldaxr w1, [x0]; cbnz w1, 1f; stxr w2, w3, [x0]; 1: r
 FUNCTION(vector_literal, "ldr q0, two_returns; add w0, w0, 1; ret");
 FUNCTION(reads_itself, "ldr w0, 1f; ret; 1: ret");
 FUNCTION(reads_its_table, "adr x1, 1f; ldr w0, [x1, x0]; ret; 1: ret");
+FUNCTION(marked_data, "mov w0, 0; ret; .word 0xd65f03c0");
 FUNCTION(own_longjmp, "ldp x2, x30, [x0]; mov sp, x2; br x30");
 FUNCTION(own_unwinder, PUSH POP "add sp, sp, x4; ret");
 FUNCTION(own_switch, "mov x2, sp; str x2, [x0]; mov sp, x1; ret");
@@ -91,6 +92,7 @@ static void unsafe_probes_are_moved_or_refused(void)
 	CHECK(!find("exclusive") && actions_at("exclusive", 12) == PROBE_ENTRY);
 	CHECK(strstr(find("exclusive_branch") ?: "", "cannot probe"));
 	CHECK(!find("vector_literal") && actions_at("vector_literal", 4) == PROBE_ENTRY);
+	CHECK(strstr(find("marked_data") ?: "", "not instructions"));
 	CHECK(strstr(find("reads_itself") ?: "", "not instructions"));
 	CHECK(strstr(find("reads_its_table") ?: "", "not instructions"));
 }

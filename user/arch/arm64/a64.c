@@ -4,8 +4,6 @@
 
 #include "arch/arm64/a64.h"
 
-#define ADRP_PAGE 4096
-
 static bool bit(uint32_t word, int number)
 {
 	return word >> number & 1;
@@ -91,7 +89,7 @@ uint64_t a64_relative_address(uint32_t word, uint64_t address)
 	if (a64_is_adr(word))
 		return address + distance;
 	if (a64_is_adrp(word))
-		return address - address % ADRP_PAGE + distance * ADRP_PAGE;
+		return address - address % A64_PAGE + distance * A64_PAGE;
 	return a64_is_literal_load(word) ? address + words * A64_SIZE : 0;
 }
 

@@ -12,6 +12,8 @@
 #include "arch/decode.h"
 
 #define A64_SIZE 4
+/* What an adrp counts in, whatever the size of the kernel's pages. */
+#define A64_PAGE 4096
 
 #define A64_FP 29
 #define A64_LR 30

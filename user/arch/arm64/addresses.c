@@ -88,8 +88,8 @@ struct a64_address a64_address_begun(const struct image *image, uint64_t address
 	int64_t offset = 0;
 
 	/* A linker may put an adr in the place of an adrp, to avoid an erratum of the Cortex-A53. */
-	if (a64_is_adr(word) && (start % 4096 || !user))
-		return (struct a64_address){ start, a64_is_load_or_store(use), user };
+	if (a64_is_adr(word) && (start % A64_PAGE || !user))
+		return (struct a64_address){ start, user != 0, user };
 	if (a64_access(use, &access))
 		return (struct a64_address){ start + access.offset, true, user };
 	if (a64_adds_constant(use, &offset) || a64_is_adr(word))

@@ -8,7 +8,7 @@
 struct a64_address {
 	/* 0 if it is not known. */
 	uint64_t value;
-	/* The code reads or writes the memory there. */
+	/* The code reads or writes the memory there, or steps through it. */
 	bool is_accessed;
 	/* The instruction that shows this. */
 	uint64_t user;

@@ -88,7 +88,8 @@ bool decode(const struct image *image, uint64_t address, uint64_t end, struct in
 {
 	const void *bytes = address < end ? image_bytes(image, address, A64_SIZE, NULL) : NULL;
 
-	if (!bytes || !decode_bytes(bytes, end - address, address, insn))
+	if (!bytes || image_data_begins_at(image, address) ||
+	    !decode_bytes(bytes, end - address, address, insn))
 		return false;
 	insn->image = image;
 	resolve_address(insn);

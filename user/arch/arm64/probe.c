@@ -75,9 +75,8 @@ struct arch_code arch_stepped_code(void)
 	return (struct arch_code){ (const uint8_t *)code, sizeof(code) };
 }
 
+/* A ret costs what any simulated instruction does. Alone, it could kill us; see bti.c. */
 struct arch_code arch_return_code(void)
 {
-	static const uint32_t code[] = { A64_RET };
-
-	return (struct arch_code){ (const uint8_t *)code, sizeof(code) };
+	return arch_emulated_code();
 }

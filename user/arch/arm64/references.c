@@ -4,7 +4,6 @@
 #include "arch/arm64/addresses.h"
 #include "arch/search.h"
 
-#define ADRP_PAGE 4096
 /* Assembly may run off its end, and across this much padding. */
 #define MAX_PADDING 64
 
@@ -42,7 +41,7 @@ static void search_words(void *context, const uint8_t *code, uint64_t address, s
 			continue;
 		named.value =
 			a64_target(word, address + at) ?: a64_relative_address(word, address + at);
-		if (named.value + ADRP_PAGE - search->lowest >= search->span + ADRP_PAGE)
+		if (named.value + A64_PAGE - search->lowest >= search->span + A64_PAGE)
 			continue;
 		if (a64_is_adr(word) || a64_is_adrp(word))
 			named = a64_address_begun(search->image, address + at);

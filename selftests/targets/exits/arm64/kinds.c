@@ -5,7 +5,7 @@
 #include "../ways.h"
 
 void gated_branches(int which, void (*next)(void)), marks_once(void);
-void gated_exclusive(int *counter);
+void counts_exclusively(int *counter);
 
 KIND(branches)
 {
@@ -19,7 +19,7 @@ KIND(exclusive)
 {
 	int counter = 0;
 
-	gated_exclusive(&counter);
-	gated_exclusive(&counter);
+	counts_exclusively(&counter);
+	counts_exclusively(&counter);
 	printf("%d\n", counter);
 }

@@ -32,13 +32,13 @@
 	begin locked_first; dc zva, x0; ret; end locked_first
 
 /* A probe on the addition would make the store fail for ever. */
-	begin gated_exclusive
+	begin counts_exclusively
 1:	ldxr w1, [x0]
 	add w1, w1, 1
 	stxr w2, w1, [x0]
 	cbnz w2, 1b
 	ret
-	end gated_exclusive
+	end counts_exclusively
 
 	begin marks_once; mark_in_frame; ret; end marks_once
 
