@@ -35,8 +35,9 @@ static void picked_slow(void)
 
 static void (*pick(void))(void)
 {
-	__builtin_cpu_init();
-	return __builtin_cpu_supports("sse2") ? picked_fast : picked_slow;
+	static volatile int is_fast = 1;
+
+	return is_fast ? picked_fast : picked_slow;
 }
 
 void picked(void) __attribute__((ifunc("pick")));

@@ -12,7 +12,26 @@
 #include "arch/arm64/addresses.h"
 #include "arch/probe.h"
 
-/* The table's length is not known, so it is read until an entry leads out of the function. */
+#define MAX_SWITCH_LENGTH 8
+
+/* From cmp INDEX, LAST; b.hi DEFAULT, if that comes just before the table's @load. */
+static uint64_t nr_cases(const struct image *image, uint64_t load)
+{
+	unsigned int index = a64_rm(a64_word_at(image, load));
+
+	for (uint64_t at = load - A64_SIZE; at > load - MAX_SWITCH_LENGTH * A64_SIZE; at -= A64_SIZE) {
+		uint32_t word = a64_word_at(image, at), before = a64_word_at(image, at - A64_SIZE);
+
+		if ((word & 0xff00001f) == 0x54000008 && (before & 0x7fc0001f) == 0x7100001f &&
+		    a64_rn(before) == index)
+			return a64_bits(before, 10, 12) + 1;
+		if (a64_flow(word) != FLOW_ON || a64_writes(word, index))
+			break;
+	}
+	return UINT64_MAX;
+}
+
+/* A table of unknown length is read until an entry leads out of the function. */
 static bool table_holds(const struct image *image, struct extent function, uint64_t load,
 			uint64_t label, uint64_t wanted)
 {
@@ -25,7 +44,8 @@ static bool table_holds(const struct image *image, struct extent function, uint6
 
 	if (!table || size > sizeof(uint32_t))
 		return true;
-	for (; (bytes = image_bytes(image, table, size, NULL)); table += size) {
+	for (uint64_t i = 0, count = nr_cases(image, load);
+	     i < count && (bytes = image_bytes(image, table + i * size, size, NULL)); i++) {
 		uint64_t entry = 0, ahead, behind;
 
 		memcpy(&entry, bytes, size);
