@@ -28,6 +28,8 @@ bool jump_tracker_is_local(struct jump_tracker *tracker, const struct instructio
 bool jump_is_marked_as_switch(const struct instruction *jump);
 /* Is it an indirect jump in the guise of a call, as a retpoline is? */
 bool jump_is_disguised(const struct instruction *insn, struct extent extent);
+/* Is it a jump to a linker's nameless patch, which does one thing and comes straight back? */
+bool jump_comes_back(const struct instruction *jump);
 
 /* As image_frame_at() for the jump at @address, but mends what some compilers leave out. */
 enum frame_state jump_frame_state(const struct image *image, uint64_t address);

@@ -115,7 +115,7 @@ static void scan_instruction(struct scan *scan, const struct instruction *insn)
 	} else if (extent_holds(scan->extent, insn->target)) {
 		scan->marks[insn->target - scan->extent.start] |= JUMPED_TO;
 		note_label(scan, insn->target);
-	} else {
+	} else if (!jump_comes_back(insn)) {
 		add_way(scan, WAY_DIRECT, insn->address, insn->target);
 	}
 }

@@ -18,6 +18,8 @@ FUNCTION(with_switch, LOAD_TABLE
 FUNCTION(relative_switch,
 	 LOAD_TABLE "ldrsw x2, [x1, x0, lsl 2]; add x2, x2, x1; br x2; 1: nop; ret" TABLE(
 		 ".long 1b - 9b"));
+FUNCTION(patched, PUSH "b .Lpatch; .Lpatched:" POP "ret");
+asm(".Lpatch: ldr x0, [x0]; b .Lpatched");
 FUNCTION(endless, "nop; 1: b 1b");
 FUNCTION(tail, "cmp w0, 0; tbnz w0, 3, two_returns; ret");
 FUNCTION(far_tail, "adrp x16, two_returns; add x16, x16, :lo12:two_returns; br x16");
@@ -59,6 +61,7 @@ static void jumps_within_are_not_exits(void)
 	CHECK(!find("looping") && exits.may_repeat && exits.sites.count == 2);
 	CHECK(!find("with_switch") && exits.sites.count == 2);
 	CHECK(!find("relative_switch") && exits.sites.count == 2);
+	CHECK(!find("patched") && exits.sites.count == 2);
 	CHECK(!find("endless") && exits.sites.count == 1);
 }
 

@@ -62,6 +62,17 @@ bool jump_is_disguised(const struct instruction *insn __maybe_unused,
 	return false;
 }
 
+/* Linkers move an instruction away like this, to avoid errata of the Cortex-A53. */
+bool jump_comes_back(const struct instruction *jump)
+{
+	uint64_t end = jump->target + A64_SIZE;
+	uint32_t back = a64_word_at(jump->image, end);
+
+	return a64_flow(back) == FLOW_JUMP && a64_target(back, end) == jump->next &&
+	       a64_flow(a64_word_at(jump->image, jump->target)) == FLOW_ON &&
+	       !image_extent_at(jump->image, jump->target).end;
+}
+
 /* Before version 15, LLVM's unwind tables leave out epilogues. */
 enum frame_state jump_frame_state(const struct image *image, uint64_t address)
 {

@@ -244,6 +244,11 @@ bool jump_is_disguised(const struct instruction *insn, struct extent extent)
 	       image_frame_at(insn->image, insn->address) != FRAME_IN_USE;
 }
 
+bool jump_comes_back(const struct instruction *jump __maybe_unused)
+{
+	return false;
+}
+
 enum frame_state jump_frame_state(const struct image *image, uint64_t address)
 {
 	return image_frame_at(image, address);
