@@ -268,7 +268,8 @@ static __always_inline bool call_was_left(struct task_struct *task, struct threa
 {
 	if (thread->left_unseen || call_is_over(task, thread, regs_sp(regs)))
 		return true;
-	return thread->return_address &&
+	/* A thread that has given up its memory may, on arm64, still read the freed pages. */
+	return thread->return_address && task->mm &&
 	       return_address_is_lost(regs, thread->entry_sp, thread->return_address);
 }
 

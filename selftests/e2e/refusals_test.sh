@@ -116,6 +116,14 @@ bad_files() {
 	refused libnone --in libnone:plain -- hard
 }
 
+# Only the header matters: of the class ELFCLASS32, and for the machine EM_ARM.
+schedule tool program_for_32_bit_arm
+program_for_32_bit_arm() {
+	{ printf '\177ELF\1\1\1\0\0\0\0\0\0\0\0\0\2\0\50\0\1\0\0\0' && head -c 200 /dev/zero; } >arm32
+	chmod +x arm32
+	refused 'arm32.*it is not for (x86-64|64-bit Arm)' --in main -- ./arm32
+}
+
 schedule tool hard_functions
 hard_functions() {
 	refused 'garbled.*not instructions' --in garbled -- hard

@@ -9,7 +9,7 @@ EXITS_ONLY_arm64 := arm64/kinds
 # What hardens the code, and the other kind of PLT.
 EXITS_HARDENING_x86 := -fcf-protection
 EXITS_PLT_x86 := -Wl,-z,ibtplt
-EXITS_PLT_arm64 := -Wl,-z,pac-plt
+EXITS_PLT_arm64 := -fuse-ld=lld
 EXITS_C := $(patsubst %,$(EXITS_OUT)/%.o,main marks jumps unwinds processes kernel shapes \
 	$(EXITS_ONLY_$(ARCH)))
 EXITS_LIBRARY := $(TARGETS_OUT)/libcallee.so
