@@ -19,6 +19,8 @@ struct search {
 	const struct image *image;
 	struct path paths[MAX_PATHS];
 	size_t nr_paths, nr_steps;
+	/* Go on after an indirect jump, where the cases of a switch mostly are. */
+	bool enters_switches;
 };
 
 static void add_path(struct search *search, struct path path)
@@ -55,9 +57,8 @@ static uint64_t follow_path(struct search *search, struct path path)
 		holders |= copies ? a64_written(word) : 0;
 		if (flow != FLOW_CALL && a64_target(word, at))
 			add_path(search, (struct path){ a64_target(word, at), holders });
-		/* The cases of a switch mostly follow its jump. */
 		if (flow == FLOW_RETURN || flow == FLOW_STOP ||
-		    (flow == FLOW_JUMP && !a64_is_indirect(word)))
+		    (flow == FLOW_JUMP && !(a64_is_indirect(word) && search->enters_switches)))
 			break;
 	}
 	return 0;
@@ -72,6 +73,7 @@ static uint64_t find_user(const struct image *image, uint64_t address)
 	search.image = image;
 	search.nr_paths = 0;
 	search.nr_steps = 0;
+	search.enters_switches = a64_is_adrp(a64_word_at(image, address));
 	add_path(&search,
 		 (struct path){ address + A64_SIZE, a64_written(a64_word_at(image, address)) });
 	for (size_t i = 0; i < search.nr_paths && !user; i++)
