@@ -153,7 +153,9 @@ schedule tool default_event
 default_event() {
 	record -- actor spin:50000
 	perf evlist -v >events
-	expect_text events '(^|'$'\n'')(cycles|cpu-clock|task-clock): .*sample_freq *\}?: 3989,'
+	# With a PMU it is a period, which pmu_test.sh checks.
+	grep -q '"period":' summary.json ||
+		expect_text events '(^|'$'\n'')(cycles|cpu-clock|task-clock): .*sample_freq *\}?: 3989,'
 	expect_no_text events 'precise_ip|bpf_event'
 	expect_that samples.kept "$(account samples kept) > 0"
 }

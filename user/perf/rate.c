@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -10,7 +11,7 @@
 #include "util/process.h"
 #include "util/text.h"
 
-#define TRIALS 5
+#define TRIALS 7
 #define TRIAL_NS 200000
 /* Speeds are rounded to this, so that recordings on one machine tend to have one period. */
 #define MHZ_STEP 100
@@ -36,23 +37,28 @@ static uint64_t time_a_spin(int counter)
 	return 1000 * (after.cycles - before.cycles) / (after.running_ns - before.running_ns);
 }
 
+static int compare_speeds(const void *a, const void *b)
+{
+	const uint64_t *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
+}
+
 static uint64_t measure_mhz(void)
 {
 	const struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,
 					      .config = PERF_COUNT_HW_CPU_CYCLES,
 					      .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING };
 	int counter __close = perf_event_open_disabled(attr, 0, -1);
-	uint64_t mhz = 0;
+	uint64_t mhz[TRIALS];
 
 	if (counter < 0 || ioctl(counter, PERF_EVENT_IOC_ENABLE, 0))
 		return USUAL_MHZ;
-	/* The fastest, as a virtual CPU's time runs on while its host has taken it away. */
-	for (int i = 0; i < TRIALS; i++) {
-		uint64_t trial = time_a_spin(counter);
-
-		mhz = MAX(mhz, trial);
-	}
-	return (mhz + MHZ_STEP / 2) / MHZ_STEP * MHZ_STEP ?: USUAL_MHZ;
+	for (int i = 0; i < TRIALS; i++)
+		mhz[i] = time_a_spin(counter);
+	/* The median, as a virtual CPU's host may take it away during any one trial. */
+	qsort(mhz, TRIALS, sizeof(*mhz), compare_speeds);
+	return (mhz[TRIALS / 2] + MHZ_STEP / 2) / MHZ_STEP * MHZ_STEP ?: USUAL_MHZ;
 }
 
 static uint64_t cpu_mhz(void)
