@@ -182,6 +182,7 @@ self_test_passes() {
 	expect_report "[.passed, (.in, .under | .passed, .engine == \"$engine\", .leaked == 0,
 		.kept > 0, .dropped > 0, (.event | test(\"cycles|clock\")))] | all" true
 	expect "files left behind" "$(ls -A)" $'err\nreport'
+	[[ $arch != arm64 || -z ${PERFGATE_GUEST-} ]] || expect_report '"\(.in.event) \(.under.event)"' "cycles cycles"
 }
 
 schedule tool self_test_finds_leaks

@@ -2,7 +2,7 @@
 # Programs to record. CFLAGS is left out: the tests depend on the shape of their functions.
 TARGETS_OUT := $(O)/selftests/targets
 TARGETS := $(addprefix $(TARGETS_OUT)/,actor libactor.so libcount_prepare.so hard without calls server \
-	labelling values detour crowd traps)
+	labelling values detour crowd traps phases)
 TARGET_CC = $(CC) -D_GNU_SOURCE -O1 -g -fno-inline -fno-omit-frame-pointer $(WARNINGS) \
 	-Wno-unused-parameter
 
@@ -26,7 +26,7 @@ include $(wildcard selftests/targets/*/rules.mk)
 .PHONY: targets brief-targets
 targets: $(TARGETS) $(TARGETS_$(ARCH))
 # For selftests/e2e/lists/arm64-brief.
-brief-targets: $(addprefix $(TARGETS_OUT)/,actor labelling)
+brief-targets: $(addprefix $(TARGETS_OUT)/,actor labelling phases)
 
 $(TARGETS_OUT):
 	mkdir -p $@
