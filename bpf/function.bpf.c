@@ -251,7 +251,8 @@ int perfgate_probe(struct pt_regs *regs)
 	if (!(actions & PROBE_ON_RET))
 		count_hit(task,
 			  actions & PROBE_ON_EMULATED ? COUNT_EMULATED_HITS : COUNT_STEPPED_HITS);
-	if (SWITCHES_BY_LANDING && (actions & (PROBE_SWITCH_BY_LANDING | PROBE_UNWIND_START | LANDING)))
+	if (SWITCHES_BY_LANDING &&
+	    (actions & (PROBE_SWITCH_BY_LANDING | PROBE_UNWIND_START | LANDING)))
 		actions = without_fiber_switch(task, actions);
 	place = place_at(regs, job->readings);
 	if (gate_settings.times_calls) {

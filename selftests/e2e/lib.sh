@@ -15,6 +15,7 @@ via=()
 marks=(-e page-faults -c 1 -d -B -N)
 status=0
 # What the names of the kernel's functions for system calls begin with, and Debian's libraries' folder.
+# shellcheck disable=SC2034 # for the tests
 sys=__${arch/x86/x64}_sys libraries=/usr/lib/$HOSTTYPE-linux-gnu
 
 # schedule SET TEST [CONDITION...]: the conditions are functions of the runner.

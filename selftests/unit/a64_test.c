@@ -18,7 +18,8 @@ struct line {
 };
 
 /* The first that matches a mnemonic describes it. */
-static struct class {
+static struct class
+{
 	const char *pattern;
 	enum flow flow;
 	/* How many of its first operands it writes, if they are general registers. */
@@ -94,14 +95,14 @@ static uint64_t address_shown(const struct line *line)
 
 static const char *disagreement(const struct line *line)
 {
-	uint64_t named = a64_target(line->word, line->address) ?:
-				 a64_relative_address(line->word, line->address);
+	uint64_t named = a64_target(line->word, line->address)
+				 ?: a64_relative_address(line->word, line->address);
 	const char *offset = strstr(line->operands, ", #");
 	const struct class *class = classes;
 	struct a64_access access;
 
 	while (!matches(&class->compiled, line))
-		class++;
+		class ++;
 	if (a64_flow(line->word) != class->flow)
 		return "flow";
 	if (named && named != address_shown(line))
@@ -127,8 +128,8 @@ static size_t compare(const char *options, const char *file)
 		const char *what;
 
 		/* NOLINTNEXTLINE(cert-err34-c) */
-		if (sscanf(text, " %lx: %x %31s %159[^\n]", &line.address, &line.word, line.mnemonic,
-			   line.operands) < 3 ||
+		if (sscanf(text, " %lx: %x %31s %159[^\n]", &line.address, &line.word,
+			   line.mnemonic, line.operands) < 3 ||
 		    line.mnemonic[0] == '.')
 			continue;
 		count++;

@@ -209,7 +209,9 @@ struct tracefs *tracefs_new(void)
 {
 	struct tracefs *tracefs = xzalloc(sizeof(*tracefs));
 
-	*tracefs = (struct tracefs){ .root = -1, .definitions = -1, .latch = -1, .guardian_socket = -1 };
+	*tracefs = (struct tracefs){
+		.root = -1, .definitions = -1, .latch = -1, .guardian_socket = -1
+	};
 	return tracefs;
 }
 

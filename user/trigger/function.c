@@ -64,9 +64,10 @@ static int add_function(struct functions *functions, const struct match *match,
 	const struct symbol *function = &match->function;
 	const struct image *image = match->image;
 	struct exits exits __cleanup(exits_free) = {};
-	const char *problem = needs_exits(span)
-				      ? exits_find(&context->images->all, image, function, &exits)
-				      : exits_find_entries(&context->images->all, image, function, &exits);
+	const char *problem =
+		needs_exits(span)
+			? exits_find(&context->images->all, image, function, &exits)
+			: exits_find_entries(&context->images->all, image, function, &exits);
 	const char *twin = names_ifunc_twin(image, function);
 	struct user_probe probe = { .label = function->name };
 

@@ -117,9 +117,9 @@ static inline long search_for_return(__u32 index, struct return_search *search)
 {
 	__u64 word;
 
-	search->found = bpf_probe_read_user(&word, sizeof(word),
-					    (__u64 *)search->entry_sp - index - 1) ||
-			is_same_address(word, search->address);
+	search->found =
+		bpf_probe_read_user(&word, sizeof(word), (__u64 *)search->entry_sp - index - 1) ||
+		is_same_address(word, search->address);
 	return search->found;
 }
 

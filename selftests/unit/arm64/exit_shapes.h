@@ -15,9 +15,8 @@ FUNCTION(looping, "subs w0, w0, 1; b.ne looping; ret");
 FUNCTION(with_switch, LOAD_TABLE
 	 "ldrb w1, [x1, w0, uxtw]; adr x2, 1f; add x1, x2, w1, sxtb 2; br x1; 1: nop; ret" TABLE(
 		 ".byte 0"));
-FUNCTION(relative_switch,
-	 LOAD_TABLE "ldrsw x2, [x1, x0, lsl 2]; add x2, x2, x1; br x2; 1: nop; ret" TABLE(
-		 ".long 1b - 9b"));
+FUNCTION(relative_switch, LOAD_TABLE
+	 "ldrsw x2, [x1, x0, lsl 2]; add x2, x2, x1; br x2; 1: nop; ret" TABLE(".long 1b - 9b"));
 FUNCTION(patched, PUSH "b .Lpatch; .Lpatched:" POP "ret");
 asm(".Lpatch: ldr x0, [x0]; b .Lpatched");
 FUNCTION(endless, "nop; 1: b 1b");
@@ -32,8 +31,9 @@ FUNCTION(passes_on, "b indirect_tail");
 FUNCTION(calls_both, PUSH "bl indirect_tail; nop; bl passes_on;" POP "ret");
 FUNCTION(untold_epilogue, PUSH "mov x16, x1;" POP "br x16");
 FUNCTION(taken_tail, "br x1");
-FUNCTION(takes,
-	 "adrp x19, taken_tail; b 2f; 1: add x0, x1, :lo12:taken_tail; ret; 2: bl ping; mov x1, x19; b 1b");
+FUNCTION(
+	takes,
+	"adrp x19, taken_tail; b 2f; 1: add x0, x1, :lo12:taken_tail; ret; 2: bl ping; mov x1, x19; b 1b");
 FUNCTION(padded, "bti c; adrp x0, padded; ret");
 FUNCTION(exclusive, "1: ldxr w1, [x0]; add w1, w1, 1; stxr w2, w1, [x0]; cbnz w2, 1b; ret");
 FUNCTION(exclusive_branch, "ldaxr w1, [x0]; cbnz w1, 1f; stxr w2, w3, [x0]; 1: ret");

@@ -150,8 +150,8 @@ bool a64_may_hold_variable(const struct image *image, uint64_t address, unsigned
 			break;
 		if (!(a64_written(word) & sources))
 			continue;
-		if (a64_is_load_or_store(word) && a64_rn(word) != A64_SP && a64_rn(word) != A64_FP &&
-		    !origin_of_base(image, address))
+		if (a64_is_load_or_store(word) && a64_rn(word) != A64_SP &&
+		    a64_rn(word) != A64_FP && !origin_of_base(image, address))
 			return true;
 		sources &= ~a64_written(word);
 		if (selects || a64_is_move(word))

@@ -19,7 +19,8 @@ static uint64_t nr_cases(const struct image *image, uint64_t load)
 {
 	unsigned int index = a64_rm(a64_word_at(image, load));
 
-	for (uint64_t at = load - A64_SIZE; at > load - MAX_SWITCH_LENGTH * A64_SIZE; at -= A64_SIZE) {
+	for (uint64_t at = load - A64_SIZE; at > load - MAX_SWITCH_LENGTH * A64_SIZE;
+	     at -= A64_SIZE) {
 		uint32_t word = a64_word_at(image, at), before = a64_word_at(image, at - A64_SIZE);
 
 		if ((word & 0xff00001f) == 0x54000008 && (before & 0x7fc0001f) == 0x7100001f &&
@@ -74,7 +75,8 @@ static bool may_be_case(const struct image *image, struct extent function, uint6
 			continue;
 		label = a64_address_in(image, sum, a64_rn(word));
 		if (!extent_holds(function, label) ||
-		    table_holds(image, function, a64_writer(image, sum, a64_rm(word)), label, address))
+		    table_holds(image, function, a64_writer(image, sum, a64_rm(word)), label,
+				address))
 			return true;
 	}
 	return false;

@@ -78,8 +78,8 @@ static struct shape shape_of(const struct image *image, struct extent function)
 		shape.calls |= a64_flow(word) == FLOW_CALL;
 		shape.saves_stack_pointer |= reads_stack_pointer(word) && !shape.first_load;
 		shape.saves_context |= saves_context(word, a64_word_at(image, at + A64_SIZE));
-		shape.restores_own_frame |= sets_stack_pointer_from(word, &source) &&
-					    source == A64_FP;
+		shape.restores_own_frame |=
+			sets_stack_pointer_from(word, &source) && source == A64_FP;
 		if (!shape.first_turn && a64_flow(word) != FLOW_ON)
 			shape.first_turn = at;
 		if (!shape.first_load && loads_stack_pointer(word))
