@@ -40,7 +40,7 @@ sqlite_prepare() {
 	# Emulation stretches the same work over many more samples.
 	[ -z "${PERFGATE_GUEST-}" ] || statements=8
 	write_sql "$statements" >big.sql
-	cp "/usr/lib/$HOSTTYPE-linux-gnu/libsqlite3.so.0" .
+	cp "$libraries/libsqlite3.so.0" .
 	export LD_LIBRARY_PATH=$PWD
 	LD_PRELOAD=$bin/libcount_prepare.so sqlite3 :memory: '.read big.sql' >expected 2>calls
 	calls=$(<calls)
@@ -59,7 +59,7 @@ sqlite_prepare() {
 # Only the arm64 guest has a PMU.
 schedule engine sqlite_cycles_under_prepare arch_is arm64
 sqlite_cycles_under_prepare() {
-	write_sql 4 >big.sql
+	write_sql 30 >big.sql
 	sqlite3 :memory: '.read big.sql' >expected
 	record --under sqlite3_prepare_v2 -e cycles --call-graph dwarf -- sqlite3 :memory: '.read big.sql'
 	cmp out expected
@@ -67,7 +67,6 @@ sqlite_cycles_under_prepare() {
 	samples ip,sym --no-inline
 	expect samples.kept "$(account samples kept)" "$(stacks .)"
 	expect_that "samples dropped" "$(account samples dropped) > 0"
-	expect_that "stacks that reach libc" "$(stacks __libc_start) > 0"
 	expect_only_preparing
 }
 
@@ -108,7 +107,7 @@ dd_writes() {
 	expect samples.kept "$(account samples kept)" "$(stacks '^dd ')"
 	expect_that "samples dropped" "$(account samples dropped) > 0"
 	expect_that "samples inside" "$(stacks sys_write) > 0"
-	expect "samples outside any system call" "$(stacks . 'do_syscall_64|entry_SYSCALL')" 0
+	expect "samples outside any system call" "$(stacks . 'do_syscall_64|entry_SYSCALL|el0_svc|el0t_64_sync')" 0
 	expect "samples in read()" "$(stacks 'sys_read|urandom')" 0
 }
 

@@ -156,7 +156,7 @@ build_dir() {
 # perfgate_module BUILD-DIR: print the name of a perfgate.ko for that kernel.
 perfgate_module() {
 	local sources=("$top"/{Kbuild,kernel/include/perfgate_abi.h} "$top"/kernel/module/{*.*,arch/*/*})
-	local file
+	local file log
 
 	file=$cache/perfgate-$(digest "${sources[@]}" "$1"/{.config,Module.symvers} \
 		"$1"/include/generated/uts*.h).ko
@@ -164,8 +164,8 @@ perfgate_module() {
 	if [ ! -f "$file" ]; then
 		say "building perfgate.ko against $1"
 		rm -rf "$file.part"
-		MAKEFLAGS='' make -s -C "$top" O="$file.part" KDIR="$1" KFLAGS="-s -j$(nproc)" module >&2 ||
-			die "perfgate.ko did not build"
+		log=$(MAKEFLAGS='' make -s -C "$top" O="$file.part" KDIR="$1" KFLAGS="-s -j$(nproc)" module 2>&1) ||
+			die "perfgate.ko did not build:" $'\n'"$log"
 		mv "$file.part/module/perfgate.ko" "$file"
 		rm -r "$file.part"
 	fi

@@ -5,8 +5,8 @@
 # shellcheck disable=SC2154
 
 root_packages=(base-files base-passwd libc-bin bash dash coreutils diffutils findutils grep sed mawk
-	tar gzip xz-utils util-linux mount procps kmod debianutils busybox-static
-	linux-perf bpftool sqlite3 strace jq binutils python3 redis-tools musl)
+	tar gzip xz-utils util-linux bsdutils mount procps kmod debianutils busybox-static
+	linux-perf bpftool sqlite3 strace jq binutils patchelf python3 redis-tools musl)
 
 # What the packages' own scripts would have done, as far as the tests care.
 configure_root() {
