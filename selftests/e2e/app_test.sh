@@ -31,8 +31,11 @@ for_all_beside_another_trigger() {
 # A shell has no probes, so only the mapped word can open these windows.
 schedule tool the_word_needs_no_probe_or_system_call
 the_word_needs_no_probe_or_system_call() {
+	local call
+
+	call=syscall:$(syscall_number getppid)
 	record "${marks[@]}" --app --scope all -- \
-		sh -c 'strace -o calls actor "a1 syscall:110 repeat:1000{ app_begin app_end } syscall:110 app_begin b1"'
+		sh -c "strace -o calls actor 'a1 $call repeat:1000{ app_begin app_end } $call app_begin b1'"
 	expect_windows 1000 1
 	expect_text calls $'getppid[^\n]*\ngetppid'
 }

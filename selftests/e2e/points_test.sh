@@ -124,7 +124,7 @@ kernel_functions() {
 	for by in fentry kprobes; do
 		[ "$by" = fentry ] || via=(without fentry)
 		record "${marks[@]}" --from "kernel:${sys}_getppid%return" --to "kernel:${sys}_newuname" -- \
-			actor 'a1 syscall:110 b2 uname:a1 a1'
+			actor "a1 syscall:$(syscall_number getppid) b2 uname:a1 a1"
 		expect_marks "b=2"
 		expect_windows 1
 	done

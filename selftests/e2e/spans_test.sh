@@ -50,7 +50,7 @@ schedule tool syscall_by_name_number_and_glob
 syscall_by_name_number_and_glob() {
 	local name
 
-	for name in uname 63 'unam?'; do
+	for name in uname "$(syscall_number uname)" 'unam?'; do
 		record "${marks[@]}" --in "syscall:$name" -- actor 'a2 uname:b5 a2'
 		expect_marks b=5
 		expect_windows 5
