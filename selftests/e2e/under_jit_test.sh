@@ -5,6 +5,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 node_flags=(--perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining)
+# The arm64 guest has none.
+with_node='arch_is x86 || type node &>/dev/null'
 
 # An empty /tmp until the test ends. A guest's is the host's, where other guests use the same pids.
 private_tmp() {
@@ -235,7 +237,7 @@ cpython_activated_later() {
 	expect_no_other_warning
 }
 
-schedule tool node_in_every_tier hash node
+schedule tool node_in_every_tier "$with_node"
 node_in_every_tier() {
 	local tier
 
@@ -272,7 +274,7 @@ missing_flags() {
 	expect_no_text err warning
 }
 
-schedule tool missing_flags_of_node hash node
+schedule tool missing_flags_of_node "$with_node"
 missing_flags_of_node() {
 	planned node -r x --perf_basic_prof shop.js "${node_flags[@]}"
 	expect_text err "is node without ${node_flags[*]:1}, so a call that is interpreted or inlined"

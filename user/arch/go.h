@@ -28,7 +28,7 @@ struct unwind_rule go_popped_return_rule(const struct image *image, uint64_t add
 /* If it stores a register on the stack: the offset from the stack pointer. Else -1. */
 int32_t go_stack_slot_stored(const struct instruction *insn);
 
-/* Does it load the frame pointer of another stack? */
+/* Does it load the frame pointer of another frame, while the table still shows this one? */
 bool go_switches_frame_pointer(const struct instruction *insn);
 
 /* Make a RULE_GOROUTINE from the offsets that these two functions use. False if they hide them. */

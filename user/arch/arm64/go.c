@@ -117,11 +117,7 @@ int32_t go_stack_slot_stored(const struct instruction *insn)
 
 bool go_switches_frame_pointer(const struct instruction *insn)
 {
-	struct a64_access access;
-
-	if (!a64_writes(a64(insn), A64_FP) || a64(insn) == SET_FP)
-		return false;
-	return !a64_access(a64(insn), &access) || access.base != A64_SP;
+	return a64_writes(a64(insn), A64_FP) && a64(insn) != SET_FP;
 }
 
 /* It compares g with three fields of g.m, the last of which is curg. */
