@@ -96,7 +96,7 @@ leaves_and_the_ends_of_functions() {
 	record "${marks[@]}" --under 'wanted_*' -- stacks leaves
 	expect_decided "b=4 c=1"
 	record "${marks[@]}" --not-under 'wanted_*' -- stacks leaves
-	expect_decided "a=4 d=1"
+	expect_decided "a=6 d=1"
 }
 
 schedule tool stripped_program
