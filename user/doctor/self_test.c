@@ -119,7 +119,7 @@ static int read_samples(struct self_test *test, const struct recorder *recorder)
 {
 	char *input __free = xformat("--input=/proc/%d/fd/%d", getpid(), recorder->data);
 	char *perf __free = process_find_program("perf"), *line __free = NULL;
-	char *argv[] = { perf, "script", input, "--fields=event,ip", "--hide-call-graph", NULL };
+	char *const argv[] = { perf, "script", input, "--fields=event,ip", "-G", NULL };
 	uint64_t counts[NR_PLACES] = {};
 	int status = -1;
 	size_t size;

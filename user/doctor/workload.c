@@ -14,12 +14,6 @@
 #define MOST_ROUNDS 80
 #define ENOUGH_DROPS 400
 
-/* The linker marks the bounds of each spin's section, even in a program that is then stripped. */
-extern const char inside_start[] __asm__("__start_self_test_inside");
-extern const char inside_end[] __asm__("__stop_self_test_inside");
-extern const char outside_start[] __asm__("__start_self_test_outside");
-extern const char outside_end[] __asm__("__stop_self_test_outside");
-
 struct workload {
 	const char *gate;
 	uint64_t turns;
@@ -39,9 +33,9 @@ static __attribute__((noinline, section("self_test_outside"))) void spin_outside
 
 enum workload_place workload_place_of(uintptr_t address)
 {
-	if (address >= (uintptr_t)inside_start && address < (uintptr_t)inside_end)
+	if (address >= (uintptr_t)spin_inside_start && address < (uintptr_t)spin_inside_end)
 		return PLACE_INSIDE;
-	if (address >= (uintptr_t)outside_start && address < (uintptr_t)outside_end)
+	if (address >= (uintptr_t)spin_outside_start && address < (uintptr_t)spin_outside_end)
 		return PLACE_OUTSIDE;
 	return PLACE_UNCLEAR;
 }

@@ -5,6 +5,12 @@
 
 #include <stdint.h>
 
+/* The linker marks the bounds of each spin's section, even in a program that is then stripped. */
+extern const char spin_inside_start[] __asm__("__start_self_test_inside");
+extern const char spin_inside_end[] __asm__("__stop_self_test_inside");
+extern const char spin_outside_start[] __asm__("__start_self_test_outside");
+extern const char spin_outside_end[] __asm__("__stop_self_test_outside");
+
 enum workload_place {
 	PLACE_INSIDE,
 	PLACE_OUTSIDE,
