@@ -5,10 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define TOUCHED (1L << 28)
+#include "traps.h"
 
-void first(void), second(void);
-void touch_at_once(char *page), touch_after_step(char *page), touch_after_emulation(char *page);
+#define TOUCHED (1L << 28)
 
 static void touch_pages(void (*touch)(char *page))
 {

@@ -18,14 +18,13 @@ struct line {
 };
 
 /* The first that matches a mnemonic describes it. */
-static struct class
-{
+static struct family {
 	const char *pattern;
 	enum flow flow;
 	/* How many of its first operands it writes, if they are general registers. */
 	int nr_written;
 	regex_t compiled;
-} classes[] = {
+} families[] = {
 	{ "^(bl|blr|blra[ab]z?)$", FLOW_CALL, 0 },
 	{ "^(b|br|bra[ab]z?)$", FLOW_JUMP, 0 },
 	{ "^(bc?\\..*|[ct]bn?z|cb[bh]?(g[te]|l[teos]|h[is]|eq|ne))$", FLOW_BRANCH, 0 },
@@ -65,14 +64,14 @@ static uint32_t operand_register(const struct line *line, int index)
 	return text ? register_at(text + (*text == ',')) : 0;
 }
 
-static uint32_t written_by(const struct line *line, const struct class *class)
+static uint32_t written_by(const struct line *line, const struct family *family)
 {
 	const char *address = strrchr(line->operands, '[');
-	uint32_t written = class->flow == FLOW_CALL ? 1U << A64_LR : 0;
+	uint32_t written = family->flow == FLOW_CALL ? 1U << A64_LR : 0;
 
 	if (matches(&atomic, line))
 		return operand_register(line, 1);
-	for (int i = 0; i < class->nr_written; i++)
+	for (int i = 0; i < family->nr_written; i++)
 		written |= operand_register(line, i);
 	/* A base that moves. A row of SME's matrix is in brackets too, with a w register. */
 	if (address && address[1] != 'w' && !strstr(address, "#0") &&
@@ -98,12 +97,12 @@ static const char *disagreement(const struct line *line)
 	uint64_t named = a64_target(line->word, line->address)
 				 ?: a64_relative_address(line->word, line->address);
 	const char *offset = strstr(line->operands, ", #");
-	const struct class *class = classes;
+	const struct family *family = families;
 	struct a64_access access;
 
-	while (!matches(&class->compiled, line))
-		class ++;
-	if (a64_flow(line->word) != class->flow)
+	while (!matches(&family->compiled, line))
+		family++;
+	if (a64_flow(line->word) != family->flow)
 		return "flow";
 	if (named && named != address_shown(line))
 		return "address";
@@ -112,7 +111,7 @@ static const char *disagreement(const struct line *line)
 		return "offset";
 	if (a64_is_hint(line->word) || a64_is_svc(line->word) || matches(&vague, line))
 		return NULL;
-	return a64_written(line->word) == written_by(line, class) ? NULL : "registers";
+	return a64_written(line->word) == written_by(line, family) ? NULL : "registers";
 }
 
 /* Returns how many instructions were compared. */
@@ -175,8 +174,8 @@ static void random_words(void)
 
 int main(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-		regcomp(&classes[i].compiled, classes[i].pattern, REG_EXTENDED | REG_NOSUB);
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		regcomp(&families[i].compiled, families[i].pattern, REG_EXTENDED | REG_NOSUB);
 	regcomp(&atomic, "^(swp|ld(add|clr|eor|set|[su]m(ax|in)))", REG_EXTENDED | REG_NOSUB);
 	regcomp(&vague, "^(cpy|set[gpme]|(ld|st)64b|stz?gm|rprfm)", REG_EXTENDED | REG_NOSUB);
 	RUN(real_libraries);

@@ -2,10 +2,6 @@
 /* Calls that end at a ret, wherever the optimiser has put it. The tests check the shapes. */
 #include "ways.h"
 
-/* In shapes.S. A compiler might merge the returns. */
-void gated_returns(int which);
-void locked_first(char *page);
-
 static void call_with_each(void (*gated)(int which), int count)
 {
 	for (int i = 0; i < count; i++) {

@@ -55,9 +55,6 @@ static void unseen_exit(void (*escape)(void **place), void **place)
 	NO_TAIL_CALL();
 }
 
-/* In shapes.S. */
-extern const char escape_code[], escape_code_end[];
-
 /* Leaves as __builtin_longjmp() does, but by code that is in no file. */
 static void call_and_escape(void)
 {

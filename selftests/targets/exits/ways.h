@@ -35,4 +35,9 @@ void mark(char label);
 
 void library_callee(void (*marker)(char label));
 
+/* In shapes.S. */
+void gated_returns(int which);
+void locked_first(char *page);
+extern const char escape_code[], escape_code_end[];
+
 #endif

@@ -35,8 +35,10 @@ static void picked_slow(void)
 
 static void (*pick(void))(void)
 {
-	static volatile int is_fast = 1;
+	int is_fast = 1;
 
+	/* Or the compiler would drop the other choice. */
+	asm("" : "+r"(is_fast));
 	return is_fast ? picked_fast : picked_slow;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A library whose pages are guarded by BTI. */
-int call_back(int (*callback)(int which), int which);
+#include "functions.h"
 
-int call_back(int (*callback)(int which), int which)
+int call_back(callback *function, int which)
 {
-	return callback(which) + 1;
+	return function(which) + 1;
 }

@@ -3,9 +3,7 @@
 #include <stdio.h>
 
 #include "../ways.h"
-
-void gated_branches(int which, void (*next)(void)), marks_once(void);
-void counts_exclusively(int *counter);
+#include "functions.h"
 
 KIND(branches)
 {

@@ -2,11 +2,7 @@
 /* A program with no BTI, whose functions in callbacks.S are called from guarded code. */
 #include <stdio.h>
 
-typedef int callback(int which);
-
-callback only_returns, jumps_to_return, tests_first, switches_to_return;
-callback switches_to_work, works_first, called_directly;
-int call_back(callback *function, int which);
+#include "functions.h"
 
 int main(void)
 {
