@@ -18,12 +18,11 @@ struct line {
 };
 
 /* The first that matches a mnemonic describes it. */
-static struct family {
+static const struct family {
 	const char *pattern;
 	enum flow flow;
 	/* How many of its first operands it writes, if they are general registers. */
 	int nr_written;
-	regex_t compiled;
 } families[] = {
 	{ "^(bl|blr|blra[ab]z?)$", FLOW_CALL, 0 },
 	{ "^(b|br|bra[ab]z?)$", FLOW_JUMP, 0 },
@@ -36,6 +35,7 @@ static struct family {
 	{ "", FLOW_ON, 1 },
 };
 
+static regex_t patterns[ARRAY_SIZE(families)];
 /* Those that write other operands than their first, and those that we take to write all. */
 static regex_t atomic, vague;
 
@@ -100,7 +100,7 @@ static const char *disagreement(const struct line *line)
 	const struct family *family = families;
 	struct a64_access access;
 
-	while (!matches(&family->compiled, line))
+	while (!matches(&patterns[family - families], line))
 		family++;
 	if (a64_flow(line->word) != family->flow)
 		return "flow";
@@ -175,7 +175,7 @@ static void random_words(void)
 int main(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		regcomp(&families[i].compiled, families[i].pattern, REG_EXTENDED | REG_NOSUB);
+		regcomp(&patterns[i], families[i].pattern, REG_EXTENDED | REG_NOSUB);
 	regcomp(&atomic, "^(swp|ld(add|clr|eor|set|[su]m(ax|in)))", REG_EXTENDED | REG_NOSUB);
 	regcomp(&vague, "^(cpy|set[gpme]|(ld|st)64b|stz?gm|rprfm)", REG_EXTENDED | REG_NOSUB);
 	RUN(real_libraries);

@@ -30,7 +30,7 @@
 #define EVENT GROUP_PREFIX "%1$u/g%1$u_%2$s"
 #define SET "set%u"
 /* Suits any instruction set. */
-#define LATCH_OFFSET 8
+#define LATCH_OFFSET 8L
 #define MAX_RETRY_US 200000
 #define PROC_PID_INIT_INO 0xeffffffcU
 

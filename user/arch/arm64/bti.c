@@ -12,7 +12,7 @@
 #include "arch/arm64/addresses.h"
 #include "arch/probe.h"
 
-#define MAX_SWITCH_LENGTH 8
+#define MAX_SWITCH_LENGTH 8UL
 
 /* From cmp INDEX, LAST; b.hi DEFAULT, if that comes just before the table's @load. */
 static uint64_t nr_cases(const struct image *image, uint64_t load)

@@ -6,7 +6,7 @@
 /* Arm promises progress only if a store-exclusive is within 128 bytes of its load. */
 #define MAX_EXCLUSIVE_LENGTH 32
 /* bti, adrp, ldr, add, autia1716 and br. */
-#define MAX_STUB_LENGTH 6
+#define MAX_STUB_LENGTH 6UL
 /* In bytes: an epilogue may lie between the load of a target and the jump. */
 #define MAX_WAY_TO_JUMP 64
 #define BR_X16 0xd61f0200
@@ -45,7 +45,7 @@ bool decode_bytes(const void *bytes, size_t size, uint64_t address, struct instr
 /* A linker's veneer reaches a distant function by adrp x16; add x16; br x16. Returns 0 for all else. */
 static uint64_t target_of_veneer(const struct image *image, uint64_t jump)
 {
-	uint64_t start = jump - 2 * A64_SIZE;
+	uint64_t start = jump - 2UL * A64_SIZE;
 
 	if (a64_word_at(image, jump) != BR_X16 || !a64_is_adrp(a64_word_at(image, start)) ||
 	    a64_has_label(image, start, jump))

@@ -15,7 +15,7 @@
 #define MAX_SWITCH_SIZE 640
 /* A longjmp restores six pairs of registers just before the stack pointer. */
 #define MIN_RESTORED 6
-#define MAX_LENGTH_AFTER_RESTORE 12
+#define MAX_LENGTH_AFTER_RESTORE 12UL
 /* offsetof(ucontext_t, uc_mcontext.sp) */
 #define CONTEXT_SP 432
 /* Where OCaml keeps the head of its list of handlers. */
