@@ -141,8 +141,8 @@ arguments_of_system_calls() {
 	expect_labels '2 3'
 	expect_marks 'b=1 c=1'
 	play system_calls "${large[@]}" \
-		--from syscall:faccessat%return --if 'retval < 0 && arg0 == -100' --label 'str(arg1)' \
-		--to syscall:faccessat
+		--from syscall:faccessat2%return --if 'retval < 0 && arg0 == -100' --label 'str(arg1)' \
+		--to syscall:faccessat2
 	expect_labels '2 3 "/dev/zero/file"'
 	expect_windows 3
 }
@@ -150,17 +150,16 @@ arguments_of_system_calls() {
 # vfs_read(file, buffer, count, position)
 schedule kernel arguments_in_the_kernel in_guest
 arguments_in_the_kernel() {
-	local by number
+	local by
 
-	number=$(syscall_number faccessat)
 	for by in fentry kprobes; do
 		[ "$by" = fentry ] || via=(without fentry)
 		play system_calls --in kernel:vfs_read --if 'arg2 == 2 && *arg3 == 77' --label arg2 \
 			--from kernel:do_faccessat%return --if 'retval == -20' --label retval \
 			--to tracepoint:raw_syscalls:sys_exit \
-			--from tracepoint:raw_syscalls:sys_enter --if "arg1 == $number" --label arg1 \
+			--from tracepoint:raw_syscalls:sys_enter --if 'arg1 == 439' --label arg1 \
 			--to kernel:do_faccessat
-		expect_labels "2 $number -20 $number"
+		expect_labels '2 439 -20 439'
 		expect_marks b=1
 	done
 }
@@ -177,7 +176,7 @@ specialised_copy_gets_a_warning() {
 # The most work for the verifier, and the deepest stack.
 schedule kernel values_on_the_most_pairs
 values_on_the_most_pairs() {
-	local options=(--in syscall:faccessat --if 'str(arg1) == "/d*"' --label 'str(arg1)') pair
+	local options=(--in syscall:faccessat2 --if 'str(arg1) == "/d*"' --label 'str(arg1)') pair
 
 	for pair in 1 2 3 4; do
 		options+=(--from begin_request%return --key retval --label "*(u32 *)retval+$pair" --to end_request --key arg1)

@@ -164,8 +164,8 @@ static void system_calls(void)
 			err(1, "pread");
 		munmap(page, PAGE);
 	}
-	syscall(SYS_faccessat, AT_FDCWD, at_page_end("/dev/zero/file"), F_OK);
-	syscall(SYS_faccessat, AT_FDCWD, at_page_end("/"), F_OK);
+	syscall(SYS_faccessat2, AT_FDCWD, at_page_end("/dev/zero/file"), F_OK, 0);
+	syscall(SYS_faccessat2, AT_FDCWD, at_page_end("/"), F_OK, 0);
 }
 
 int main(int argc, char **argv)
