@@ -124,7 +124,7 @@ static int read_samples(struct self_test *test, const struct recorder *recorder)
 	int status = -1;
 	size_t size;
 	pid_t pid;
-	FILE *script __fclose = perf ? process_open(argv, false, &pid) : NULL;
+	FILE *script __fclose = perf ? process_open(argv, STDERR_FILENO, &pid) : NULL;
 
 	while (script && getline(&line, &size, script) > 0)
 		take_sample(test, line, counts);

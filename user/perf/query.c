@@ -18,7 +18,7 @@
 static char *ask(char *const *argv, const char *task, struct wait_rules *rules)
 {
 	struct child_wait wait = { .rules = rules, .name = "perf", .task = task };
-	FILE *stream __fclose = process_open(argv, true, &wait.pid);
+	FILE *stream __fclose = process_open(argv, ERRORS_WITH_OUTPUT, &wait.pid);
 	struct bytes answer __cleanup(bytes_free) = {};
 	struct pollfd input = { stream ? fileno(stream) : -1, POLLIN, 0 };
 	ssize_t got = 1;

@@ -128,7 +128,7 @@ pid_t process_spawn(char *const argv[], const struct spawn_config *config)
 	return pid;
 }
 
-FILE *process_open(char *const argv[], bool with_errors, pid_t *pid)
+FILE *process_open(char *const argv[], int errors, pid_t *pid)
 {
 	struct spawn_config config = {};
 	FILE *stream;
@@ -137,7 +137,7 @@ FILE *process_open(char *const argv[], bool with_errors, pid_t *pid)
 	if (pipe2(ends, O_CLOEXEC))
 		return NULL;
 	config.output = ends[1];
-	config.errors = with_errors ? ends[1] : STDERR_FILENO;
+	config.errors = errors == ERRORS_WITH_OUTPUT ? ends[1] : errors;
 	stream = fdopen(ends[0], "r");
 	*pid = stream ? process_spawn(argv, &config) : -1;
 	close_fd(&ends[1]);
@@ -155,7 +155,7 @@ FILE *process_open(char *const argv[], bool with_errors, pid_t *pid)
 char *process_capture(char *const argv[])
 {
 	pid_t pid;
-	FILE *stream __fclose = process_open(argv, true, &pid);
+	FILE *stream __fclose = process_open(argv, ERRORS_WITH_OUTPUT, &pid);
 	char *output = NULL;
 	size_t size = 0;
 

@@ -29,11 +29,13 @@ struct spawn_config {
 /* Run the file @argv[0], with no search of the PATH. Returns its pid, or -1 with errno set. */
 pid_t process_spawn(char *const argv[], const struct spawn_config *config);
 
+#define ERRORS_WITH_OUTPUT (-1)
+
 /*
- * Run @argv, and return a stream of its stdout, with its stderr too if @with_errors.
+ * Run @argv, and return a stream of its stdout. Its stderr is @errors, or ERRORS_WITH_OUTPUT.
  * The caller closes it and waits for *@pid. Returns NULL with errno set on failure.
  */
-FILE *process_open(char *const argv[], bool with_errors, pid_t *pid);
+FILE *process_open(char *const argv[], int errors, pid_t *pid);
 
 /* Run @argv and return its stdout and stderr together, to be freed; or NULL with errno set. */
 char *process_capture(char *const argv[]);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "perf/cache.h"
@@ -17,10 +18,12 @@
 #include "viewer/script.h"
 
 #define NS_PER_SECOND 1000000000
+/* On arm64, a perf that is built with libunwind says this for each sample, and unwinds all the same. */
+#define UNWINDER_NOISE "unwind: get_proc_name unsupported\n"
 
 struct child {
 	struct strings argv;
-	FILE *output;
+	FILE *output, *errors;
 	pid_t pid;
 };
 
@@ -35,22 +38,39 @@ static void add_words(struct child *child, const char *const *words)
 static void child_free(struct child *child)
 {
 	strings_free(&child->argv);
+	if (child->errors)
+		fclose(child->errors);
 }
 
-/* Its stderr is ours, since perf has things to say about missing symbols. */
 static int child_start(struct child *child)
 {
 	char *path = process_find_program(child->argv.items[0]);
 
 	if (path) {
+		int errors = memfd_create("perf-errors", MFD_CLOEXEC);
+
 		free(child->argv.items[0]);
 		child->argv.items[0] = path;
-		child->output = process_open(child->argv.items, false, &child->pid);
+		child->errors = errors < 0 ? NULL : fdopen(errors, "r");
 	}
+	if (child->errors)
+		child->output = process_open(child->argv.items, fileno(child->errors), &child->pid);
 	if (child->output)
 		return 0;
 	return fail("cannot run perf: %s\n  %s", strerror(errno),
 		    errno == EMFILE ? "raise 'ulimit -n'" : perf_install_hint());
+}
+
+/* perf has things to say about missing symbols. */
+static void pass_on_errors(FILE *errors)
+{
+	char *line __free = NULL;
+	size_t size = 0;
+
+	rewind(errors);
+	while (getline(&line, &size, errors) > 0)
+		if (strcmp(line, UNWINDER_NOISE) != 0)
+			fputs(line, stderr);
 }
 
 static int child_wait(struct child *child)
@@ -59,6 +79,7 @@ static int child_wait(struct child *child)
 
 	fclose(child->output);
 	waitpid(child->pid, &status, 0);
+	pass_on_errors(child->errors);
 	return status;
 }
 
