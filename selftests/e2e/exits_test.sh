@@ -426,20 +426,32 @@ inside_has_its_true_rate() {
 # The kernel maps this page into a process when it first steps over a probed instruction there.
 has_stepped() { [[ $(<"/proc/$actor/maps") == *'[uprobes]'* ]]; }
 
-# The kernel emulates the push at the entry, so only the ret could need a step. From 6.18 a probe
-# may set registers, unless the kernel is hardened against it, which those of our guests are not.
-schedule kernel ret_is_emulated_unless_another_probes_it 'arch_is x86 && in_guest && kernel_from 6.18'
-ret_is_emulated_unless_another_probes_it() {
+# steps_for_a_second_tracer yes|no. The kernel emulates the push at the entry, so only the ret could
+# need a step, and with one tracer it must take none.
+steps_for_a_second_tracer() {
 	start_actor --in outer
 	act 'repeat:50{ outer{ b1 outer{ b1 } b1 } a1 }'
 	! has_stepped || fail "the kernel stepped over a ret"
 	# shellcheck disable=SC2016 # the inner shell expands it
 	perfgate record -B -N -o other.data --summary other.json --sampling per-task -p "$actor" --in outer -- \
 		sh -c 'echo "repeat:7{ outer{ c1 } a1 }" >cue; read -r _ <answer' 2>other.err
-	has_stepped || fail "a ret was emulated under another tracer's probe"
+	expect "a step under two tracers" "$(has_stepped && echo yes || echo no)" "$1"
 	end_actor
 	expect_marks "b=150 c=7"
 	expect_windows 57
 	mv other.json summary.json
 	expect_windows 7
+}
+
+# From 6.18 a probe may set registers, unless the kernel is hardened against it, which those of our
+# guests are not.
+schedule kernel ret_is_emulated_unless_another_probes_it 'arch_is x86 && in_guest && kernel_from 6.18 && unpatched'
+ret_is_emulated_unless_another_probes_it() {
+	steps_for_a_second_tracer yes
+}
+
+# The series' kernel does the ret itself, after every tracer has seen it.
+schedule engine the_patched_kernel_steps_over_no_ret 'engine_is patch && arch_is x86'
+the_patched_kernel_steps_over_no_ret() {
+	steps_for_a_second_tracer no
 }
