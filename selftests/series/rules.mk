@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Slow, and so not part of 'make test'.
-.PHONY: check-series test-kselftest test-mainline bench-series
+.PHONY: check-series test-kselftest test-uprobes test-perf test-mainline bench-series
 
 check-series:
 	@selftests/series/check
 
-test-kselftest test-mainline: test-%:
+test-kselftest test-uprobes test-perf test-mainline: test-%:
 	@O=$(O) selftests/series/$*
 
 $(O)/series/alternatives: selftests/series/alternatives.c selftests/bench/icount.h \
