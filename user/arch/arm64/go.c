@@ -82,8 +82,7 @@ struct unwind_rule go_depth_rule(const struct go_prologue *prologue, int32_t dep
 
 struct unwind_rule go_frame_pointer_rule(const struct go_prologue *prologue)
 {
-	struct unwind_rule rule =
-		go_depth_rule(prologue, (int32_t) - (int64_t)prologue->record, true);
+	struct unwind_rule rule = go_depth_rule(prologue, (int32_t)(0U - prologue->record), true);
 
 	rule.base = A64_FP;
 	return rule;
