@@ -169,7 +169,7 @@ static __always_inline __u32 action_if_in(__u32 points, __u32 point, enum probe_
 	return (points >> point & 1) * action;
 }
 
-static __always_inline void hit_points(const volatile struct probe_job *job, __u32 landing,
+static __always_inline void hit_points(const volatile struct probe_job *job, bool may_land,
 				       __u64 sp, __u64 return_link, struct place place)
 {
 	__u32 hit = points_that_hold(job->points, place), returned = 0, unwound = 0, cut_short = 0;
@@ -181,7 +181,8 @@ static __always_inline void hit_points(const volatile struct probe_job *job, __u
 
 		if (!(gate_settings.return_points >> point & 1))
 			continue;
-		actions = landing | action_if_in(job->returned, point, PROBE_AFTER_CALL) |
+		actions = (may_land ? job->actions & LANDING : 0) |
+			  action_if_in(job->returned, point, PROBE_AFTER_CALL) |
 			  action_if_in(entry, point, PROBE_ENTRY) |
 			  action_if_in(job->returns, point, PROBE_RETURN) |
 			  action_if_in(job->tail_call, point, PROBE_INDIRECT_TAIL_CALL);
@@ -235,7 +236,7 @@ int perfgate_probe(struct pt_regs *regs)
 	__u64 slot = bpf_get_attach_cookie(regs) * PROBE_SLOTS + regs_ip(regs) % PROBE_SLOTS;
 	struct task_struct *task = bpf_get_current_task_btf();
 	const volatile struct probe_job *job;
-	__u64 sp = regs_sp(regs);
+	__u64 sp;
 	struct place place;
 	__u16 actions;
 
@@ -256,11 +257,15 @@ int perfgate_probe(struct pt_regs *regs)
 		actions = without_fiber_switch(task, actions);
 	place = place_at(regs, job->readings);
 	if (gate_settings.times_calls) {
-		begin_timed_call(task, sp + job->cfa_offset, regs_ip(regs), place);
+		begin_timed_call(task, regs_sp(regs) + job->cfa_offset, regs_ip(regs), place);
 		actions &= PROBE_ON_RET;
 	}
 	if (gate_settings.nr_pairs)
-		hit_points(job, actions & LANDING, sp, regs_return_link(regs), place);
+		hit_points(job, !SWITCHES_BY_LANDING || (actions & LANDING), regs_sp(regs),
+			   regs_return_link(regs), place);
+	sp = regs_sp(regs);
+	/* So that clang keeps nothing from above: on Linux 6.1 this frame may take only 224 bytes. */
+	barrier_var(job);
 	if (gate_settings.app && (actions & (PROBE_APP_BEGIN | PROBE_APP_END)))
 		app_call(task, actions, regs_app_label(regs));
 	if (actions & PROBE_UNWIND_START)
