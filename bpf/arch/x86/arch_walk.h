@@ -75,10 +75,28 @@ static __always_inline __u64 address_space_id(const struct task_struct *task)
 }
 
 /* Return addresses are not signed, and all of them are on the stack. */
-#define strip_signature(address) (address)
-#define strip_kernel_signature(address, near) (address)
-#define first_kernel_link(overflow, record) 0
-#define next_kernel_link(record) 0
+static __always_inline __u64 strip_signature(__u64 address)
+{
+	return address;
+}
+
+static __always_inline __u64 strip_kernel_signature(__u64 address,
+						    __u64 near __attribute__((unused)))
+{
+	return address;
+}
+
+static __always_inline __u64 first_kernel_link(const struct overflow *overflow
+					       __attribute__((unused)),
+					       __u64 *record __attribute__((unused)))
+{
+	return 0;
+}
+
+static __always_inline __u64 next_kernel_link(__u64 *record __attribute__((unused)))
+{
+	return 0;
+}
 
 /* Read a register other than the stack pointer, from a signal's @context or, if 0, from @regs. */
 static __always_inline long read_any_register(const struct pt_regs *regs, __u64 context,
