@@ -6,8 +6,8 @@
 
 int main(void)
 {
-	callback *all[] = { only_returns,	jumps_to_return,  tests_first,
-			    switches_to_return, switches_to_work, works_first };
+	static int (*const all[])(int) = { only_returns,       jumps_to_return,	 tests_first,
+					   switches_to_return, switches_to_work, works_first };
 	int sum = called_directly(0);
 
 	for (size_t i = 0; i < sizeof(all) / sizeof(*all); i++)
