@@ -50,7 +50,7 @@ static uint64_t measure_mhz(void)
 					      .config = PERF_COUNT_HW_CPU_CYCLES,
 					      .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING };
 	int counter __close = perf_event_open_disabled(attr, 0, -1);
-	uint64_t mhz[TRIALS];
+	uint64_t mhz[TRIALS], steps;
 
 	if (counter < 0 || ioctl(counter, PERF_EVENT_IOC_ENABLE, 0))
 		return USUAL_MHZ;
@@ -58,7 +58,8 @@ static uint64_t measure_mhz(void)
 		mhz[i] = time_a_spin(counter);
 	/* The median, as a virtual CPU's host may take it away during any one trial. */
 	qsort(mhz, TRIALS, sizeof(*mhz), compare_speeds);
-	return (mhz[TRIALS / 2] + MHZ_STEP / 2) / MHZ_STEP * MHZ_STEP ?: USUAL_MHZ;
+	steps = (mhz[TRIALS / 2] + MHZ_STEP / 2) / MHZ_STEP;
+	return steps ? steps * MHZ_STEP : USUAL_MHZ;
 }
 
 static uint64_t cpu_mhz(void)
