@@ -153,7 +153,7 @@ stripped() {
 schedule tool bad_arguments
 bad_arguments() {
 	try doctor --jsno
-	expect_refusal "'--jsno'.*doctor \[--json\]"
+	expect_refusal "'--jsno'.*doctor \[--self-test\] \[OPTIONS\]"
 	try doctor surplus
 	expect_refusal surplus
 }

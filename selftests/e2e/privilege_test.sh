@@ -133,6 +133,8 @@ another_users_process_needs_ptrace() {
 
 schedule tool probes_need_tracefs
 probes_need_tracefs() {
+	# Where it is not mounted yet, as in a container, perfgate needs CAP_SYS_ADMIN to mount it.
+	mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
 	with
 	try_record "${marks[@]}" --in outer -- actor b1
 	expect_refusal tracefs

@@ -211,6 +211,10 @@ profiler_with_a_program() {
 
 schedule engine closed_events_are_let_go
 closed_events_are_let_go() {
+	local with_all=2 with_one_closed=2
+
+	# The filter has no gate to share, and holds each event.
+	[ "$engine" != bpf ] || with_all=602 with_one_closed=601
 	sample_target
 	gate_profiler --off
 	eventually holds 1
@@ -218,11 +222,11 @@ closed_events_are_let_go() {
 	freeze "$recorder"
 	order "many 600 $target disabled" "open $target"
 	kill -CONT "$recorder"
-	eventually holds "$(engine_is bpf && echo 602 || echo 2)"
+	eventually holds "$with_all"
 	act a50
 	expect_sampled ""
 	order close
-	eventually holds "$(engine_is bpf && echo 601 || echo 2)"
+	eventually holds "$with_one_closed"
 	order clear
 	eventually holds 0
 	ungate
