@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -20,6 +19,7 @@
 #include "gate/bpf_support.h"
 #include "probe/tracefs.h"
 #include "util/diag.h"
+#include "util/helper.h"
 #include "util/perf_event.h"
 #include "util/socket.h"
 #include "util/text.h"
@@ -155,25 +155,15 @@ static void remove_orphans(const struct tracefs *tracefs)
 	}
 }
 
-static void close_all_but(const struct tracefs *tracefs, int socket)
-{
-	int last = MAX(MAX(socket, tracefs->root), MAX(tracefs->definitions, tracefs->latch));
-
-	for (int fd = 0; fd < last; fd++)
-		if (fd != socket && fd != tracefs->root && fd != tracefs->definitions &&
-		    fd != tracefs->latch)
-			close(fd);
-	close_range(last + 1, ~0U, 0);
-}
-
 /* Its own session and name keep it clear of what kills perfgate. */
 static _Noreturn void guard(struct tracefs *tracefs, int guardian_socket)
 {
+	int kept[] = { tracefs->root, tracefs->definitions, tracefs->latch };
 	useconds_t pause = 1000;
 
 	setsid();
 	prctl(PR_SET_NAME, "gate-guardian");
-	close_all_but(tracefs, guardian_socket);
+	helper_close_all_but(guardian_socket, &(struct ints){ kept, ARRAY_SIZE(kept) });
 	if (chdir("/") == 0)
 		while (poll(&(struct pollfd){ guardian_socket, 0, 0 }, 1, -1) < 0 && errno == EINTR)
 			;

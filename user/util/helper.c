@@ -23,7 +23,7 @@ static void take_name(const char *name)
 	snprintf(program_invocation_name, size, "%s", name);
 }
 
-static void close_all_but(int socket, const struct ints *kept)
+void helper_close_all_but(int socket, const struct ints *kept)
 {
 	int highest = socket;
 
@@ -55,7 +55,7 @@ pid_t helper_fork(struct helper *helper, const char *name, const struct ints *ke
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	close_fd(&ours);
 	helper->socket = take_fd(&theirs);
-	close_all_but(helper->socket, kept);
+	helper_close_all_but(helper->socket, kept);
 	take_name(name);
 	return 0;
 }

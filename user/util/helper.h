@@ -19,6 +19,8 @@ struct helper {
  * misses it. It blocks all signals, and has no descriptors but its socket and @kept.
  */
 pid_t helper_fork(struct helper *helper, const char *name, const struct ints *kept);
+/* The closing that helper_fork() does, for a process that is forked otherwise. */
+void helper_close_all_but(int socket, const struct ints *kept);
 /* For either side. */
 void helper_send(const struct helper *helper, int value);
 /* The other side's next value; or -1 if it has gone, or @timeout_ms has passed. */
