@@ -269,7 +269,7 @@ has_an_event_on_each_cpu() {
 }
 
 # It counts in a BPF program, and has two events for each CPU: one samples, and one is for output.
-schedule system bpftrace_profile engine_is patch
+schedule system bpftrace_profile 'engine_is patch && arch_is x86'
 bpftrace_profile() {
 	start_target 'a1 outer{ b1 } serve'
 	bpftrace -e "software:page-faults:1 /pid == $target/ { @faults = count(); }" >counts 2>bpftrace.err &

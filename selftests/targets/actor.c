@@ -38,6 +38,7 @@
 #define NR_SEMAPHORES 8
 #define MAX_THREADS 64
 #define INT3 0xcc
+#define A64_UPROBE_BRK 0xd42000a0
 
 struct step {
 	const char *arg;
@@ -401,9 +402,17 @@ static void do_catch(const struct step *step)
 	signal((int)step->count, print_signal);
 }
 
+/* On arm64 the probe may follow the first instruction, or a few. */
+static bool has_probe(const unsigned char *code)
+{
+	const unsigned int brk = A64_UPROBE_BRK;
+
+	return *code == INT3 || memmem(code, 4 * sizeof(brk), &brk, sizeof(brk));
+}
+
 static void do_unprobed(const struct step *step)
 {
-	for (long left = step->count; *(const unsigned char *)outer == INT3; left--) {
+	for (long left = step->count; has_probe((const unsigned char *)outer); left--) {
 		if (!left)
 			errx(1, "outer() still has a probe");
 		usleep(1000);
