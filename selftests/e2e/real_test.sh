@@ -23,7 +23,7 @@ instructions() {
 # Warnings but the one that short calls may earn.
 expect_no_doubt() { expect_no_warning 'no sample fell'; }
 
-is_ready() { [ -e log ] && [[ $(<log) == *'ready to accept connections'* ]]; }
+is_ready() { [ -e log ] && [[ $(<log) == *[Rr]'eady to accept connections'* ]]; }
 
 # ask_redis ROUNDS [COMMAND...]: each round has one SET, two GETs and one KEYS.
 ask_redis() {
