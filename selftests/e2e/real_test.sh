@@ -46,7 +46,8 @@ redis_counted() {
 # record_redis FUNC ROUNDS [COMMAND...]
 record_redis() {
 	copy_redis
-	start -B -N --in "$1" -- "${redis[@]}"
+	# An emulated PMU cannot keep up with the default rate.
+	start -B -N -F 97 --in "$1" -- "${redis[@]}"
 	once_started is_ready
 	ask_redis "${@:2}"
 	# SHUTDOWN would exit inside call().
