@@ -229,7 +229,7 @@ file_met_later() {
 	attach -p "$target,$shell" --under outer --under in_library
 	exec {cue}<>later/cue {answer}<>later/answer
 	act go
-	wait_for_tables 'library{ }'
+	wait_for_tables 'library_twin{ a1 }'
 	act 'a1 outer{ b2 } library{ c3 }'
 	detach
 	expect_marks "b=2 c=3"
