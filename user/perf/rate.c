@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "perf/rate.h"
+#include "util/list.h"
 #include "util/memory.h"
 #include "util/perf_event.h"
 #include "util/process.h"
@@ -37,13 +38,6 @@ static uint64_t time_a_spin(int counter)
 	return 1000 * (after.cycles - before.cycles) / (after.running_ns - before.running_ns);
 }
 
-static int compare_speeds(const void *a, const void *b)
-{
-	const uint64_t *first = a, *second = b;
-
-	return (*first > *second) - (*first < *second);
-}
-
 static uint64_t measure_mhz(void)
 {
 	const struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,
@@ -57,7 +51,7 @@ static uint64_t measure_mhz(void)
 	for (int i = 0; i < TRIALS; i++)
 		mhz[i] = time_a_spin(counter);
 	/* The median, as a virtual CPU's host may take it away during any one trial. */
-	qsort(mhz, TRIALS, sizeof(*mhz), compare_speeds);
+	qsort(mhz, TRIALS, sizeof(*mhz), compare_keys);
 	steps = (mhz[TRIALS / 2] + MHZ_STEP / 2) / MHZ_STEP;
 	return steps ? steps * MHZ_STEP : USUAL_MHZ;
 }

@@ -130,13 +130,6 @@ void signatures_clear_sample(char *sample, const void *attr, size_t attr_size, u
 		   &known, bits);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-
-	return (left > right) - (left < right);
-}
-
 /* perf puts the id in the same place for all of its events. */
 static const struct perf_event_attr *event_of(const struct recording *recording,
 					      struct byte_range body)
@@ -150,7 +143,7 @@ static const struct perf_event_attr *event_of(const struct recording *recording,
 		body, type & PERF_SAMPLE_IDENTIFIER ? 0 : __builtin_popcountll(type & BEFORE_ID),
 		&id);
 	found = bsearch(&id, recording->ids.items, recording->ids.count, sizeof(*found),
-			compare_ids);
+			compare_keys);
 	return found ? &recording->events.items[found->event] : NULL;
 }
 

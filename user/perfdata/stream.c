@@ -4,6 +4,7 @@
 
 #include "perfdata/records.h"
 #include "perfdata/stream.h"
+#include "util/list.h"
 
 #define MALFORMED "it is malformed"
 #define MAX_TRACING_DATA (32 << 20)
@@ -21,13 +22,6 @@ struct event_id {
 	size_t event;
 };
 
-static int compare_ids(const void *a, const void *b)
-{
-	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-
-	return (left > right) - (left < right);
-}
-
 static void note_ids(struct stream *stream, struct byte_range ids)
 {
 	struct event_id id = { .event = stream->events.count };
@@ -35,7 +29,7 @@ static void note_ids(struct stream *stream, struct byte_range ids)
 	for (size_t i = 0; record_read_field(ids, i, &id.id); i++)
 		list_add(&stream->ids, id);
 	if (stream->ids.count)
-		qsort(stream->ids.items, stream->ids.count, sizeof(id), compare_ids);
+		qsort(stream->ids.items, stream->ids.count, sizeof(id), compare_keys);
 }
 
 static const char *take_event(struct stream *stream, struct byte_range body)
@@ -97,7 +91,7 @@ static bool read_sample(const struct stream *stream, struct byte_range body,
 		record_read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
 	if (stream->ids.count)
 		found = bsearch(&id, stream->ids.items, stream->ids.count, sizeof(*found),
-				compare_ids);
+				compare_keys);
 	/* The samples of a lone event carry no id. */
 	facts->event = found ? found->event : 0;
 	facts->kind = stream->events.count ? stream->events.items[facts->event].kind : KIND_SAMPLE;

@@ -8,6 +8,7 @@
 
 #include "engine/event.h"
 #include "probe/inherited_cost.h"
+#include "util/list.h"
 #include "util/perf_event.h"
 #include "util/process.h"
 
@@ -70,13 +71,6 @@ static void open_like(const struct events *kinds, struct ints *events)
 	}
 }
 
-static int compare_times(const void *one, const void *other)
-{
-	const uint64_t *a = one, *b = other;
-
-	return (*a > *b) - (*a < *b);
-}
-
 /* This thread pays for half of each of a turn's two switches. */
 static void *serve(void *argument)
 {
@@ -101,7 +95,7 @@ static void *serve(void *argument)
 		take_turn(&rally->back);
 		took[turn] = thread_cpu_ns() - start;
 	}
-	qsort(took, TURNS, sizeof(*took), compare_times);
+	qsort(took, TURNS, sizeof(*took), compare_keys);
 	rally->ns = took[TURNS / 4];
 	pthread_join(partner, NULL);
 	return NULL;

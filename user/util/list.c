@@ -33,6 +33,13 @@ static void sort_by_digit(uint64_t *to, const uint64_t *from, size_t count, size
 	}
 }
 
+int compare_keys(const void *a, const void *b)
+{
+	const uint64_t *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
+}
+
 void sort_by_key(void *items, size_t count, size_t size)
 {
 	uint64_t *spare __free = NULL, *from = items, varying = 0;

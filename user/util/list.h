@@ -20,6 +20,8 @@ void *list_grow(void *items, size_t count, size_t size);
 		grown->count++;                                                               \
 	})
 
+/* For qsort() and bsearch(), on items that begin with a uint64_t. */
+int compare_keys(const void *a, const void *b);
 /* Sort items that begin with a uint64_t by it, keeping equal ones in order. Faster than qsort(). */
 void sort_by_key(void *items, size_t count, size_t size);
 #define list_sort_by_key(list) sort_by_key((list)->items, (list)->count, sizeof(*(list)->items))
