@@ -3,6 +3,26 @@
 
 #include "perfdata/records.h"
 
+struct byte_range range_take(struct byte_range *rest, uint64_t count, size_t size)
+{
+	struct byte_range taken = { rest->at, count <= rest->size / size ? count * size : 0 };
+
+	rest->size = taken.size || !count ? rest->size - taken.size : 0;
+	if (taken.size)
+		rest->at += taken.size;
+	return taken;
+}
+
+uint64_t range_take_number(struct byte_range *rest, size_t size)
+{
+	struct byte_range bytes = range_take(rest, 1, size);
+	uint64_t number = 0;
+
+	if (bytes.size)
+		memcpy(&number, bytes.at, bytes.size);
+	return number;
+}
+
 enum walk_result records_next(struct byte_range *rest, struct perf_record *record)
 {
 	struct perf_event_header *header = &record->header;

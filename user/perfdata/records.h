@@ -28,6 +28,11 @@ enum walk_result {
 	WALK_MALFORMED,
 };
 
+/* Returns the next @count items of @size bytes; or none, with @rest emptied, if it has fewer. */
+struct byte_range range_take(struct byte_range *rest, uint64_t count, size_t size);
+/* The same for one number of up to 8 bytes. Returns 0 if it is missing. */
+uint64_t range_take_number(struct byte_range *rest, size_t size);
+
 /* If @rest starts with a whole record, describe it in @record and advance @rest past it. */
 enum walk_result records_next(struct byte_range *rest, struct perf_record *record);
 

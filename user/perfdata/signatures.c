@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "perfdata/data_writer.h"
-#include "perfdata/records.h"
+#include "perfdata/event_ids.h"
 #include "perfdata/signatures.h"
 #include "util/list.h"
 #include "util/memory.h"
@@ -17,15 +17,9 @@
 #define MALFORMED "it is cut off or malformed"
 /* Newer than Debian 12's headers. */
 #define BRANCH_COUNTERS (1U << 19)
-#define BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
 #define ONE_WORD_FIELDS                                                                \
 	(PERF_SAMPLE_IDENTIFIER | BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
-
-struct event_id {
-	uint64_t id;
-	size_t event;
-};
 
 struct recording {
 	uint64_t bits;
@@ -33,50 +27,27 @@ struct recording {
 		struct perf_event_attr *items;
 		size_t count;
 	} events;
-	/* Sorted. */
-	struct {
-		struct event_id *items;
-		size_t count;
-	} ids;
+	struct event_ids ids;
 	bool copies_stacks;
 };
-
-/* Returns the next @count items of @size bytes; or none, with @rest emptied, if it has fewer. */
-static struct byte_range take(struct byte_range *rest, uint64_t count, size_t size)
-{
-	struct byte_range taken = { rest->at, count <= rest->size / size ? count * size : 0 };
-
-	rest->size = taken.size || !count ? rest->size - taken.size : 0;
-	rest->at += taken.size;
-	return taken;
-}
-
-static uint64_t take_number(struct byte_range *rest, size_t size)
-{
-	struct byte_range bytes = take(rest, 1, size);
-	uint64_t number = 0;
-
-	memcpy(&number, bytes.at, bytes.size);
-	return number;
-}
 
 static void skip_counts(struct byte_range *rest, uint64_t format)
 {
 	const uint64_t times = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	uint64_t nr_counts = format & PERF_FORMAT_GROUP ? take_number(rest, WORD) : 1;
+	uint64_t nr_counts = format & PERF_FORMAT_GROUP ? range_take_number(rest, WORD) : 1;
 
-	take(rest, __builtin_popcountll(format & times), WORD);
-	take(rest, nr_counts,
-	     WORD * (1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))));
+	range_take(rest, __builtin_popcountll(format & times), WORD);
+	range_take(rest, nr_counts,
+		   WORD * (1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))));
 }
 
 static void skip_branches(struct byte_range *rest, uint64_t type)
 {
-	uint64_t nr_branches = take_number(rest, WORD);
+	uint64_t nr_branches = range_take_number(rest, WORD);
 
-	take(rest, !!(type & PERF_SAMPLE_BRANCH_HW_INDEX), WORD);
-	take(rest, nr_branches, sizeof(struct perf_branch_entry));
-	take(rest, type & BRANCH_COUNTERS ? nr_branches : 0, WORD);
+	range_take(rest, !!(type & PERF_SAMPLE_BRANCH_HW_INDEX), WORD);
+	range_take(rest, nr_branches, sizeof(struct perf_branch_entry));
+	range_take(rest, type & BRANCH_COUNTERS ? nr_branches : 0, WORD);
 }
 
 /* A word with a higher bit is no address of user code. Others may be data, which perf never reads. */
@@ -98,18 +69,19 @@ static void clear_body(struct byte_range rest, const struct perf_event_attr *att
 
 	if (!(type & PERF_SAMPLE_STACK_USER))
 		return;
-	take(&rest, __builtin_popcountll(type & ONE_WORD_FIELDS), WORD);
+	range_take(&rest, __builtin_popcountll(type & ONE_WORD_FIELDS), WORD);
 	if (type & PERF_SAMPLE_READ)
 		skip_counts(&rest, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		take(&rest, take_number(&rest, WORD), WORD);
+		range_take(&rest, range_take_number(&rest, WORD), WORD);
 	if (type & PERF_SAMPLE_RAW)
-		take(&rest, take_number(&rest, sizeof(uint32_t)), 1);
+		range_take(&rest, range_take_number(&rest, sizeof(uint32_t)), 1);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		skip_branches(&rest, attr->branch_sample_type);
-	if ((type & PERF_SAMPLE_REGS_USER) && take_number(&rest, WORD))
-		clear_words(take(&rest, __builtin_popcountll(attr->sample_regs_user), WORD), bits);
-	clear_words(take(&rest, take_number(&rest, WORD), 1), bits);
+	if ((type & PERF_SAMPLE_REGS_USER) && range_take_number(&rest, WORD))
+		clear_words(range_take(&rest, __builtin_popcountll(attr->sample_regs_user), WORD),
+			    bits);
+	clear_words(range_take(&rest, range_take_number(&rest, WORD), 1), bits);
 }
 
 static struct perf_event_attr copy_attr(const void *bytes, size_t size)
@@ -130,21 +102,16 @@ void signatures_clear_sample(char *sample, const void *attr, size_t attr_size, u
 		   &known, bits);
 }
 
-/* perf puts the id in the same place for all of its events. */
 static const struct perf_event_attr *event_of(const struct recording *recording,
 					      struct byte_range body)
 {
-	uint64_t type = recording->events.items[0].sample_type, id = 0;
-	const struct event_id *found;
+	const struct perf_event_attr *events = recording->events.items;
+	size_t event;
 
 	if (recording->events.count == 1 || !recording->ids.count)
-		return recording->events.items;
-	record_read_field(
-		body, type & PERF_SAMPLE_IDENTIFIER ? 0 : __builtin_popcountll(type & BEFORE_ID),
-		&id);
-	found = bsearch(&id, recording->ids.items, recording->ids.count, sizeof(*found),
-			compare_keys);
-	return found ? &recording->events.items[found->event] : NULL;
+		return events;
+	return event_ids_find(&recording->ids, events->sample_type, body, &event) ? &events[event]
+										  : NULL;
 }
 
 /* @rest is a part of the file @fd, which is mapped at @file. Not every file system can write through that. */
@@ -175,8 +142,8 @@ static const char *clear_records(const struct recording *recording, int fd, cons
 
 static struct byte_range section_of(struct byte_range file, struct file_section section)
 {
-	take(&file, section.offset, 1);
-	return take(&file, section.size, 1);
+	range_take(&file, section.offset, 1);
+	return range_take(&file, section.size, 1);
 }
 
 /* Each event has its attributes, and then the place of its ids. */
@@ -187,17 +154,14 @@ static void read_events(struct recording *recording, struct byte_range file,
 	struct file_section ids;
 
 	while (header->attr_size > sizeof(ids) && rest.size >= header->attr_size) {
-		struct byte_range bytes = take(&rest, header->attr_size - sizeof(ids), 1);
+		struct byte_range bytes = range_take(&rest, header->attr_size - sizeof(ids), 1);
 		struct perf_event_attr attr = copy_attr(bytes.at, bytes.size);
-		struct event_id id = { .event = recording->events.count };
 
-		memcpy(&ids, take(&rest, 1, sizeof(ids)).at, sizeof(ids));
-		for (size_t i = 0; record_read_field(section_of(file, ids), i, &id.id); i++)
-			list_add(&recording->ids, id);
+		memcpy(&ids, range_take(&rest, 1, sizeof(ids)).at, sizeof(ids));
+		event_ids_add(&recording->ids, section_of(file, ids), recording->events.count);
 		list_add(&recording->events, attr);
 		recording->copies_stacks |= !!(attr.sample_type & PERF_SAMPLE_STACK_USER);
 	}
-	list_sort_by_key(&recording->ids);
 }
 
 static const char *clear_file(struct recording *recording, const char *path, bool has_header)

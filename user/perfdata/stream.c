@@ -17,21 +17,6 @@ struct pipe_header {
 	uint64_t size;
 };
 
-struct event_id {
-	uint64_t id;
-	size_t event;
-};
-
-static void note_ids(struct stream *stream, struct byte_range ids)
-{
-	struct event_id id = { .event = stream->events.count };
-
-	for (size_t i = 0; record_read_field(ids, i, &id.id); i++)
-		list_add(&stream->ids, id);
-	if (stream->ids.count)
-		qsort(stream->ids.items, stream->ids.count, sizeof(id), compare_keys);
-}
-
 static const char *take_event(struct stream *stream, struct byte_range body)
 {
 	struct stream_event event = {};
@@ -56,7 +41,8 @@ static const char *take_event(struct stream *stream, struct byte_range body)
 		attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES
 			? KIND_BLOCKED_SAMPLE
 			: KIND_SAMPLE;
-	note_ids(stream, (struct byte_range){ event.ids.at, event.ids.size });
+	event_ids_add(&stream->ids, (struct byte_range){ event.ids.at, event.ids.size },
+		      stream->events.count);
 	list_add(&stream->events, event);
 	stream->samples_branches |= !!(attr.sample_type & PERF_SAMPLE_BRANCH_STACK);
 	return NULL;
@@ -81,19 +67,11 @@ static bool read_thread_and_time(struct byte_range body, size_t index, struct re
 static bool read_sample(const struct stream *stream, struct byte_range body,
 			struct record_facts *facts)
 {
-	uint64_t type = stream->sample_type, id = 0;
-	size_t thread = __builtin_popcountll(type & BEFORE_THREAD);
-	const struct event_id *found = NULL;
+	size_t thread = __builtin_popcountll(stream->sample_type & BEFORE_THREAD), event = 0;
 
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		record_read_field(body, 0, &id);
-	else if (type & PERF_SAMPLE_ID)
-		record_read_field(body, thread + 2 + !!(type & PERF_SAMPLE_ADDR), &id);
-	if (stream->ids.count)
-		found = bsearch(&id, stream->ids.items, stream->ids.count, sizeof(*found),
-				compare_keys);
 	/* The samples of a lone event carry no id. */
-	facts->event = found ? found->event : 0;
+	event_ids_find(&stream->ids, stream->sample_type, body, &event);
+	facts->event = event;
 	facts->kind = stream->events.count ? stream->events.items[facts->event].kind : KIND_SAMPLE;
 	return read_thread_and_time(body, thread, facts);
 }
@@ -228,25 +206,6 @@ const char *stream_parse(struct stream *stream, stream_visitor visit, void *cont
 	return problem;
 }
 
-/* Returns where the next @size bytes were; or NULL, with @rest emptied, if it has fewer. */
-static const char *skip(struct byte_range *rest, uint64_t size)
-{
-	const char *at = size <= rest->size ? rest->at : NULL;
-
-	*rest = at ? (struct byte_range){ at + size, rest->size - size } : (struct byte_range){};
-	return at;
-}
-
-static uint32_t take_u32(struct byte_range *rest)
-{
-	const char *at = skip(rest, sizeof(uint32_t));
-	uint32_t value = 0;
-
-	if (at)
-		memcpy(&value, at, sizeof(value));
-	return value;
-}
-
 static bool is_taken(const struct strings *names, const char *name)
 {
 	for (size_t i = 0; i < names->count; i++)
@@ -262,19 +221,18 @@ void stream_name_events(const struct stream *stream, struct strings *names)
 	struct byte_range rest = { feature->at, feature->size };
 	uint32_t attr_size;
 
-	take_u32(&rest);
-	attr_size = take_u32(&rest);
+	range_take_number(&rest, sizeof(uint32_t));
+	attr_size = range_take_number(&rest, sizeof(uint32_t));
 	for (size_t i = 0; i < stream->events.count; i++) {
 		char *name __free = NULL;
-		uint32_t nr_ids, size;
-		const char *text;
+		struct byte_range text;
+		uint32_t nr_ids;
 
-		skip(&rest, attr_size);
-		nr_ids = take_u32(&rest);
-		size = take_u32(&rest);
-		text = skip(&rest, size);
-		name = text ? xstrndup(text, size) : xstrdup("event");
-		skip(&rest, nr_ids * sizeof(uint64_t));
+		range_take(&rest, attr_size, 1);
+		nr_ids = range_take_number(&rest, sizeof(uint32_t));
+		text = range_take(&rest, range_take_number(&rest, sizeof(uint32_t)), 1);
+		name = text.size ? xstrndup(text.at, text.size) : xstrdup("event");
+		range_take(&rest, nr_ids, sizeof(uint64_t));
 		strings_take(names, is_taken(names, name) ? xformat("%s #%zu", name, i + 1)
 							  : xstrdup(name));
 	}

@@ -3,7 +3,7 @@
 #ifndef PERFGATE_PERFDATA_STREAM_H
 #define PERFGATE_PERFDATA_STREAM_H
 
-#include "perfdata/perf_format.h"
+#include "perfdata/event_ids.h"
 #include "util/bytes.h"
 #include "util/list.h"
 
@@ -58,11 +58,7 @@ struct stream {
 	uint64_t sample_type;
 	/* As perf's LOST records count them. */
 	uint64_t lost_records;
-	/* Of all the events, rising. */
-	struct {
-		struct event_id *items;
-		size_t count;
-	} ids;
+	struct event_ids ids;
 };
 
 typedef void (*stream_visitor)(void *context, const char *record, struct record_facts facts);
