@@ -160,6 +160,7 @@ struct task_struct {
 	struct task_struct *group_leader, *real_parent;
 	void *vfork_done;
 	int exit_code, on_cpu;
+	unsigned int in_execve : 1;
 	unsigned long nvcsw, nivcsw;
 	__u64 start_time, self_exec_id;
 	struct pid *thread_pid;

@@ -296,6 +296,10 @@ static __always_inline __u8 walk_user_stack(struct walk *walk, struct task_struc
 	walk->presumed = 0;
 	walk->outcome = WALK_TOO_DEEP;
 	bpf_loop(MAX_FRAMES, visit_frame, &walk, 0);
+	/* At the very end of an exec, the old program's registers meet the new one's memory. */
+	if (walk->outcome == WALK_BAD_ADDRESS && walk->frame.is_interrupted &&
+	    BPF_CORE_READ_BITFIELD_PROBED(task, in_execve))
+		reach_end(walk);
 	return walk->outcome;
 }
 

@@ -81,7 +81,11 @@ __noinline int read_register(struct frame *frame, __u32 number, __u64 *value)
 		return read_tracked(frame, TRACKED_BASE, value);
 	if (HAS_LINK_REGISTER && number == DWARF_RETURN && frame->saved_link)
 		return read_stack(frame->saved_link, value) ? WALK_UNREADABLE_STACK : 0;
-	if (!frame->is_interrupted || number >= NR_DWARF_REGISTERS)
+	/*
+	 * A rule names a scratch register across a call only if the callee is known to leave it alone.
+	 * glibc's setjmp keeps its return address so.
+	 */
+	if (number >= (frame->is_interrupted ? NR_DWARF_REGISTERS : NR_TRUSTED_SCRATCH_REGISTERS))
 		return WALK_UNSUPPORTED_RULE;
 	if (read_any_register(user_regs(bpf_get_current_task_btf()), frame->context, number, value))
 		return WALK_UNREADABLE_STACK;

@@ -94,9 +94,9 @@ odd_stacks_are_walked_to_their_ends() {
 schedule kernel leaves_and_the_ends_of_functions
 leaves_and_the_ends_of_functions() {
 	record "${marks[@]}" --under 'wanted_*' -- stacks leaves
-	expect_decided "b=4 c=1"
+	expect_decided "b=5 c=1"
 	record "${marks[@]}" --not-under 'wanted_*' -- stacks leaves
-	expect_decided "a=6 d=1"
+	expect_decided "a=7 d=1"
 }
 
 schedule tool stripped_program
@@ -137,6 +137,17 @@ timer_samples_in_library_calls() {
 		expect_no_text samples 'isblank|other_call|call_for_a_while'
 		expect "samples.undecided" "$(account samples undecided)" 0
 	done
+}
+
+# Only emulation makes the last few instructions of an exec last long enough to be sampled.
+schedule kernel timer_samples_in_execs arch_is arm64
+timer_samples_in_execs() {
+	# shellcheck disable=SC2016
+	record -B -N -e cpu-clock -F 5000 -g --keep-undecided --under "$bin/actor:outer" -- \
+		sh -c 'i=0; while [ $((i += 1)) -le 100 ]; do "$0" "outer{ a9 }"; done' "$bin/actor"
+	samples ip,sym
+	expect_text samples el0t_64_sync
+	expect_no_text samples load_elf_binary
 }
 
 schedule tool context_switches

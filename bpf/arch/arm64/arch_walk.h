@@ -11,6 +11,8 @@
 #define DWARF_RETURN 30
 #define DWARF_SP 31
 #define NR_DWARF_REGISTERS 31
+/* x0 to x17, which a callee need not preserve. */
+#define NR_TRUSTED_SCRATCH_REGISTERS 18
 
 #define HAS_LINK_REGISTER true
 #define GO_KEEPS_G_IN_BASE true

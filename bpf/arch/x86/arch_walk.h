@@ -11,6 +11,8 @@
 #define DWARF_SP 7
 #define DWARF_RETURN 16
 #define NR_DWARF_REGISTERS 16
+/* None: gcc names r10 across calls of helpers that save it and use it. */
+#define NR_TRUSTED_SCRATCH_REGISTERS 0
 
 #define HAS_LINK_REGISTER false
 #define GO_KEEPS_G_IN_BASE false

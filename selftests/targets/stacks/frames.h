@@ -9,6 +9,7 @@ extern const long switch_stack_words;
 void start_coroutine(void);
 void bare_restorer(void);
 void store_at_both_ends(char *first, char *last);
+void store_in_helper(char *place);
 void call_above_zero(void);
 void call_with_frame_in_memory(void (*marker)(char label), char label);
 extern void (*const call_with_no_tables)(void (*marker)(char label), char label, int bytes);

@@ -233,6 +233,8 @@ static inline __attribute__((always_inline)) void call_leaves(char label, char n
 	store_at_both_ends(mark_page(label), mark_page(next));
 	mark_forget(label);
 	mark_forget(next);
+	store_in_helper(mark_page(label));
+	mark_forget(label);
 	large_frame(label);
 	trap_label = label;
 	store_or_trap(OPAQUE((char *)NULL));

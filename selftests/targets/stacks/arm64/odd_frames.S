@@ -80,6 +80,20 @@ bare_restorer:
 	ret
 	end store_at_both_ends
 
+/* store_in_helper(place): keeps its return address in a scratch register, as glibc's setjmp does. */
+	begin store_in_helper
+	mov x13, x30
+	.cfi_register x30, x13
+	bl storing_helper
+	mov x30, x13
+	ret
+	end store_in_helper
+
+	begin storing_helper
+	strb wzr, [x0]
+	ret
+	end storing_helper
+
 	begin pushes_first
 	push_record
 	pop_record

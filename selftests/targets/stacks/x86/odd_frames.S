@@ -66,6 +66,18 @@ store_at_both_ends:
 	.cfi_endproc
 	.size store_at_both_ends, . - store_at_both_ends
 
+/* store_in_helper(place): in a function that it calls with no frame of its own. */
+	.globl store_in_helper
+	.type store_in_helper, @function
+store_in_helper:
+	.cfi_startproc
+	call 1f
+	ret
+1:	movb $1, (%rdi)
+	ret
+	.cfi_endproc
+	.size store_in_helper, . - store_in_helper
+
 /* Called with 0 above its return address, which is what a walk finds if it takes the push as done. */
 	.type pushes_first, @function
 pushes_first:
