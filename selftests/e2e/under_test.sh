@@ -142,6 +142,8 @@ timer_samples_in_library_calls() {
 # Only emulation makes the last few instructions of an exec last long enough to be sampled.
 schedule kernel timer_samples_in_execs arch_is arm64
 timer_samples_in_execs() {
+	# They are longest with address randomisation, which this turns on again.
+	via=(setarch "$(uname -m)")
 	# shellcheck disable=SC2016
 	record -B -N -e cpu-clock -F 5000 -g --keep-undecided --under "$bin/actor:outer" -- \
 		sh -c 'i=0; while [ $((i += 1)) -le 100 ]; do "$0" "outer{ a9 }"; done' "$bin/actor"
