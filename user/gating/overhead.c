@@ -6,6 +6,7 @@
  * of the busiest CPU in each tick is judged too.
  */
 #include <bpf/libbpf.h>
+#include <math.h>
 #include <string.h>
 
 #include "gating/overhead.h"
@@ -69,11 +70,15 @@ static double price_of(struct overhead *overhead, enum price price)
 	if (price == PRICE_SEARCH)
 		*ns = (double)probes_time_search(overhead->probes) / WHOLE_SEARCH;
 	else if (price == PRICE_SWITCH)
-		*ns = (double)inherited_cost_of_switch(overhead->binding);
+		*ns = fmax(*ns, (double)inherited_cost_of_switch(overhead->binding));
 	else if (price == PRICE_BIRTH)
 		*ns = (double)probes_time_birth(overhead->probes);
-	/* A switch's price does not change, and its trial is the longest. */
-	*next = price == PRICE_SWITCH ? NEVER : after_a_rest(before);
+	/*
+	 * A switch's trial is the longest, and its price does not change. But other tasks on its CPU
+	 * can make it read too low, so it is repeated whenever the recording's age has doubled.
+	 */
+	*next = price == PRICE_SWITCH ? 2 * monotonic_ns() - overhead->first.at
+				      : after_a_rest(before);
 	return *ns;
 }
 
