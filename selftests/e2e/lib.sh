@@ -29,6 +29,10 @@ fail() {
 
 	echo "failed: $*" >&2
 	while caller "$i" >&2; do i=$((i + 1)); done
+	# Such a kernel preempts a tracepoint's program, and skips it for other tasks on that CPU meanwhile.
+	if kernel_from 7.0 && grep -qs 'the kernel skipped' summary.json; then
+		stalled "the kernel skipped a program that had been preempted"
+	fi
 	exit 1
 }
 
