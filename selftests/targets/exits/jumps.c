@@ -12,6 +12,8 @@ static void call_with_each(void (*gated)(int which), int count)
 
 KIND(locked_first)
 {
+	/* QEMU faults once to read and once to write. This leaves only the write's fault. */
+	__atomic_load_n(mark_page('b'), __ATOMIC_RELAXED);
 	locked_first(mark_page('b'));
 	mark_forget('b');
 }
