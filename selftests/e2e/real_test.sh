@@ -46,8 +46,8 @@ redis_counted() {
 # record_redis FUNC ROUNDS [COMMAND...]
 record_redis() {
 	copy_redis
-	# An emulated PMU cannot keep up with the default rate.
-	start -B -N -F 97 --in "$1" -- "${redis[@]}"
+	# A frequency starts from a period of one cycle, which gets an emulated PMU throttled.
+	start -B -N -e cpu-clock -F 97 --in "$1" -- "${redis[@]}"
 	once_started is_ready
 	ask_redis "${@:2}"
 	# SHUTDOWN would exit inside call().
