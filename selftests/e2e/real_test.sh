@@ -63,7 +63,8 @@ redis_keys_has_no_ret() {
 	expect_windows 10
 }
 
-schedule tool redis_functions_have_the_shapes_that_are_tested
+# On arm64, Debian's keysCommand has a ret too.
+schedule tool redis_functions_have_the_shapes_that_are_tested arch_is x86
 redis_functions_have_the_shapes_that_are_tested() {
 	copy_redis
 	instructions redis-server keysCommand
