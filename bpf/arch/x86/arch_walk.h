@@ -11,7 +11,7 @@
 #define DWARF_SP 7
 #define DWARF_RETURN 16
 #define NR_DWARF_REGISTERS 16
-/* None: gcc names r10 across calls of helpers that save it and use it. */
+/* None: a call puts its return address on the stack, so no rule is known to need one. */
 #define NR_TRUSTED_SCRATCH_REGISTERS 0
 
 #define HAS_LINK_REGISTER false
